@@ -1,0 +1,9 @@
+#!/bin/bash
+# Installs what is missing, builds everything and runs the tests: tests/run.sh [CTEST_ARG...]
+set -euo pipefail
+# shellcheck source=deploy/common.sh
+source "$(dirname "$0")/../deploy/common.sh"
+cd "$ROOT"
+
+deploy/build.sh all tests
+ctest --test-dir build --output-on-failure --no-tests=error "$@"
