@@ -1,0 +1,149 @@
+#include "common/config.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include <cstdlib>
+
+#include "common/status.h"
+#include "common/units.h"
+
+namespace minispark {
+namespace {
+
+constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
+
+std::optional<int64_t> ParseMillis(const std::string& text) {
+  if (int32_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return int64_t{seconds} * 1000;
+  absl::Duration duration;
+  if (!absl::ParseDuration(absl::StrReplaceAll(text, {{"min", "m"}}), &duration) ||
+      duration > absl::Hours(24 * 365)) {
+    return std::nullopt;
+  }
+  return absl::ToInt64Milliseconds(duration);
+}
+
+std::optional<int64_t> ParseNumber(const Setting& setting, const std::string& text) {
+  using enum Setting::Kind;
+  switch (setting.kind) {
+    case kBool:
+      if (bool flag = false; absl::SimpleAtob(text, &flag)) return flag;
+      return std::nullopt;
+    case kCount:
+      if (int32_t count = 0; absl::SimpleAtoi(text, &count)) return count;
+      return std::nullopt;
+    case kBytes:
+      return ParseBytes(text);
+    case kMebibytes:
+      return ParseBytes(text, kMiB);
+    case kDuration:
+      return ParseMillis(text);
+    case kText:
+      break;
+  }
+  return std::nullopt;
+}
+
+std::string Expectation(const Setting& setting) {
+  using enum Setting::Kind;
+  switch (setting.kind) {
+    case kBool:
+      return "true or false";
+    case kCount:
+      return absl::StrFormat("a whole number of at least %d", setting.minimum);
+    case kDuration:
+      return absl::StrFormat("a time such as 30s or 2min, of at least %d ms", setting.minimum);
+    default:
+      return absl::StrFormat("a size such as 512m or 4g, of at least %s",
+                             FormatBytes(setting.minimum));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Config> Config::TakeFromEnvironment() {
+  Config config;
+  if (const char* text = std::getenv(kEnvironmentVariable)) {
+    for (const auto line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+      MS_RETURN_IF_ERROR(config.SetAssignment(std::string(line)));
+    }
+    unsetenv(kEnvironmentVariable);
+  }
+  return config;
+}
+
+void Config::ExportToEnvironment() const {
+  setenv(kEnvironmentVariable, absl::StrJoin(values_, "\n", absl::PairFormatter("=")).c_str(), 1);
+}
+
+absl::Status Config::Set(const std::string& key, const std::string& value) {
+  if (key.empty() || (key + value).find('\n') != std::string::npos) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("Setting '%s' needs a name and must fit on one line.", key));
+  }
+  const auto* found = std::ranges::find(settings::kAll, key, &Setting::name);
+  if (found == settings::kAll.end()) {
+    if (key.starts_with("spark.")) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
+    }
+  } else if (const Setting& setting = **found; setting.kind != Setting::Kind::kText) {
+    const std::optional<int64_t> number = ParseNumber(setting, value);
+    if (!number || (setting.kind != Setting::Kind::kBool && *number < setting.minimum)) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("%s must be %s, not '%s'.", key, Expectation(setting), value));
+    }
+  }
+  values_[key] = value;
+  return absl::OkStatus();
+}
+
+absl::Status Config::Set(const Setting& setting, const std::string& value) {
+  return Set(std::string(setting.name), value);
+}
+
+absl::Status Config::SetAssignment(const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("A setting has the form KEY=VALUE, not '%s'.", assignment));
+  }
+  return Set(assignment.substr(0, equals), assignment.substr(equals + 1));
+}
+
+std::string Config::Text(const Setting& setting) const {
+  const auto found = values_.find(std::string(setting.name));
+  return found == values_.end() ? std::string(setting.fallback) : found->second;
+}
+
+int64_t Config::Number(const Setting& setting, int64_t otherwise) const {
+  return ParseNumber(setting, Text(setting)).value_or(otherwise);
+}
+
+bool Config::Flag(const Setting& setting, bool otherwise) const {
+  return Number(setting, otherwise) != 0;
+}
+
+absl::Duration Config::Duration(const Setting& setting) const {
+  return absl::Milliseconds(Number(setting));
+}
+
+std::string SettingsPage() {
+  std::string page =
+      "# Settings\n\n"
+      "Pass them with `minispark submit --conf KEY=VALUE`. An unknown key under `spark.` is an "
+      "error.\nAny other key is your own: read it with `sc.Conf(key)`. `minispark settings` prints "
+      "this page.\n\n"
+      "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
+  for (const Setting* setting : settings::kAll) {
+    absl::StrAppendFormat(&page, "| `%s` | %s | %s |\n", setting->name, setting->fallback,
+                          setting->help);
+  }
+  return page;
+}
+
+}  // namespace minispark

@@ -1,0 +1,108 @@
+// Every setting, declared once. docs/settings.md is generated from this list.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace minispark {
+
+struct Setting {
+  enum class Kind { kText, kBool, kCount, kBytes, kMebibytes, kDuration };
+
+  std::string_view name;
+  Kind kind;
+  // Empty where the default depends on the job or the machine, as `help` then says.
+  std::string_view fallback;
+  std::string_view help;
+  // The least number of items, bytes or milliseconds.
+  int64_t minimum = 1;
+};
+
+namespace settings {
+
+using enum Setting::Kind;
+
+inline constexpr Setting kMaster{
+    "spark.master", kText, "",
+    "`local`, `local[N]`, `local[*]` or `minispark://HOST:PORT`. By default `MINISPARK_MASTER`, "
+    "else the local cluster if one runs, else `local[*]`."};
+inline constexpr Setting kAppName{"spark.app.name", kText, "",
+                                  "The application's name. By default its binary's."};
+inline constexpr Setting kFiles{
+    "spark.files", kText, "",
+    "Files to copy to every worker, separated by commas. Tasks find them with `FilePath(name)`."};
+inline constexpr Setting kDriverHost{
+    "spark.driver.host", kText, "",
+    "The address at which executors reach the driver. By default the one that leads to the "
+    "master."};
+inline constexpr Setting kMaxResultSize{
+    "spark.driver.maxResultSize", kBytes, "1g",
+    "The most that one action may bring to the driver. 0 lifts the limit.", 0};
+inline constexpr Setting kExecutorInstances{
+    "spark.executor.instances", kCount, "",
+    "How many executors to ask for. By default as many as fit."};
+inline constexpr Setting kExecutorCores{
+    "spark.executor.cores", kCount, "",
+    "Tasks that one executor runs at a time. By default all of a worker's free cores."};
+inline constexpr Setting kExecutorMemory{
+    "spark.executor.memory", kMebibytes, "",
+    "Memory of one executor. By default the share of its worker's memory that matches its cores; "
+    "embedded, half of the machine's.",
+    16 << 20};
+inline constexpr Setting kDefaultParallelism{
+    "spark.default.parallelism", kCount, "",
+    "Partitions of `Parallelize` and of shuffles that name no number. By default the number of "
+    "cores for the first, and the input's partitions for the second."};
+inline constexpr Setting kMaxPartitionBytes{"spark.files.maxPartitionBytes", kBytes, "256m",
+                                            "The most text that one task reads."};
+inline constexpr Setting kMaxFailures{
+    "spark.task.maxFailures", kCount, "4",
+    "Failed attempts of one partition after which the job fails."};
+inline constexpr Setting kMaxStageAttempts{
+    "spark.stage.maxConsecutiveAttempts", kCount, "4",
+    "Times that one map output may prove unreadable before the job fails."};
+inline constexpr Setting kLocalityWait{
+    "spark.locality.wait", kDuration, "3s",
+    "How long a free slot waits before it takes a task that is better off on another executor.", 0};
+inline constexpr Setting kNetworkTimeout{
+    "spark.network.timeout", kDuration, "30s",
+    "Silence after which a peer counts as lost, and the deadline of one fetch.", 100};
+inline constexpr Setting kExecutorWait{
+    "spark.minispark.executorWait", kDuration, "15s",
+    "How long an application that has lost all its workers waits for another."};
+inline constexpr Setting kReadHostLocalDisk{
+    "spark.shuffle.readHostLocalDisk", kBool, "true",
+    "Read shuffle files of the same host directly. `false` sends every read over gRPC."};
+inline constexpr Setting kShuffleCompress{
+    "spark.shuffle.compress", kBool, "",
+    "Compress shuffle frames with LZ4 where that shrinks them. By default only on a cluster that "
+    "spans hosts."};
+inline constexpr Setting kLocalDir{
+    "spark.local.dir", kText, "",
+    "Where an embedded application keeps shuffle and spill files. By default `work` in the state "
+    "folder. Workers use their own `--work-dir`."};
+
+inline constexpr std::array kAll = {
+    &kMaster,
+    &kAppName,
+    &kFiles,
+    &kDriverHost,
+    &kMaxResultSize,
+    &kExecutorInstances,
+    &kExecutorCores,
+    &kExecutorMemory,
+    &kDefaultParallelism,
+    &kMaxPartitionBytes,
+    &kMaxFailures,
+    &kMaxStageAttempts,
+    &kNetworkTimeout,
+    &kExecutorWait,
+    &kReadHostLocalDisk,
+    &kShuffleCompress,
+    &kLocalDir,
+    &kLocalityWait,
+};
+
+}  // namespace settings
+}  // namespace minispark

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace minispark {
+
+enum class Compression { kNone, kGzip, kZstd };
+
+}  // namespace minispark

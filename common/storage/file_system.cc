@@ -1,0 +1,52 @@
+#include "common/storage/file_system.h"
+
+#include "common/status.h"
+#include "common/storage/local_file_system.h"
+
+namespace minispark {
+namespace {
+
+absl::StatusOr<std::vector<FileInfo>> ListOne(const std::string& pattern) {
+  MS_ASSIGN_OR_RETURN(FileSystem * file_system, FileSystem::For(pattern));
+  return file_system->List(pattern);
+}
+
+// Commas between braces belong to a glob.
+std::vector<std::string> SplitAtCommas(const std::string& patterns) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char c : patterns) {
+    depth += (c == '{') - (c == '}');
+    if (c == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+absl::StatusOr<FileSystem*> FileSystem::For(const std::string& path) {
+  const size_t scheme_end = path.find("://");
+  if (scheme_end == std::string::npos || path.find('/') < scheme_end || path.starts_with("file:")) {
+    return &LocalFileSystem();
+  }
+  return absl::UnimplementedError(absl::StrFormat(
+      "Cannot use %s: the file system '%s' is not supported.", path, path.substr(0, scheme_end)));
+}
+
+absl::StatusOr<std::vector<FileInfo>> ListInputs(const std::string& patterns) {
+  absl::StatusOr<std::vector<FileInfo>> whole = ListOne(patterns);
+  const std::vector<std::string> parts = SplitAtCommas(patterns);
+  if (whole.ok() || parts.size() == 1) return whole;
+  std::vector<FileInfo> files;
+  for (const std::string& part : parts) {
+    MS_ASSIGN_OR_RETURN(const std::vector<FileInfo> more, ListOne(part));
+    files.insert(files.end(), more.begin(), more.end());
+  }
+  return files;
+}
+
+}  // namespace minispark
