@@ -1,0 +1,30 @@
+minispark_layer(
+  blocks/broadcast_store.cc
+  environment.cc
+  executor.cc
+  executor_main.cc
+  kernel.cc
+  memory/arena.cc
+  memory/budget.cc
+  memory/page_buffer.cc
+  memory/retained_text.cc
+  memory/text_ranges.cc
+  print_capture.cc
+  rdd/action_kernels.cc
+  rdd/byte_masks.cc
+  rdd/collection_source.cc
+  rdd/coroutine.cc
+  rdd/function.cc
+  rdd/text_sink.cc
+  rdd/text_source.cc
+  shuffle/bucket_writer.cc
+  shuffle/frame.cc
+  shuffle/record_sorter.cc
+  shuffle/shuffle_reader.cc
+  shuffle/sorted_run_merger.cc
+  shuffle/sorted_run_writer.cc
+  task_context.cc
+  task_runner.cc)
+target_link_libraries(minispark_executor
+  PUBLIC minispark_common
+  PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::lz4 ${CMAKE_DL_LIBS})

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace minispark {
+
+class TaskContext;
+
+namespace internal {
+class SharedValue;
+
+// Names a broadcast's bytes among the driver's blobs.
+struct BroadcastRef {
+  int64_t id = -1;
+  uint64_t size = 0;
+};
+
+using SharedValueDecoder = std::shared_ptr<const SharedValue> (*)(std::string bytes);
+
+// Fetches the value unless the task's executor has it, and pins it to the task.
+const SharedValue& PinBroadcast(TaskContext& task, BroadcastRef ref, SharedValueDecoder decode);
+
+}  // namespace internal
+
+// The broadcasts that one executor holds. Each is fetched and decoded once, however many tasks ask
+// at the same time. Thread-safe.
+class BroadcastStore {
+ public:
+  std::shared_ptr<const internal::SharedValue> Get(TaskContext& task, internal::BroadcastRef ref,
+                                                   internal::SharedValueDecoder decode);
+
+ private:
+  struct Entry {
+    std::mutex loading;
+    std::shared_ptr<const internal::SharedValue> value;
+  };
+
+  std::mutex mutex_;
+  std::map<int64_t, std::shared_ptr<Entry>> entries_;
+};
+
+}  // namespace minispark

@@ -1,0 +1,171 @@
+#include "executor/executor.h"
+
+#include "common/state_dir.h"
+#include "common/status.h"
+
+namespace minispark {
+namespace {
+
+// A pipeline takes a few frames for each lineage step. Only the pages that it touches cost memory.
+constexpr size_t kStackBytes = 256 << 20;
+// How long a queued task may wait behind running ones, and a finished one for its report.
+constexpr absl::Duration kQueuePatience = absl::Milliseconds(10);
+
+}  // namespace
+
+Executor::Executor(Environment& env, rpc::EventLoop& loop, ReportHandler on_report)
+    : env_(env), loop_(loop), on_report_(std::move(on_report)) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  const auto run_slot = [](void* self) -> void* {
+    static_cast<Executor*>(self)->RunSlot();
+    return nullptr;
+  };
+  int error = 0;
+  while (error == 0 && slots_.size() < env.slots) {
+    pthread_t thread = {};
+    error = pthread_create(&thread, &attributes, run_slot, this);
+    if (error == 0) slots_.push_back(thread);
+  }
+  pthread_attr_destroy(&attributes);
+  janitor_ = std::thread([this] { RunJanitor(); });
+  if (error != 0 && Stop(absl::Seconds(1))) {
+    ThrowIfError(ErrnoError("start", absl::StrFormat("%d task threads", env.slots), error));
+  }
+}
+
+void Executor::Handle(proto::ExecutorCommand& command) {
+  for (proto::StagePlan& plan : *command.mutable_plans()) {
+    const int stage = plan.stage();
+    programs_[stage] = std::make_shared<StageProgram>(std::move(plan));
+  }
+  std::unique_lock lock(mutex_);
+  for (const proto::TaskLaunch& launch : command.launches()) {
+    queue_.push_back({{.stage = launch.stage(),
+                       .partition = launch.partition(),
+                       .attempt = launch.attempt(),
+                       .executor = env_.executor,
+                       .id = launch.task()},
+                      programs_.at(launch.stage())});
+  }
+  for (const int stage : command.released_shuffles()) {
+    chores_.emplace_back([dir = ShuffleDir(env_.scratch_dir, stage)] { RemoveTree(dir); });
+    chore_ready_.notify_one();
+  }
+  const bool backlog = queue_.size() + running_.size() > env_.slots;
+  lock.unlock();
+  for (int i = 0; i < std::min(command.launches_size(), env_.slots); ++i) task_ready_.notify_one();
+  if (backlog && !watching_) WatchQueue();
+  for (const int64_t task : command.kills()) Kill(task);
+  for (const int stage : command.released_plans()) programs_.erase(stage);
+}
+
+void Executor::Kill(int64_t task) {
+  const std::lock_guard lock(mutex_);
+  if (const auto running = running_.find(task); running != running_.end()) running->second->Kill();
+  const auto queued =
+      std::ranges::find(queue_, task, [](const auto& each) { return each.info.id; });
+  if (queued == queue_.end()) return;
+  ReportUnstarted(*queued, proto::TaskReport::KILLED);
+  queue_.erase(queued);
+}
+
+void Executor::ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome) {
+  proto::TaskReport& report = *reports_.add_tasks();
+  report.set_task(task.info.id);
+  report.set_outcome(outcome);
+  if (!std::exchange(send_posted_, true)) loop_.Post([this] { SendReports(); });
+}
+
+// Tasks are queued ahead in the belief that those before them are short. If none has started for a
+// while, they go back to the driver, which may have an idle slot elsewhere.
+void Executor::WatchQueue() {
+  watching_ = true;
+  const std::lock_guard lock(mutex_);
+  loop_.After(kQueuePatience, [this, started_before = tasks_started_] {
+    {
+      const std::lock_guard lock(mutex_);
+      if (tasks_started_ == started_before && running_.size() == env_.slots) {
+        for (const QueuedTask& task : queue_) ReportUnstarted(task, proto::TaskReport::RETURNED);
+        queue_.clear();
+      }
+      watching_ = !queue_.empty();
+    }
+    if (watching_) WatchQueue();
+    SendReports();
+  });
+}
+
+void Executor::SendReports() {
+  proto::ExecutorReport reports;
+  std::string results;
+  {
+    const std::lock_guard lock(mutex_);
+    reports.Swap(&reports_);
+    results.swap(results_);
+    send_posted_ = false;
+  }
+  if (reports.tasks_size() > 0) on_report_(reports, results);
+}
+
+void Executor::RunSlot() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    task_ready_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+    if (stopping_) return;
+    const QueuedTask next = std::move(queue_.front());
+    queue_.pop_front();
+    ++tasks_started_;
+    TaskContext task(env_, next.info);
+    running_[next.info.id] = &task;
+
+    lock.unlock();
+    proto::TaskReport report = RunTask(*next.program, task);
+    lock.lock();
+
+    running_.erase(next.info.id);
+    task_ended_.notify_all();
+    results_ += task.result.view().substr(0, report.result_size());
+    *reports_.add_tasks() = std::move(report);
+    // Behind a backlog, reports go out in batches: once half of it is done, or on the watch's tick.
+    const size_t backlog = queue_.size() - std::min(queue_.size(), env_.slots - running_.size());
+    if (reports_.tasks_size() >= backlog && !std::exchange(send_posted_, true)) {
+      lock.unlock();
+      loop_.Post([this] { SendReports(); });
+      lock.lock();
+    }
+  }
+}
+
+void Executor::RunJanitor() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    chore_ready_.wait(lock, [this] { return stopping_ || !chores_.empty(); });
+    if (stopping_) return;
+    const std::function<void()> chore = std::move(chores_.front());
+    chores_.pop_front();
+    lock.unlock();
+    chore();
+    lock.lock();
+  }
+}
+
+bool Executor::Stop(absl::Duration patience) {
+  {
+    std::unique_lock lock(mutex_);
+    stopping_ = true;
+    for (const auto& [id, task] : running_) task->Kill();
+    task_ready_.notify_all();
+    chore_ready_.notify_all();
+    if (!task_ended_.wait_for(lock, absl::ToChronoMilliseconds(patience),
+                              [this] { return running_.empty(); })) {
+      return false;
+    }
+  }
+  for (const pthread_t thread : slots_) pthread_join(thread, nullptr);
+  janitor_.join();
+  return true;
+}
+
+}  // namespace minispark

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <absl/time/time.h>
+#include <pthread.h>
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "common/rpc/event_loop.h"
+#include "executor/environment.h"
+#include "executor/task_runner.h"
+#include "proto/execution.pb.h"
+
+namespace minispark {
+
+// Runs tasks on one thread for each slot. It is the same in an executor process and embedded in the
+// driver: commands come in and reports go out on `loop`.
+class Executor {
+ public:
+  using ReportHandler = std::function<void(proto::ExecutorReport&, std::string_view results)>;
+
+  Executor(Environment& env, rpc::EventLoop& loop, ReportHandler on_report);
+
+  // Only on the loop.
+  void Handle(proto::ExecutorCommand& command);
+
+  // Kills the tasks and ends the threads. Call it before destruction. False if user code has not
+  // returned within `patience`: the executor must then never be destroyed.
+  [[nodiscard]] bool Stop(absl::Duration patience);
+
+ private:
+  struct QueuedTask {
+    TaskInfo info;
+    std::shared_ptr<StageProgram> program;
+  };
+
+  void RunSlot();
+  void RunJanitor();
+  void Kill(int64_t task);
+  // Requires the lock.
+  void ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome);
+  void SendReports();
+  void WatchQueue();
+
+  Environment& env_;
+  rpc::EventLoop& loop_;
+  const ReportHandler on_report_;
+  std::vector<pthread_t> slots_;
+  std::thread janitor_;
+
+  // Only on the loop.
+  std::map<int, std::shared_ptr<StageProgram>> programs_;
+  bool watching_ = false;
+
+  // Guards the rest.
+  std::mutex mutex_;
+  std::condition_variable task_ready_;
+  std::condition_variable chore_ready_;
+  std::condition_variable task_ended_;
+  std::deque<QueuedTask> queue_;
+  std::map<int64_t, TaskContext*> running_;
+  // Slow clean-up, which neither tasks nor heartbeats should wait for.
+  std::deque<std::function<void()>> chores_;
+  proto::ExecutorReport reports_;
+  std::string results_;
+  bool send_posted_ = false;
+  int64_t tasks_started_ = 0;
+  bool stopping_ = false;
+};
+
+}  // namespace minispark
