@@ -1,0 +1,92 @@
+#include "cluster_manager/app_files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <map>
+
+#include "common/file.h"
+#include "common/rpc/blob_reader.h"
+#include "common/sha256.h"
+#include "common/state_dir.h"
+#include "common/status.h"
+
+namespace minispark {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kCachedBinaries = 16;
+
+bool IsSha256(const std::string& text) {
+  return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool IsPlainName(const std::string& name) {
+  return !name.empty() && name != "." && name != ".." &&
+         name.find_first_of(std::string_view("/\0", 2)) == std::string::npos;
+}
+
+// Applications hold hard links to their binaries, so any may go from the cache.
+void TrimCache(const fs::path& cache) {
+  std::error_code ignored;
+  std::multimap<fs::file_time_type, fs::path> by_use;
+  for (const auto& entry : fs::directory_iterator(cache, ignored)) {
+    by_use.emplace(entry.last_write_time(ignored), entry.path());
+  }
+  while (by_use.size() > kCachedBinaries) RemoveTree(by_use.extract(by_use.begin()).mapped());
+}
+
+}  // namespace
+
+AppFiles::AppFiles(fs::path work_dir, proto::AppDescription app)
+    : work_dir_(std::move(work_dir)),
+      app_(std::move(app)),
+      dir_(AppScratchDir(work_dir_, app_.id())) {}
+
+AppFiles::~AppFiles() { RemoveTree(dir_); }
+
+absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials) {
+  const std::lock_guard lock(fetching_);
+  if (!IsSha256(app_.binary().sha256())) return absl::InvalidArgumentError("malformed SHA-256");
+  const fs::path cache = work_dir_ / "binaries";
+  MS_RETURN_IF_ERROR(MakePrivateDirs(cache));
+  MS_RETURN_IF_ERROR(MakePrivateDirs(ShippedFilesDir(dir_)));
+  rpc::Client client(credentials, absl::Seconds(30));
+
+  const fs::path cached = cache / app_.binary().sha256();
+  const fs::path binary = dir_ / "minispark-executor";
+  // Either link may fail harmlessly: the cache lacks the binary, or has just gained it.
+  std::error_code ignored;
+  fs::create_hard_link(cached, binary, ignored);
+  MS_RETURN_IF_ERROR(FetchFile(client, app_.binary(), binary));
+  fs::create_hard_link(binary, cached, ignored);
+  utimensat(AT_FDCWD, cached.c_str(), nullptr, 0);
+  TrimCache(cache);
+
+  for (const proto::ShippedFile& file : app_.files()) {
+    if (!IsPlainName(file.name())) return absl::InvalidArgumentError("a file's name is a path");
+    MS_RETURN_IF_ERROR(FetchFile(client, file, ShippedFilesDir(dir_) / file.name()));
+  }
+  return binary;
+}
+
+absl::Status AppFiles::FetchFile(rpc::Client& client, const proto::ShippedFile& file,
+                                 const fs::path& path) const {
+  if (access(path.c_str(), F_OK) == 0) return absl::OkStatus();
+  const std::string partial = dir_ / "partial";
+  MS_ASSIGN_OR_RETURN(File copy, File::Open(partial, O_RDWR | O_CREAT | O_TRUNC, 0700));
+  const absl::Status copied =
+      rpc::ReadBlob(client, app_.driver_address(), file.blob(), 0, file.size(),
+                    [&](std::string_view piece) { return copy.Write(piece); });
+  if (!copied.ok()) return WithContext("cannot fetch " + file.name(), copied);
+  MS_ASSIGN_OR_RETURN(const std::string sha256, Sha256Of(copy));
+  if (sha256 != file.sha256()) {
+    return absl::DataLossError(file.name() + " has changed since the application started");
+  }
+  MS_RETURN_IF_ERROR(copy.Close());
+  if (rename(partial.c_str(), path.c_str()) != 0) return ErrnoError("create", path);
+  return absl::OkStatus();
+}
+
+}  // namespace minispark

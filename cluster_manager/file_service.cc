@@ -1,0 +1,52 @@
+#include "cluster_manager/file_service.h"
+
+#include "common/file.h"
+#include "common/rpc/methods.h"
+#include "common/state_dir.h"
+#include "common/status.h"
+#include "proto/files.pb.h"
+
+namespace minispark {
+namespace {
+
+absl::StatusOr<rpc::Reply> ReadShuffle(const std::filesystem::path& work_dir,
+                                       const proto::ReadShuffleRequest& request) {
+  uint64_t total = 0;
+  for (const auto& range : request.ranges()) {
+    if (range.length() > rpc::kMaxReadBytes - total) return absl::OutOfRangeError("read too long");
+    total += range.length();
+  }
+  const auto dir = ShuffleDir(AppScratchDir(work_dir, request.app()), request.stage());
+  const rpc::Reply reply = rpc::Reply::Allocate(total);
+  char* out = reply.mutable_data();
+  File file;
+  uint64_t open_task = 0;
+  for (const auto& range : request.ranges()) {
+    if (std::exchange(open_task, range.task()) != range.task() || !file.is_open()) {
+      MS_ASSIGN_OR_RETURN(file, File::OpenForRead(MapOutputPath(dir, range.task())));
+    }
+    MS_RETURN_IF_ERROR(file.Read(range.offset(), out, range.length()));
+    out += range.length();
+  }
+  return reply;
+}
+
+absl::StatusOr<rpc::Reply> ReadLog(const proto::ReadLogRequest& request) {
+  MS_ASSIGN_OR_RETURN(const File file,
+                      File::OpenForRead(ExecutorLogPath(request.app(), request.executor())));
+  rpc::Reply reply = rpc::Reply::Allocate(rpc::kMaxReadBytes);
+  MS_ASSIGN_OR_RETURN(reply.size,
+                      file.ReadSome(request.offset(), reply.mutable_data(), reply.size));
+  return reply;
+}
+
+}  // namespace
+
+void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
+  server.Handle<proto::ReadShuffleRequest>(rpc::kReadShuffle, [work_dir](const auto& request) {
+    return ReadShuffle(work_dir, request);
+  });
+  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, ReadLog);
+}
+
+}  // namespace minispark

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "common/rpc/server.h"
+
+namespace minispark {
+
+// Has the server answer reads of the shuffle files under `work_dir`, and of executors' logs. The
+// worker serves them, so they outlive the executor that wrote them.
+void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir);
+
+}  // namespace minispark

@@ -1,0 +1,27 @@
+minispark_layer(
+  action_run.cc
+  api/context.cc
+  api/rdd_wide.cc
+  api/run.cc
+  api/save.cc
+  blob_store.cc
+  cluster_backend.cc
+  coordinator.cc
+  embedded_backend.cc
+  event_log.cc
+  lineage.cc
+  map_outputs.cc
+  planner.cc
+  runtime.cc
+  scheduler/placement.cc
+  scheduler/scheduler.cc
+  shared_variables.cc
+  text_splits.cc)
+target_link_libraries(minispark_driver PUBLIC minispark_executor)
+
+# What a job links.
+add_library(minispark INTERFACE)
+add_library(minispark::minispark ALIAS minispark)
+target_include_directories(minispark INTERFACE include)
+target_compile_features(minispark INTERFACE cxx_std_20)
+target_link_libraries(minispark INTERFACE mimalloc minispark_driver)

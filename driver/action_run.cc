@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "common/error.h"
+#include "driver/lineage.h"
+#include "driver/runtime.h"
+
+namespace minispark::internal {
+
+struct ActionRun::State {
+  JobOutcome RunJob(ActionRun& action, Node& last,
+                    const std::function<PlannedJob(Planner&)>& plan) {
+    for (Node* node : UnplannedLineage(last)) {
+      const std::lock_guard lock(node->preparing);
+      if (!node->prepare) continue;
+      node->prepare(*node, action);
+      node->prepare = nullptr;
+    }
+    JobOutcome outcome = runtime.RunJob(plan, result_allowance);
+    Count(outcome.accumulator_updates);
+    if (outcome.error) throw Error(*outcome.error);
+    return outcome;
+  }
+
+  // In a fixed order, so that sums of floating-point numbers and lists repeat.
+  void Count(std::vector<proto::AccumulatorUpdate>& updates) {
+    const auto unit_of = [](const proto::AccumulatorUpdate& update) {
+      return std::tuple(update.accumulator(), update.node(), update.partition());
+    };
+    std::ranges::stable_sort(updates, {}, unit_of);
+    for (const proto::AccumulatorUpdate& update : updates) {
+      if (counted.insert(unit_of(update)).second) {
+        runtime.shared_variables().Accumulate(update.accumulator(), update.value());
+      }
+    }
+  }
+
+  Runtime& runtime;
+  const char* operation;
+  Where where;
+  int64_t result_allowance;
+  std::set<std::tuple<int64_t, int, int>> counted;
+};
+
+ActionRun::ActionRun(const Node& input, const char* operation, Where where) {
+  const int64_t limit = input.runtime->config().Number(settings::kMaxResultSize);
+  state_ = std::make_unique<State>(State{*input.runtime, operation, where,
+                                         limit > 0 ? limit : std::numeric_limits<int64_t>::max()});
+}
+
+ActionRun::~ActionRun() = default;
+
+std::vector<std::string> ActionRun::Run(const NodePtr& input, int kernel, std::string payload,
+                                        std::vector<int> partitions) {
+  const NodePtr last = Derive({.operation = state_->operation,
+                               .where = state_->where,
+                               .partitions = input->partitions,
+                               .kernel = kernel,
+                               .payload = std::move(payload),
+                               .parents = {input}});
+  JobOutcome outcome = state_->RunJob(*this, *last, [&](Planner& planner) {
+    return planner.PlanResultJob(*last, std::move(partitions));
+  });
+  for (const std::string& result : outcome.results) state_->result_allowance -= result.size();
+  return std::move(outcome.results);
+}
+
+std::vector<std::string> ActionRun::RunAll(const NodePtr& input, int kernel, std::string payload) {
+  std::vector<int> all(input->partitions);
+  std::iota(all.begin(), all.end(), 0);
+  return Run(input, kernel, std::move(payload), std::move(all));
+}
+
+MapStageResult ActionRun::RunMapStage(const NodePtr& writer) {
+  return state_
+      ->RunJob(*this, *writer, [&](Planner& planner) { return planner.PlanMapJob(*writer); })
+      .map_stage;
+}
+
+}  // namespace minispark::internal

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <functional>
+
+#include "common/serialization/codec.h"
+#include "executor/task_context.h"
+
+namespace minispark {
+namespace internal {
+
+// An accumulator's value in the driver.
+class AccumulatorTotal {
+ public:
+  virtual ~AccumulatorTotal() = default;
+  virtual void Merge(std::string_view update) = 0;
+};
+
+// Calls `use` under a lock. Throws inside a task.
+void WithAccumulatorTotal(int64_t accumulator, const std::function<void(AccumulatorTotal&)>& use);
+
+}  // namespace internal
+
+// How an accumulator adds. Write a struct like these for another way: a default-constructed T must
+// be its zero.
+struct SumRule {
+  template <class T>
+  static void Add(T& total, const std::type_identity_t<T>& value) {
+    total += value;
+  }
+  template <class T>
+  static void Merge(T& total, const T& part) {
+    total += part;
+  }
+};
+
+struct ListRule {
+  template <class List, class Item>
+  static void Add(List& list, Item&& item) {
+    list.emplace_back(std::forward<Item>(item));
+  }
+  template <class List>
+  static void Merge(List& list, const List& part) {
+    list.insert(list.end(), part.begin(), part.end());
+  }
+};
+
+// A handle on a value that tasks add to and the driver reads. Capture it by copy. What a partition
+// adds counts once in each action that computes it, however often its task is run.
+template <class T, class Rule = SumRule>
+class Accumulator {
+  static_assert(!internal::HasViews<T>, "An accumulator outlives the rows. Use std::string.");
+
+ public:
+  class Total : public internal::AccumulatorTotal {
+   public:
+    explicit Total(T initial) : value(std::move(initial)) {}
+    void Merge(std::string_view update) override {
+      Rule::Merge(value, internal::Deserialize<T>(update));
+    }
+    T value;
+  };
+
+  Accumulator() = default;
+  explicit Accumulator(int64_t id) : id_(id) {}
+
+  template <class Item>
+  void Add(Item&& item) const {
+    if (TaskContext* task = TaskContext::Current()) [[likely]] {
+      Rule::Add(CellIn(*task).value, std::forward<Item>(item));
+    } else {
+      WithTotal([&](T& total) { Rule::Add(total, std::forward<Item>(item)); });
+    }
+  }
+  template <class Item>
+  void operator+=(Item&& item) const {
+    Add(std::forward<Item>(item));
+  }
+
+  // Only in the driver. It includes the actions that have returned.
+  T Value() const {
+    T value{};
+    WithTotal([&](T& total) { value = total; });
+    return value;
+  }
+
+  // Only in the driver.
+  void Reset() const {
+    WithTotal([](T& total) { total = T{}; });
+  }
+
+ private:
+  struct Cell : AccumulatorCell {
+    std::string Serialize() const override { return internal::Serialize(value); }
+    T value{};
+  };
+
+  Cell& CellIn(TaskContext& task) const {
+    auto& cells = task.accumulator_cells;
+    for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
+      if ((*cell)->accumulator == id_ && (*cell)->scope.serial == task.scope.serial) {
+        return static_cast<Cell&>(**cell);
+      }
+    }
+    AccumulatorCell& cell = *cells.emplace_back(std::make_unique<Cell>());
+    cell.accumulator = id_;
+    cell.scope = task.scope;
+    return static_cast<Cell&>(cell);
+  }
+
+  template <class Use>
+  void WithTotal(Use use) const {
+    internal::WithAccumulatorTotal(
+        id_, [&](internal::AccumulatorTotal& total) { use(static_cast<Total&>(total).value); });
+  }
+
+  int64_t id_ = -1;
+};
+
+template <class T>
+using ListAccumulator = Accumulator<std::vector<T>, ListRule>;
+
+}  // namespace minispark

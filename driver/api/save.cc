@@ -1,0 +1,26 @@
+#include "driver/api/save.h"
+
+#include "common/status.h"
+#include "common/storage/compression.h"
+#include "executor/rdd/text_sink.h"
+
+namespace minispark::internal {
+
+void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::string& path,
+               Compression compression) {
+  const std::unique_ptr<StagedFolder> folder =
+      ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
+  const std::vector<std::string> staged =
+      action.RunAll(input, kernel, Serialize(StagingSpec{folder->staging_path(), compression}));
+  // Equally long numbers, so that the names sort as the partitions do.
+  const int digits = std::max<int>(5, std::to_string(staged.size() - !staged.empty()).size());
+  std::vector<StagedFolder::Rename> files;
+  files.reserve(staged.size());
+  for (const std::string& name : staged) {
+    files.push_back(
+        {name, absl::StrFormat("part-%0*d%s", digits, files.size(), ExtensionOf(compression))});
+  }
+  ThrowIfError(folder->Publish(files));
+}
+
+}  // namespace minispark::internal

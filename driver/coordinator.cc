@@ -1,0 +1,276 @@
+#include "driver/coordinator.h"
+
+#include "common/logging.h"
+#include "executor/environment.h"
+
+namespace minispark {
+namespace {
+
+constexpr absl::Duration kLogFlushDelay = absl::Milliseconds(50);
+constexpr absl::Duration kTickInterval = absl::Milliseconds(100);
+// How long a cancelled task may run on before its executor is killed.
+constexpr absl::Duration kKillPatience = absl::Seconds(3);
+
+scheduling::Limits LimitsFrom(const Config& config) {
+  return {
+      .max_failures = static_cast<int>(config.Number(settings::kMaxFailures)),
+      .max_output_losses = static_cast<int>(config.Number(settings::kMaxStageAttempts)),
+      .locality_ticks = static_cast<int>(config.Duration(settings::kLocalityWait) / kTickInterval)};
+}
+
+scheduling::Event ToEvent(const proto::TaskReport& report) {
+  switch (report.outcome()) {
+    case proto::TaskReport::SUCCEEDED:
+      return scheduling::TaskSucceeded{report.task(), report.metrics().run_micros()};
+    case proto::TaskReport::FAILED:
+      return scheduling::TaskFailed{report.task(), report.error(), report.permanent()};
+    case proto::TaskReport::FETCH_FAILED:
+      return scheduling::FetchFailed{
+          report.task(), report.missing_stage(),
+          report.has_missing_task() ? std::optional(report.missing_task()) : std::nullopt,
+          report.error()};
+    default:
+      return scheduling::TaskStopped{report.task()};
+  }
+}
+
+}  // namespace
+
+Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter& log)
+    : backend_(backend),
+      log_(log),
+      max_result_bytes_(config.Number(settings::kMaxResultSize)),
+      scheduler_(LimitsFrom(config)) {}
+
+void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done) {
+  if (abort_reason_) return done.set_value({.error = abort_reason_});
+  proto::Event event;
+  event.mutable_job_started()->set_job(job.id);
+  event.mutable_job_started()->set_name(job.name);
+  log_.Append(event);
+
+  scheduling::JobSubmitted submitted{.job = job.id, .final_stage = job.final_stage};
+  Job& state = jobs_[job.id] = {job.final_stage, result_allowance, {}, std::move(done)};
+  for (PlannedStage& planned : job.new_stages) {
+    const scheduling::StageSpec& spec = submitted.new_stages.emplace_back(planned.spec);
+    const int tasks = static_cast<int>(spec.partitions.size());
+    if (!spec.is_map) state.outcome.results.resize(tasks);
+    stages_[spec.id] = {std::move(planned), MapOutputs(spec.is_map ? tasks : 0)};
+  }
+  Feed(std::move(submitted));
+  Dispatch();
+}
+
+void Coordinator::ReleaseStage(int stage) {
+  if (!stages_.contains(stage)) return;
+  Feed(scheduling::StageReleased{stage});
+  ForgetStage(stage);
+  // Any executor of a worker can remove the worker's files.
+  std::set<const proto::WorkerLocation*> told;
+  for (const auto& [id, executor] : executors_) {
+    if (told.insert(executor.worker).second) Outbox(id).add_released_shuffles(stage);
+  }
+  Dispatch();
+}
+
+void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
+  proto::Event event;
+  *event.mutable_executor_added() = grant;
+  log_.Append(event);
+  executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
+  Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores()});
+  Dispatch();
+}
+
+void Coordinator::OnExecutorLost(int executor, const std::string& reason, bool suspicious) {
+  ForgetExecutor(executor, reason);
+  Feed(scheduling::ExecutorLost{executor, reason, suspicious});
+  Dispatch();
+}
+
+void Coordinator::OnWorkerLost(uint64_t worker) {
+  for (auto next = executors_.begin(); next != executors_.end();) {
+    const auto& [id, executor] = *next++;
+    if (executor.worker->id() != worker) continue;
+    ForgetExecutor(id, absl::StrFormat("The worker of executor %d, at %s, was lost", id,
+                                       executor.worker->address()));
+  }
+  Feed(scheduling::WorkerLost{worker});
+  Dispatch();
+}
+
+void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::string_view results) {
+  const auto sender = executors_.find(executor);
+  if (sender == executors_.end()) return;
+  for (proto::TaskReport& task : *report.mutable_tasks()) {
+    reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
+    results.remove_prefix(reported_.result.size());
+    proto::Event::TaskEnded& ended = *task_ended_.mutable_task_ended();
+    ended.set_task(task.task());
+    ended.set_outcome(task.outcome());
+    ended.set_error(task.error());
+    *ended.mutable_metrics() = task.metrics();
+    log_.Append(task_ended_);
+    Feed(ToEvent(task));
+    for (const int job : std::exchange(oversized_jobs_, {})) {
+      Feed(scheduling::JobCancelled{job, ResultTooLargeMessage(max_result_bytes_)});
+    }
+  }
+  Dispatch();
+}
+
+void Coordinator::Abort(const std::string& reason) {
+  if (abort_reason_) return;
+  abort_reason_ = reason;
+  backend_.Interrupt(reason);
+  while (!jobs_.empty()) Feed(scheduling::JobCancelled{jobs_.begin()->first, reason});
+  Dispatch();
+}
+
+absl::StatusOr<proto::BlockLocations> Coordinator::LocateBlocks(
+    const proto::LocateBlocksRequest& request) {
+  if (!scheduler_.IsComplete(request.stage())) {
+    return absl::NotFoundError(
+        absl::StrFormat("Some output of stage %d is lost.", request.stage()));
+  }
+  return stages_.at(request.stage()).outputs.Locate(request);
+}
+
+void Coordinator::Feed(const scheduling::Event& event) {
+  for (const scheduling::Action& action : scheduler_.Step(event)) {
+    std::visit([this](const auto& each) { Do(each); }, action);
+  }
+}
+
+void Coordinator::Do(const scheduling::LaunchTask& action) {
+  proto::ExecutorCommand& command = Outbox(action.executor);
+  if (executors_.at(action.executor).plans.insert(action.stage).second) {
+    *command.add_plans() = stages_.at(action.stage).planned.plan;
+  }
+  proto::TaskLaunch& launch = *command.add_launches();
+  launch.set_task(action.task);
+  launch.set_stage(action.stage);
+  launch.set_partition(action.partition);
+  launch.set_attempt(action.attempt);
+  *task_started_.mutable_task_started()->mutable_launch() = launch;
+  task_started_.mutable_task_started()->set_executor(action.executor);
+  log_.Append(task_started_);
+}
+
+void Coordinator::Do(const scheduling::KillTask& action) {
+  if (!executors_.contains(action.executor)) return;
+  Outbox(action.executor).add_kills(action.task);
+  backend_.loop().After(kKillPatience, [this, action] {
+    if (scheduler_.IsOutstanding(action.task)) backend_.KillExecutor(action.executor);
+  });
+}
+
+void Coordinator::Do(const scheduling::CommitTask& action) {
+  Stage& stage = stages_.at(action.stage);
+  Job& job = jobs_.at(action.job);
+  proto::TaskReport& task = *reported_.task;
+  if (stage.planned.spec.is_map) {
+    stage.outputs.Set(action.index, task.task(), *reported_.executor->worker,
+                      std::move(*task.mutable_map_output()), reported_.result);
+  } else {
+    job.result_allowance -= reported_.result.size();
+    if (job.result_allowance >= 0) {
+      job.outcome.results[action.index] = reported_.result;
+    } else {
+      job.outcome.error = ResultTooLargeMessage(max_result_bytes_);
+      oversized_jobs_.push_back(action.job);
+    }
+  }
+  if (action.first_time) {
+    std::ranges::move(*task.mutable_accumulator_updates(),
+                      std::back_inserter(job.outcome.accumulator_updates));
+  }
+}
+
+void Coordinator::Do(const scheduling::AbandonTask& action) {
+  proto::Event event;
+  event.mutable_task_ended()->set_task(action.task);
+  event.mutable_task_ended()->set_outcome(proto::TaskReport::LOST);
+  event.mutable_task_ended()->set_error(action.reason);
+  log_.Append(event);
+}
+
+void Coordinator::Do(const scheduling::StartStage& action) {
+  const PlannedStage& planned = stages_.at(action.stage).planned;
+  proto::Event event;
+  proto::Event::StageStarted& started = *event.mutable_stage_started();
+  started.set_stage(action.stage);
+  started.set_job(action.job);
+  started.set_name(planned.name);
+  started.set_partitions(planned.spec.partitions.size());
+  started.mutable_parents()->Add(planned.spec.parents.begin(), planned.spec.parents.end());
+  log_.Append(event);
+}
+
+void Coordinator::Do(const scheduling::EndStage& action) {
+  proto::Event event;
+  event.mutable_stage_ended()->set_stage(action.stage);
+  event.mutable_stage_ended()->set_complete(action.complete);
+  log_.Append(event);
+}
+
+void Coordinator::Do(const scheduling::EndJob& action) {
+  Job job = std::move(jobs_.extract(action.job).mapped());
+  if (action.error) job.outcome.error = action.error;
+  proto::Event event;
+  event.mutable_job_ended()->set_job(action.job);
+  event.mutable_job_ended()->set_error(job.outcome.error.value_or(""));
+  log_.Append(event);
+  if (const Stage& stage = stages_.at(job.final_stage); stage.planned.spec.is_map) {
+    job.outcome.map_stage = stage.outputs.Summarize();
+  } else {
+    ForgetStage(job.final_stage);
+  }
+  job.done.set_value(std::move(job.outcome));
+}
+
+proto::ExecutorCommand& Coordinator::Outbox(int executor) {
+  unsent_.insert(executor);
+  return executors_.at(executor).outbox;
+}
+
+// Freeing a plan is not worth a message, so the word goes with the executor's next command.
+void Coordinator::ForgetStage(int stage) {
+  stages_.erase(stage);
+  for (auto& [id, executor] : executors_) {
+    if (executor.plans.erase(stage) > 0) executor.outbox.add_released_plans(stage);
+  }
+}
+
+void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
+  LogWarning("%s", reason);
+  proto::Event event;
+  event.mutable_executor_removed()->set_id(executor);
+  event.mutable_executor_removed()->set_reason(reason);
+  log_.Append(event);
+  executors_.erase(executor);
+}
+
+void Coordinator::Dispatch() {
+  for (const int id : unsent_) {
+    proto::ExecutorCommand& command = executors_.at(id).outbox;
+    backend_.Send(id, command);
+    command.Clear();
+  }
+  unsent_.clear();
+  if (log_.has_unwritten() && !std::exchange(flush_scheduled_, true)) {
+    backend_.loop().After(kLogFlushDelay, [this] {
+      flush_scheduled_ = false;
+      log_.Flush();
+    });
+  }
+  if (scheduler_.wants_ticks() && !std::exchange(tick_scheduled_, true)) {
+    backend_.loop().After(kTickInterval, [this] {
+      tick_scheduled_ = false;
+      Feed(scheduling::Tick{});
+      Dispatch();
+    });
+  }
+}
+
+}  // namespace minispark

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <set>
+
+#include "driver/backend.h"
+#include "driver/event_log.h"
+#include "driver/map_outputs.h"
+#include "driver/planner.h"
+#include "driver/scheduler/scheduler.h"
+
+namespace minispark {
+
+struct JobOutcome {
+  // Nothing on success.
+  std::optional<std::string> error;
+  // Of a result stage, one for each task.
+  std::vector<std::string> results;
+  // Of a map stage that ran alone.
+  MapStageResult map_stage;
+  // From the attempts that counted, also if the job failed.
+  std::vector<proto::AccumulatorUpdate> accumulator_updates;
+};
+
+// The scheduler's hands. It turns reports into the scheduler's events, carries out its actions,
+// keeps what tasks produce, and writes the event log. Only for the backend's loop.
+class Coordinator final : public BackendListener {
+ public:
+  Coordinator(Backend& backend, const Config& config, EventLogWriter& log);
+
+  // Results may take `result_allowance` bytes.
+  void Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done);
+  void ReleaseStage(int stage);
+
+  void OnExecutorAdded(const proto::ExecutorGrant& grant) override;
+  void OnExecutorLost(int executor, const std::string& reason, bool suspicious) override;
+  void OnWorkerLost(uint64_t worker) override;
+  void OnReport(int executor, proto::ExecutorReport& report, std::string_view results) override;
+  // Fails the running jobs and all later ones.
+  void Abort(const std::string& reason) override;
+  absl::StatusOr<proto::BlockLocations> LocateBlocks(
+      const proto::LocateBlocksRequest& request) override;
+
+ private:
+  struct Stage {
+    PlannedStage planned;
+    MapOutputs outputs;
+  };
+  struct Job {
+    int final_stage = 0;
+    int64_t result_allowance = 0;
+    JobOutcome outcome;
+    std::promise<JobOutcome> done;
+  };
+  struct Executor {
+    const proto::WorkerLocation* worker = nullptr;
+    // The stages whose plans it has.
+    std::set<int> plans;
+    proto::ExecutorCommand outbox;
+  };
+  // The report that the scheduler is being told of.
+  struct Reported {
+    const Executor* executor = nullptr;
+    proto::TaskReport* task = nullptr;
+    std::string_view result;
+  };
+
+  void Feed(const scheduling::Event& event);
+  void Do(const scheduling::LaunchTask& action);
+  void Do(const scheduling::KillTask& action);
+  void Do(const scheduling::CommitTask& action);
+  void Do(const scheduling::AbandonTask& action);
+  void Do(const scheduling::StartStage& action);
+  void Do(const scheduling::EndStage& action);
+  void Do(const scheduling::EndJob& action);
+
+  proto::ExecutorCommand& Outbox(int executor);
+  void ForgetStage(int stage);
+  void ForgetExecutor(int executor, const std::string& reason);
+  // Ends each entry point: sends the commands that it gave rise to, one for each executor.
+  void Dispatch();
+
+  Backend& backend_;
+  EventLogWriter& log_;
+  const int64_t max_result_bytes_;
+  scheduling::Scheduler scheduler_;
+  std::map<int, Stage> stages_;
+  std::map<int, Job> jobs_;
+  std::map<int, Executor> executors_;
+  std::map<uint64_t, proto::WorkerLocation> workers_;
+  std::set<int> unsent_;
+  Reported reported_;
+  std::vector<int> oversized_jobs_;
+  std::optional<std::string> abort_reason_;
+  // Reused, since every task makes one of each.
+  proto::Event task_started_;
+  proto::Event task_ended_;
+  bool flush_scheduled_ = false;
+  bool tick_scheduled_ = false;
+};
+
+}  // namespace minispark

@@ -1,0 +1,108 @@
+// The lazy DAG behind the Rdd handles.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "driver/map_stage_result.h"
+
+namespace minispark::internal {
+
+class ActionRun;
+class Runtime;
+struct Node;
+using NodePtr = std::shared_ptr<Node>;
+using Where = std::source_location;
+
+// How the keys of an RDD of pairs are spread. Equal ones put equal keys in equal partitions.
+struct Partitioning {
+  bool known() const { return partitions > 0; }
+  bool operator==(const Partitioning& other) const;
+
+  int partitions = 0;
+  // Null for the hash.
+  NodePtr function;
+};
+
+struct ParentPartition {
+  int parent = 0;
+  int partition = 0;
+};
+
+// What defines one step of a computation.
+struct NodeSpec {
+  // For stage names. Empty for a step that only serves the next one.
+  const char* operation = "";
+  Where where;
+  int partitions = 0;
+  // What executors run, and the bytes from which it is built.
+  int kernel = 0;
+  std::string payload;
+  // Computed in the same task.
+  std::vector<NodePtr> parents;
+  // The writers of the shuffles that it reads. Each is the last node of a map stage.
+  std::vector<NodePtr> shuffles;
+  Partitioning partitioning;
+  // Which partitions of its parents a partition reads. If unset, its own number of each.
+  std::function<std::vector<ParentPartition>(int partition)> reads;
+  // Finishes the payload from the outcome of other jobs. Runs once, before the node's first use.
+  std::function<void(Node& node, ActionRun& action)> prepare;
+  // Held for as long as the node lives.
+  std::shared_ptr<void> resource;
+};
+
+struct Node : NodeSpec {
+  Node(std::shared_ptr<Runtime> owner, NodeSpec spec);
+  // Releases its shuffle, and its ancestors without recursion.
+  ~Node();
+
+  const std::shared_ptr<Runtime> runtime;
+  const int id;
+  // Of a shuffle's writer, from the first job that needs it on. Otherwise -1.
+  std::atomic<int> map_stage = -1;
+  std::mutex preparing;
+};
+
+// A node of the runtime that its first parent or shuffle has.
+NodePtr Derive(NodeSpec spec);
+
+// Throws unless an operation may have this many partitions.
+int CheckPartitions(int64_t partitions, const char* operation);
+// For a shuffle whose caller named no number of partitions.
+int DefaultPartitions(const Node& input);
+// That of the input with the most partitions among those that have one. Failing that, the hash.
+Partitioning DefaultPartitioning(const std::vector<NodePtr>& inputs);
+
+// The writer of a shuffle by key. Its kernel reads a PartitionerSpec, and then `payload`.
+NodePtr KeyedWriterNode(const NodePtr& input, const Partitioning& partitioning, int kernel,
+                        const std::string& payload, const char* operation, Where where);
+
+// The partitions that `Take` scans next, having found `found` of `wanted` rows in `scanned`.
+std::vector<int> NextPartitionsToTake(int scanned, int partitions, int64_t found, int64_t wanted);
+
+// One call of an action, which may take several jobs. Accumulators count each partition of each RDD
+// once within it. Its methods block, and throw Error if the job fails.
+class ActionRun {
+ public:
+  explicit ActionRun(const Node& input, const char* operation, Where where);
+  ~ActionRun();
+
+  // Runs `kernel` on these partitions of `input`, and gives each task's result.
+  std::vector<std::string> Run(const NodePtr& input, int kernel, std::string payload,
+                               std::vector<int> partitions);
+  std::vector<std::string> RunAll(const NodePtr& input, int kernel, std::string payload = {});
+
+  // Runs a shuffle's writer alone, unless its output is there.
+  MapStageResult RunMapStage(const NodePtr& writer);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace minispark::internal

@@ -1,0 +1,173 @@
+#include "driver/runtime.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/host.h"
+#include "common/logging.h"
+#include "common/state_dir.h"
+#include "common/status.h"
+#include "executor/environment.h"
+#include "executor/task_context.h"
+
+namespace minispark::internal {
+namespace {
+
+constexpr int kMaxLocalSlots = 4096;
+
+std::mutex active_mutex;
+
+std::weak_ptr<Runtime>& ActiveRuntime() {
+  static auto* runtime = new std::weak_ptr<Runtime>;
+  return *runtime;
+}
+
+std::vector<std::filesystem::path> FilesToShip(const Config& config) {
+  std::vector<std::filesystem::path> files;
+  std::set<std::filesystem::path> names;
+  for (const auto part : absl::StrSplit(config.Text(settings::kFiles), ',', absl::SkipEmpty())) {
+    const auto& path = files.emplace_back(std::filesystem::absolute(std::string(part)));
+    ThrowIfError(File::OpenForRead(path).status());
+    if (!std::filesystem::is_regular_file(path)) {
+      throw Error(absl::StrFormat("Cannot ship %s: it is not a file.", path.string()));
+    }
+    if (!names.insert(path.filename()).second) {
+      throw Error(absl::StrFormat("Two shipped files are named %s.", path.filename().string()));
+    }
+  }
+  return files;
+}
+
+absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
+                                                    const AppSetup& app) {
+  if (master.find("://") != std::string::npos) {
+    MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::FromMasterUrl(master));
+    return NewClusterBackend(app, address);
+  }
+  int slots = master == "local" ? 1 : master == "local[*]" ? HostCores() : 0;
+  if (slots > 0 || (master.starts_with("local[") && master.ends_with(']') &&
+                    absl::SimpleAtoi(master.substr(6, master.size() - 7), &slots) && slots > 0 &&
+                    slots <= kMaxLocalSlots)) {
+    return NewEmbeddedBackend(app, slots);
+  }
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "The master '%s' is not supported. Use local, local[N] with N up to %d, local[*] or "
+      "minispark://HOST:PORT.",
+      master, kMaxLocalSlots));
+}
+
+AppId ClaimAppId() {
+  ThrowIfError(MakePrivateDirs(AppsDir()));
+  while (true) {
+    const AppId id = NewAppId();
+    if (mkdir(AppDir(id).c_str(), 0700) == 0) return id;
+    if (errno != EEXIST) ThrowIfError(ErrnoError("create the folder", AppDir(id)));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Runtime> Runtime::Create(Config config, std::function<void()> on_killed) {
+  const std::lock_guard lock(active_mutex);
+  if (!ActiveRuntime().expired()) throw Error("A process can have only one Context at a time.");
+  std::shared_ptr<Runtime> runtime(new Runtime(std::move(config), std::move(on_killed)));
+  ActiveRuntime() = runtime;
+  return runtime;
+}
+
+std::shared_ptr<Runtime> Runtime::Active() {
+  const std::lock_guard lock(active_mutex);
+  std::shared_ptr<Runtime> runtime = ActiveRuntime().lock();
+  if (runtime == nullptr) {
+    throw Error("Shared variables work only in the driver and on a task's own thread.");
+  }
+  return runtime;
+}
+
+Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::move(config)) {
+  std::string master = config_.Text(settings::kMaster);
+  if (master.empty()) master = DefaultMasterUrl().value_or("local[*]");
+  AppSetup app{.name = config_.Text(settings::kAppName),
+               .config = config_,
+               .blobs = blobs_,
+               .files = FilesToShip(config_),
+               .on_killed = std::move(on_killed)};
+  if (app.name.empty()) app.name = program_invocation_short_name;
+  SetShippedFiles(app.files);
+
+  app.id = id_ = ClaimAppId();
+  event_log_.emplace(ValueOrThrow(EventLogWriter::Create(EventLogPath(id_))));
+  proto::Event event;
+  proto::Event::AppStarted& started = *event.mutable_app_started();
+  started.set_id(id_);
+  started.set_name(app.name);
+  started.set_master(master);
+  started.set_host(HostName());
+  started.set_pid(getpid());
+  event_log_->Append(event);
+  event_log_->Flush();
+  text_log_ = ValueOrThrow(File::Open(DriverLogPath(id_), O_WRONLY | O_CREAT | O_APPEND));
+
+  absl::StatusOr<std::unique_ptr<Backend>> backend = NewBackend(master, app);
+  if (!backend.ok()) RemoveTree(AppDir(id_));
+  backend_ = ValueOrThrow(std::move(backend));
+  coordinator_ = std::make_unique<Coordinator>(*backend_, config_, *event_log_);
+  StartLogging(text_log_.fd(), /*keep_console=*/true);
+}
+
+void Runtime::Start() {
+  const int slots = ValueOrThrow(backend_->Start(*coordinator_));
+  default_parallelism_ = config_.Number(settings::kDefaultParallelism, slots);
+}
+
+void Runtime::Abort(const std::string& reason) {
+  backend_->loop().Post([this, reason] { coordinator_->Abort(reason); });
+}
+
+bool Runtime::Stop(proto::Event::AppEnded::State state, const std::string& error) {
+  const std::lock_guard lock(stopping_);
+  if (stopped_cleanly_) return *stopped_cleanly_;
+  Abort("The application has ended.");
+  stopped_cleanly_ = backend_->Stop();
+  proto::Event event;
+  event.mutable_app_ended()->set_state(state);
+  event.mutable_app_ended()->set_error(error);
+  event_log_->Append(event);
+  event_log_->Flush();
+  event_log_.reset();
+  StartLogging(-1, /*keep_console=*/true);
+  const std::lock_guard active_lock(active_mutex);
+  ActiveRuntime().reset();
+  return *stopped_cleanly_;
+}
+
+JobOutcome Runtime::RunJob(const std::function<PlannedJob(Planner&)>& plan,
+                           int64_t result_allowance) {
+  if (TaskContext::Current() != nullptr) {
+    throw PermanentError("Actions run only in the driver, not inside a task.");
+  }
+  auto submission = std::make_shared<std::pair<PlannedJob, std::promise<JobOutcome>>>();
+  std::future<JobOutcome> outcome = submission->second.get_future();
+  {
+    const std::lock_guard lock(planning_);
+    submission->first = plan(planner_);
+    backend_->loop().Post([this, result_allowance, submission = std::move(submission)] {
+      coordinator_->Submit(std::move(submission->first), result_allowance,
+                           std::move(submission->second));
+    });
+  }
+  try {
+    return outcome.get();
+  } catch (const std::future_error&) {
+    throw Error("The application has ended.");
+  }
+}
+
+void Runtime::ReleaseStage(int stage) {
+  backend_->loop().Post([this, stage] { coordinator_->ReleaseStage(stage); });
+}
+
+}  // namespace minispark::internal

@@ -1,0 +1,140 @@
+// What goes into the scheduler and what comes out.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace minispark::scheduling {
+
+using JobId = int;
+using StageId = int;
+using ExecutorId = int;
+using WorkerId = uint64_t;
+using TaskId = int64_t;
+
+// One partition of a persisted RDD.
+struct CacheKey {
+  auto operator<=>(const CacheKey&) const = default;
+
+  int node = 0;
+  int partition = 0;
+};
+
+struct StageSpec {
+  StageId id = 0;
+  // One task for each. A task's index is its place here.
+  std::vector<int> partitions;
+  // The map stages whose output the tasks read.
+  std::vector<StageId> parents;
+  // A map stage's output stays until the stage is released. Any other stage ends with its job.
+  bool is_map = false;
+  // Empty, or for each task the cached partitions that it could use, the most useful first.
+  std::vector<std::vector<CacheKey>> cache_keys;
+};
+
+// `new_stages` are those that the scheduler has not been told of yet.
+struct JobSubmitted {
+  JobId job = 0;
+  std::vector<StageSpec> new_stages;
+  StageId final_stage = 0;
+};
+struct JobCancelled {
+  JobId job = 0;
+  std::string reason;
+};
+// No job will need the map stage again.
+struct StageReleased {
+  StageId stage = 0;
+};
+struct ExecutorAdded {
+  ExecutorId executor = 0;
+  WorkerId worker = 0;
+  int slots = 0;
+};
+struct ExecutorLost {
+  ExecutorId executor = 0;
+  std::string reason;
+  // Whether one of its tasks may have brought it down.
+  bool suspicious = true;
+};
+// With its executors and its map outputs.
+struct WorkerLost {
+  WorkerId worker = 0;
+};
+struct TaskSucceeded {
+  TaskId task = 0;
+  int64_t run_micros = 0;
+};
+struct TaskFailed {
+  TaskId task = 0;
+  std::string error;
+  bool permanent = false;
+};
+struct FetchFailed {
+  TaskId task = 0;
+  StageId map_stage = 0;
+  std::optional<TaskId> map_task;
+  std::string error;
+};
+// It was killed, or handed back without having started.
+struct TaskStopped {
+  TaskId task = 0;
+};
+struct PartitionCached {
+  CacheKey key;
+  ExecutorId executor = 0;
+  bool held = true;
+};
+// Time has passed: see `Scheduler::wants_ticks`.
+struct Tick {};
+
+using Event =
+    std::variant<JobSubmitted, JobCancelled, StageReleased, ExecutorAdded, ExecutorLost, WorkerLost,
+                 TaskSucceeded, TaskFailed, FetchFailed, TaskStopped, PartitionCached, Tick>;
+
+struct LaunchTask {
+  TaskId task = 0;
+  StageId stage = 0;
+  int partition = 0;
+  int attempt = 0;
+  ExecutorId executor = 0;
+};
+struct KillTask {
+  TaskId task = 0;
+  ExecutorId executor = 0;
+};
+// The success just reported is the one that counts.
+struct CommitTask {
+  StageId stage = 0;
+  int index = 0;
+  JobId job = 0;
+  // False if the task only made lost output again.
+  bool first_time = true;
+};
+// It will never report, because its executor is gone.
+struct AbandonTask {
+  TaskId task = 0;
+  std::string reason;
+};
+struct StartStage {
+  StageId stage = 0;
+  JobId job = 0;
+};
+struct EndStage {
+  StageId stage = 0;
+  bool complete = false;
+};
+struct EndJob {
+  JobId job = 0;
+  // Nothing on success.
+  std::optional<std::string> error;
+};
+
+using Action =
+    std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, StartStage, EndStage, EndJob>;
+
+}  // namespace minispark::scheduling

@@ -1,0 +1,144 @@
+// The half of the scheduler that chooses tasks for slots.
+
+#include <algorithm>
+
+#include "driver/scheduler/scheduler.h"
+
+namespace minispark::scheduling {
+namespace {
+
+// Short tasks are queued ahead on an executor, up to about this much work for each slot, so that
+// slots do not wait for the driver. Long ones are not: they could be stuck behind a straggler.
+constexpr int64_t kQueueAheadMicros = 4000;
+constexpr int kMaxQueuedPerSlot = 256;
+
+}  // namespace
+
+void Scheduler::Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid) {
+  if (!runnable_.contains(stage.spec.id)) return;
+  ++stage.pending_count;
+  if (avoid && executors_.size() > 1) {
+    const auto next = executors_.upper_bound(*avoid);
+    stage.pending_on[(next == executors_.end() ? executors_.begin() : next)->first].push_back(
+        index);
+    return;
+  }
+  if (!stage.spec.cache_keys.empty()) {
+    for (const CacheKey key : stage.spec.cache_keys[index]) {
+      if (const auto holder = cached_.find(key); holder != cached_.end()) {
+        stage.pending_on[holder->second].push_back(index);
+        return;
+      }
+    }
+  }
+  stage.pending.push_back(index);
+}
+
+void Scheduler::RebuildQueues(Stage& stage) {
+  stage.pending.clear();
+  stage.pending_on.clear();
+  stage.pending_count = stage.idle_ticks = 0;
+  runnable_.insert(stage.spec.id);
+  for (int index = 0; index < stage.partitions.size(); ++index) {
+    const Partition& partition = stage.partitions[index];
+    if (partition.output == kNoTask && partition.running == kNoTask) Enqueue(stage, index);
+  }
+}
+
+bool Scheduler::wants_ticks() const {
+  return std::ranges::any_of(runnable_,
+                             [this](StageId id) { return !stages_.at(id).pending_on.empty(); });
+}
+
+void Scheduler::Apply(const Tick& /*event*/) {
+  if (executors_by_backlog_.empty() || executors_by_backlog_.begin()->first >= 0) return;
+  for (const StageId id : runnable_) ++stages_.at(id).idle_ticks;
+}
+
+void Scheduler::FillSlots() {
+  const auto has_pending = [this](StageId id) { return stages_.at(id).pending_count > 0; };
+  // The least busy executor goes first, which spreads a stage over all of them.
+  for (auto next = executors_by_backlog_.begin();
+       next != executors_by_backlog_.end() && std::ranges::any_of(runnable_, has_pending);) {
+    const auto [backlog, id] = *next;
+    if (LaunchOn(id)) {
+      next = executors_by_backlog_.upper_bound({backlog, id});
+    } else if (backlog >= 0 && executors_.at(id).suspects == 0 && !wants_ticks()) {
+      return;
+    } else {
+      ++next;
+    }
+  }
+}
+
+// Of the jobs that have a task for the executor, the one with the fewest under way gets the slot.
+bool Scheduler::LaunchOn(ExecutorId id) {
+  const Executor& executor = executors_.at(id);
+  Stage* best = nullptr;
+  for (const StageId stage_id : runnable_) {
+    Stage& stage = stages_.at(stage_id);
+    const std::deque<int>* queue = QueueFor(stage, id);
+    if (queue == nullptr || !HasRoom(executor, stage, stage.partitions[queue->front()])) continue;
+    if (best == nullptr || jobs_.at(stage.job).outstanding < jobs_.at(best->job).outstanding) {
+      best = &stage;
+    }
+  }
+  if (best == nullptr) return false;
+
+  std::deque<int>& queue = *QueueFor(*best, id);
+  const int index = queue.front();
+  queue.pop_front();
+  --best->pending_count;
+  if (queue.empty())
+    std::erase_if(best->pending_on, [](auto& entry) { return entry.second.empty(); });
+
+  Partition& partition = best->partitions[index];
+  partition.running = next_task_++;
+  const Task task{best->spec.id, index, best->job, id, partition.crashes};
+  tasks_.emplace_hint(tasks_.end(), partition.running, task);
+  Account(partition.running, task, +1);
+  actions_.emplace_back(LaunchTask{partition.running, task.stage, best->spec.partitions[index],
+                                   partition.attempts++, id});
+  return true;
+}
+
+std::deque<int>* Scheduler::QueueFor(Stage& stage, ExecutorId id) const {
+  if (const auto own = stage.pending_on.find(id); own != stage.pending_on.end())
+    return &own->second;
+  if (!stage.pending.empty()) return &stage.pending;
+  if (stage.pending_on.empty() || stage.idle_ticks < limits_.locality_ticks ||
+      executors_.at(id).backlog() >= 0) {
+    return nullptr;
+  }
+  return &stage.pending_on.begin()->second;
+}
+
+bool Scheduler::HasRoom(const Executor& executor, const Stage& stage,
+                        const Partition& partition) const {
+  if (executor.isolated > 0) return false;
+  if (partition.crashes > 1) return executor.tasks.empty();
+  if (executor.backlog() < 0) return true;
+  if (partition.crashes > 0 || executor.suspects > 0 || stage.typical_micros < 0) return false;
+  // Near a stage's end, less is queued, so that all slots finish together.
+  const int64_t per_slot =
+      std::min<int64_t>({kQueueAheadMicros / (stage.typical_micros + 1), kMaxQueuedPerSlot,
+                         stage.pending_count / total_slots_});
+  return executor.backlog() < per_slot * executor.slots;
+}
+
+void Scheduler::Account(TaskId id, const Task& task, int change) {
+  Executor& executor = executors_.at(task.executor);
+  auto entry = executors_by_backlog_.extract({executor.backlog(), task.executor});
+  if (change > 0) {
+    executor.tasks.insert(executor.tasks.end(), id);
+  } else {
+    executor.tasks.erase(id);
+  }
+  entry.value().first = executor.backlog();
+  executors_by_backlog_.insert(std::move(entry));
+  if (task.crashes > 0) executor.suspects += change;
+  if (task.crashes > 1) executor.isolated += change;
+  if (const auto job = jobs_.find(task.job); job != jobs_.end()) job->second.outstanding += change;
+}
+
+}  // namespace minispark::scheduling

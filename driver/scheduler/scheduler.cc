@@ -1,0 +1,238 @@
+#include "driver/scheduler/scheduler.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+namespace minispark::scheduling {
+
+std::vector<Action> Scheduler::Step(const Event& event) {
+  std::visit([this](const auto& each) { Apply(each); }, event);
+  if (std::exchange(replan_, false)) Replan();
+  FillSlots();
+  return std::exchange(actions_, {});
+}
+
+bool Scheduler::IsComplete(StageId stage) const {
+  const auto found = stages_.find(stage);
+  return found != stages_.end() && found->second.missing == 0;
+}
+
+void Scheduler::Apply(const JobSubmitted& event) {
+  for (const StageSpec& spec : event.new_stages) {
+    const int count = static_cast<int>(spec.partitions.size());
+    stages_[spec.id] = {
+        .spec = spec, .partitions = std::vector<Partition>(count), .missing = count};
+  }
+  jobs_[event.job].final_stage = event.final_stage;
+  replan_ = true;
+}
+
+void Scheduler::Apply(const JobCancelled& event) {
+  if (jobs_.contains(event.job)) FinishJob(event.job, event.reason);
+}
+
+void Scheduler::Apply(const StageReleased& event) { stages_.erase(event.stage); }
+
+void Scheduler::Apply(const ExecutorAdded& event) {
+  if (!executors_.try_emplace(event.executor, Executor{event.worker, event.slots}).second) return;
+  executors_by_backlog_.emplace(-event.slots, event.executor);
+  total_slots_ += event.slots;
+}
+
+// Nobody knows which task, if any, killed an executor. All that it held are suspected; a task that
+// is suspected twice runs alone; and only one that was alone is charged a failure.
+void Scheduler::Apply(const ExecutorLost& event) {
+  const auto found = executors_.find(event.executor);
+  if (found == executors_.end()) return;
+  const std::set<TaskId> held = found->second.tasks;
+  for (const TaskId id : held) {
+    actions_.emplace_back(AbandonTask{id, event.reason});
+    const std::optional<Task> task = Retire(id);
+    if (!task || !event.suspicious) continue;
+    ++stages_.at(task->stage).partitions[task->index].crashes;
+    if (held.size() == 1) ChargeFailure(*task, event.reason, /*permanent=*/false);
+  }
+  executors_by_backlog_.erase({found->second.backlog(), event.executor});
+  total_slots_ -= found->second.slots;
+  executors_.erase(found);
+  std::erase_if(cached_, [&](const auto& entry) { return entry.second == event.executor; });
+  // Puts its tasks, and those that waited for it, back in line.
+  runnable_.clear();
+  replan_ = true;
+}
+
+void Scheduler::Apply(const WorkerLost& event) {
+  std::vector<ExecutorId> lost;
+  for (const auto& [id, executor] : executors_) {
+    if (executor.worker == event.worker) lost.push_back(id);
+  }
+  for (const ExecutorId id : lost) {
+    Apply(ExecutorLost{id, absl::StrFormat("The worker of executor %d was lost", id), false});
+  }
+  for (auto& [id, stage] : stages_) DropOutputs(stage, event.worker);
+}
+
+void Scheduler::Apply(const TaskSucceeded& event) {
+  const std::optional<Task> task = Retire(event.task);
+  if (!task) return;
+  Stage& stage = stages_.at(task->stage);
+  Partition& partition = stage.partitions[task->index];
+  partition.output = event.task;
+  partition.worker = executors_.at(task->executor).worker;
+  partition.failures = partition.crashes = 0;
+  actions_.emplace_back(CommitTask{task->stage, task->index, stage.job,
+                                   !std::exchange(partition.ever_committed, true)});
+  stage.typical_micros = stage.typical_micros < 0
+                             ? event.run_micros
+                             : (3 * stage.typical_micros + event.run_micros) / 4;
+  if (--stage.missing == 0) replan_ = true;
+}
+
+void Scheduler::Apply(const TaskFailed& event) {
+  const std::optional<Task> task = Retire(event.task);
+  if (!task) return;
+  Enqueue(stages_.at(task->stage), task->index, /*avoid=*/task->executor);
+  ChargeFailure(*task, event.error, event.permanent);
+}
+
+// The reader is not charged. A report that names output which has been replaced since drops
+// nothing.
+void Scheduler::Apply(const FetchFailed& event) {
+  const std::optional<Task> task = Retire(event.task);
+  if (!task) return;
+  Enqueue(stages_.at(task->stage), task->index);
+  if (!event.map_task || !stages_.contains(event.map_stage)) return;
+  Stage& maps = stages_.at(event.map_stage);
+  const auto named = std::ranges::find(maps.partitions, *event.map_task, &Partition::output);
+  if (named == maps.partitions.end()) return;
+  // One unreadable file seldom comes alone, and finding each in turn would take a round apiece.
+  DropOutputs(maps, named->worker);
+  if (++named->output_losses >= limits_.max_output_losses) {
+    FailJobsNeeding(task->stage,
+                    absl::StrFormat("Stage %d lost its input %d times. %s", task->stage,
+                                    std::exchange(named->output_losses, 0), event.error));
+  }
+}
+
+void Scheduler::Apply(const TaskStopped& event) {
+  const std::optional<Task> task = Retire(event.task);
+  if (!task) return;
+  Stage& stage = stages_.at(task->stage);
+  // It waited behind a long task, so queueing ahead stops until short ones are seen again.
+  stage.typical_micros = -1;
+  --stage.partitions[task->index].attempts;
+  Enqueue(stage, task->index);
+}
+
+void Scheduler::Apply(const PartitionCached& event) {
+  if (event.held && executors_.contains(event.executor)) {
+    cached_[event.key] = event.executor;
+  } else if (const auto found = cached_.find(event.key);
+             found != cached_.end() && found->second == event.executor) {
+    cached_.erase(found);
+  }
+}
+
+std::optional<Scheduler::Task> Scheduler::Retire(TaskId id) {
+  const auto found = tasks_.find(id);
+  if (found == tasks_.end()) return std::nullopt;
+  const Task task = found->second;
+  tasks_.erase(found);
+  Account(id, task, -1);
+  if (task.killed) return std::nullopt;
+  stages_.at(task.stage).partitions[task.index].running = kNoTask;
+  return task;
+}
+
+void Scheduler::ChargeFailure(const Task& task, const std::string& error, bool permanent) {
+  Stage& stage = stages_.at(task.stage);
+  const int failures = ++stage.partitions[task.index].failures;
+  if (!permanent && failures < limits_.max_failures) return;
+  FailJobsNeeding(
+      task.stage,
+      absl::StrFormat("Task %d of stage %d failed%s: %s", stage.spec.partitions[task.index],
+                      task.stage, failures > 1 ? absl::StrFormat(" %d times", failures) : "",
+                      error));
+}
+
+void Scheduler::DropOutputs(Stage& stage, WorkerId worker) {
+  if (!stage.spec.is_map) return;
+  for (Partition& partition : stage.partitions) {
+    if (partition.output == kNoTask || partition.worker != worker) continue;
+    partition.output = kNoTask;
+    ++stage.missing;
+    runnable_.erase(stage.spec.id);
+    replan_ = true;
+  }
+}
+
+void Scheduler::FailJobsNeeding(StageId stage, const std::string& error) {
+  std::vector<JobId> failed;
+  for (const auto& [id, job] : jobs_) {
+    if (job.needs.contains(stage)) failed.push_back(id);
+  }
+  for (const JobId id : failed) FinishJob(id, error);
+}
+
+void Scheduler::FinishJob(JobId job, std::optional<std::string> error) {
+  const StageId final_stage = jobs_.extract(job).mapped().final_stage;
+  if (Stage& stage = stages_.at(final_stage); !stage.spec.is_map) {
+    CloseStage(stage);
+    needed_.erase(final_stage);
+    runnable_.erase(final_stage);
+    stages_.erase(final_stage);
+  }
+  actions_.emplace_back(EndJob{job, std::move(error)});
+  replan_ = true;
+}
+
+void Scheduler::CloseStage(Stage& stage) {
+  for (Partition& partition : stage.partitions) {
+    partition.failures = partition.crashes = 0;
+    if (partition.running == kNoTask) continue;
+    Task& task = tasks_.at(partition.running);
+    task.killed = true;
+    actions_.emplace_back(KillTask{std::exchange(partition.running, kNoTask), task.executor});
+  }
+  if (std::exchange(stage.open, false)) {
+    actions_.emplace_back(EndStage{stage.spec.id, stage.missing == 0});
+  }
+}
+
+void Scheduler::Replan() {
+  std::set<StageId> needed;
+  std::set<StageId> runnable;
+  std::vector<JobId> finished;
+  for (auto& [id, job] : jobs_) {
+    job.needs.clear();
+    if (IsComplete(job.final_stage)) {
+      finished.push_back(id);
+      continue;
+    }
+    for (std::vector<StageId> to_visit = {job.final_stage}; !to_visit.empty();) {
+      Stage& stage = stages_.at(to_visit.back());
+      to_visit.pop_back();
+      if (!job.needs.insert(stage.spec.id).second) continue;
+      if (needed.insert(stage.spec.id).second) stage.job = id;
+      const size_t waiting = to_visit.size();
+      std::ranges::copy_if(stage.spec.parents, std::back_inserter(to_visit),
+                           [this](StageId parent) { return !IsComplete(parent); });
+      if (to_visit.size() == waiting) runnable.insert(stage.spec.id);
+    }
+  }
+  for (const StageId id : needed_) {
+    if (!needed.contains(id)) CloseStage(stages_.at(id));
+  }
+  for (const StageId id : runnable) {
+    Stage& stage = stages_.at(id);
+    if (!std::exchange(stage.open, true)) actions_.emplace_back(StartStage{id, stage.job});
+    if (!runnable_.contains(id)) RebuildQueues(stage);
+  }
+  needed_ = std::move(needed);
+  runnable_ = std::move(runnable);
+  for (const JobId id : finished) FinishJob(id, std::nullopt);
+  replan_ = false;
+}
+
+}  // namespace minispark::scheduling

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "driver/scheduler/messages.h"
+
+namespace minispark::scheduling {
+
+struct Limits {
+  // Of one partition, after which its jobs fail.
+  int max_failures = 4;
+  int max_output_losses = 4;
+  // Ticks for which a slot stays idle rather than take a task whose input is cached elsewhere.
+  int locality_ticks = 6;
+};
+
+// Decides which task runs where, and what to run again after a failure.
+//
+// It touches no thread, lock, clock or socket: one loop feeds in events and carries out the
+// actions. A replay gives the same actions, so all state lives in ordered containers. Every attempt
+// has its own task id, and a report for one that is no longer wanted changes nothing.
+class Scheduler {
+ public:
+  explicit Scheduler(Limits limits = {}) : limits_(limits) {}
+
+  std::vector<Action> Step(const Event& event);
+
+  // Whether every task of the stage has output that is not known to be lost.
+  bool IsComplete(StageId stage) const;
+  bool IsOutstanding(TaskId task) const { return tasks_.contains(task); }
+  // Whether tasks are waiting for a particular executor.
+  bool wants_ticks() const;
+
+ private:
+  static constexpr TaskId kNoTask = -1;
+
+  struct Partition {
+    TaskId running = kNoTask;
+    // The attempt whose result counts, and for a map stage the worker that has it.
+    TaskId output = kNoTask;
+    WorkerId worker = 0;
+    int attempts = 0;
+    int failures = 0;
+    // Times that an executor died while holding it.
+    int crashes = 0;
+    int output_losses = 0;
+    bool ever_committed = false;
+  };
+
+  struct Stage {
+    StageSpec spec;
+    std::vector<Partition> partitions;
+    int missing = 0;
+    // From StartStage to EndStage.
+    bool open = false;
+    // The oldest job that needs it.
+    JobId job = 0;
+    // Indexes of tasks to launch. Kept only while the stage is runnable.
+    std::deque<int> pending;
+    std::map<ExecutorId, std::deque<int>> pending_on;
+    int pending_count = 0;
+    int idle_ticks = 0;
+    // A moving average. Negative while unknown.
+    int64_t typical_micros = -1;
+  };
+
+  struct Job {
+    StageId final_stage = 0;
+    std::set<StageId> needs;
+    int outstanding = 0;
+  };
+
+  struct Task {
+    StageId stage = 0;
+    int index = 0;
+    JobId job = 0;
+    ExecutorId executor = 0;
+    int crashes = 0;
+    bool killed = false;
+  };
+
+  struct Executor {
+    int backlog() const { return static_cast<int>(tasks.size()) - slots; }
+
+    WorkerId worker = 0;
+    int slots = 0;
+    std::set<TaskId> tasks;
+    // Of those tasks, the ones that have seen one crash, and several.
+    int suspects = 0;
+    int isolated = 0;
+  };
+
+  // Failures and recovery, in scheduler.cc.
+  void Apply(const JobSubmitted& event);
+  void Apply(const JobCancelled& event);
+  void Apply(const StageReleased& event);
+  void Apply(const ExecutorAdded& event);
+  void Apply(const ExecutorLost& event);
+  void Apply(const WorkerLost& event);
+  void Apply(const TaskSucceeded& event);
+  void Apply(const TaskFailed& event);
+  void Apply(const FetchFailed& event);
+  void Apply(const TaskStopped& event);
+  void Apply(const PartitionCached& event);
+  void Apply(const Tick& event);
+
+  // Forgets the task. Gives it unless it is unknown or was killed.
+  std::optional<Task> Retire(TaskId id);
+  void ChargeFailure(const Task& task, const std::string& error, bool permanent);
+  void DropOutputs(Stage& stage, WorkerId worker);
+  void FailJobsNeeding(StageId stage, const std::string& error);
+  void FinishJob(JobId job, std::optional<std::string> error);
+  void CloseStage(Stage& stage);
+  // Works out anew which stages the jobs need, and which of those can run.
+  void Replan();
+
+  // Choosing tasks for slots, in placement.cc.
+  void Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid = std::nullopt);
+  void RebuildQueues(Stage& stage);
+  void FillSlots();
+  bool LaunchOn(ExecutorId id);
+  std::deque<int>* QueueFor(Stage& stage, ExecutorId id) const;
+  bool HasRoom(const Executor& executor, const Stage& stage, const Partition& partition) const;
+  void Account(TaskId id, const Task& task, int change);
+
+  const Limits limits_;
+  std::map<JobId, Job> jobs_;
+  std::map<StageId, Stage> stages_;
+  std::map<TaskId, Task> tasks_;
+  std::map<ExecutorId, Executor> executors_;
+  std::set<std::pair<int, ExecutorId>> executors_by_backlog_;
+  std::map<CacheKey, ExecutorId> cached_;
+  std::set<StageId> needed_;
+  std::set<StageId> runnable_;
+  int total_slots_ = 0;
+  TaskId next_task_ = 0;
+  bool replan_ = false;
+  std::vector<Action> actions_;
+};
+
+}  // namespace minispark::scheduling

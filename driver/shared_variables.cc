@@ -1,0 +1,56 @@
+#include "driver/shared_variables.h"
+
+#include "common/status.h"
+#include "driver/api/broadcast.h"
+#include "driver/runtime.h"
+
+namespace minispark::internal {
+
+BroadcastRef SharedVariables::AddBroadcast(std::string bytes) {
+  const uint64_t size = bytes.size();
+  return {blobs_.Add(std::move(bytes)), size};
+}
+
+const SharedValue& SharedVariables::BroadcastValue(BroadcastRef ref, SharedValueDecoder decode) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const SharedValue>& value = decoded_[ref.id];
+  if (value == nullptr) {
+    const absl::StatusOr<rpc::Reply> bytes = blobs_.Read(ref.id, 0, ref.size);
+    if (!bytes.ok()) ThrowIfError(WithContext("Cannot read a broadcast", bytes.status()));
+    value = decode(std::string(bytes->data, bytes->size));
+  }
+  return *value;
+}
+
+int64_t SharedVariables::AddAccumulator(std::unique_ptr<AccumulatorTotal> total) {
+  const std::lock_guard lock(mutex_);
+  accumulators_.push_back(std::move(total));
+  return accumulators_.size() - 1;
+}
+
+void SharedVariables::Accumulate(int64_t accumulator, std::string_view update) {
+  WithAccumulator(accumulator, [&](AccumulatorTotal& total) { total.Merge(update); });
+}
+
+void SharedVariables::WithAccumulator(int64_t accumulator,
+                                      const std::function<void(AccumulatorTotal&)>& use) {
+  const std::lock_guard lock(mutex_);
+  if (accumulator < 0 || accumulator >= accumulators_.size()) {
+    throw Error("The accumulator does not belong to this Context.");
+  }
+  use(*accumulators_[accumulator]);
+}
+
+const SharedValue& LoadBroadcast(BroadcastRef ref, SharedValueDecoder decode) {
+  if (TaskContext* task = TaskContext::Current()) return PinBroadcast(*task, ref, decode);
+  return Runtime::Active()->shared_variables().BroadcastValue(ref, decode);
+}
+
+void WithAccumulatorTotal(int64_t accumulator, const std::function<void(AccumulatorTotal&)>& use) {
+  if (TaskContext::Current() != nullptr) {
+    throw PermanentError("Tasks may only add to an accumulator. Read its value in the driver.");
+  }
+  Runtime::Active()->shared_variables().WithAccumulator(accumulator, use);
+}
+
+}  // namespace minispark::internal

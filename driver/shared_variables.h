@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "driver/api/accumulator.h"
+#include "driver/blob_store.h"
+#include "executor/blocks/broadcast_store.h"
+
+namespace minispark::internal {
+
+// The driver's side of broadcasts and accumulators. Thread-safe.
+class SharedVariables {
+ public:
+  explicit SharedVariables(BlobStore& blobs) : blobs_(blobs) {}
+
+  BroadcastRef AddBroadcast(std::string bytes);
+  // Decodes the driver's own copy on first use.
+  const SharedValue& BroadcastValue(BroadcastRef ref, SharedValueDecoder decode);
+
+  int64_t AddAccumulator(std::unique_ptr<AccumulatorTotal> total);
+  // Adds what a task reported.
+  void Accumulate(int64_t accumulator, std::string_view update);
+  void WithAccumulator(int64_t accumulator, const std::function<void(AccumulatorTotal&)>& use);
+
+ private:
+  BlobStore& blobs_;
+  std::mutex mutex_;
+  std::map<int64_t, std::shared_ptr<const SharedValue>> decoded_;
+  std::vector<std::unique_ptr<AccumulatorTotal>> accumulators_;
+};
+
+}  // namespace minispark::internal
