@@ -1,0 +1,67 @@
+// The commands of `minispark`, once their flags are parsed. Each prints its own output.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace minispark::cli {
+
+struct MasterFlags {
+  std::string host = "127.0.0.1";
+  int port = 0;
+  std::string pid_file;
+};
+// Both block until SIGTERM or SIGINT.
+absl::Status RunMaster(const MasterFlags& flags);
+
+struct WorkerFlags {
+  std::string master;
+  std::string host;
+  int port = 0;
+  // Zero for the default.
+  int cores = 0;
+  int64_t memory = 0;
+  std::string work_dir;
+  int timeout_seconds = 30;
+  std::string pid_file;
+};
+absl::Status RunWorker(const WorkerFlags& flags);
+
+struct ClusterFlags {
+  int workers = 0;
+  int port = 0;
+  WorkerFlags worker;
+};
+absl::Status StartCluster(const ClusterFlags& flags);
+absl::Status StopCluster();
+absl::Status ShowStatus(const std::string& master, bool json);
+
+struct SubmitFlags {
+  // As "KEY=VALUE". Later ones win.
+  std::vector<std::string> settings;
+  // The job and its arguments.
+  std::vector<std::string> command;
+};
+// Becomes the job, so it returns only on failure.
+absl::Status Submit(const SubmitFlags& flags);
+
+struct InspectFlags {
+  std::string app;
+  std::optional<int> stage;
+  std::optional<int> task;
+  std::optional<int> executor;
+  bool json = false;
+  bool follow = false;
+};
+absl::Status ShowApps(const InspectFlags& flags);
+absl::Status ShowStages(const InspectFlags& flags);
+absl::Status ShowTasks(const InspectFlags& flags);
+absl::Status ShowLogs(const InspectFlags& flags);
+
+absl::Status KillApp(const std::string& app, const std::string& master);
+
+}  // namespace minispark::cli

@@ -1,0 +1,73 @@
+// `minispark master` and `minispark worker`.
+
+#include <csignal>
+
+#include "cluster_manager/master.h"
+#include "cluster_manager/worker.h"
+#include "common/daemon_file.h"
+#include "common/host.h"
+#include "common/logging.h"
+#include "common/state_dir.h"
+#include "common/status.h"
+#include "deploy/cli/commands.h"
+
+namespace minispark::cli {
+namespace {
+
+// Make one before any thread starts, so that only `Wait` sees the signals.
+class StopSignals {
+ public:
+  StopSignals() {
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGCHLD, SIG_DFL);
+    sigemptyset(&signals_);
+    sigaddset(&signals_, SIGTERM);
+    sigaddset(&signals_, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  // Says that the daemon is up, until this object is destroyed.
+  absl::Status Wait(const std::string& pid_file, const std::string& address) {
+    if (!pid_file.empty()) {
+      MS_ASSIGN_OR_RETURN(pid_file_, WriteDaemonFile(pid_file, address));
+    }
+    int signal = 0;
+    sigwait(&signals_, &signal);
+    LogInfo("Stopping");
+    return absl::OkStatus();
+  }
+
+ private:
+  sigset_t signals_ = {};
+  File pid_file_;
+};
+
+}  // namespace
+
+absl::Status RunMaster(const MasterFlags& flags) {
+  StopSignals signals;
+  MS_ASSIGN_OR_RETURN(const rpc::Credentials credentials, rpc::Credentials::Load());
+  MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::Resolve(flags.host, flags.port));
+  MS_ASSIGN_OR_RETURN(auto server, rpc::Server::Listen(address, credentials));
+  const Master master(std::move(server));
+  LogInfo("The master is at %s", master.address().ToMasterUrl());
+  return signals.Wait(flags.pid_file, master.address().ToMasterUrl());
+}
+
+absl::Status RunWorker(const WorkerFlags& flags) {
+  StopSignals signals;
+  MS_ASSIGN_OR_RETURN(const rpc::Address master, rpc::Address::FromMasterUrl(flags.master));
+  MS_ASSIGN_OR_RETURN(
+      const auto worker,
+      Worker::Start({.master = master,
+                     .host = flags.host,
+                     .port = flags.port,
+                     .cores = flags.cores > 0 ? flags.cores : HostCores(),
+                     .memory = flags.memory > 0 ? flags.memory : HostMemory() / 4 * 3,
+                     .work_dir = flags.work_dir.empty() ? DefaultWorkDir()
+                                                        : std::filesystem::absolute(flags.work_dir),
+                     .timeout = absl::Seconds(flags.timeout_seconds)}));
+  return signals.Wait(flags.pid_file, worker->address().ToString());
+}
+
+}  // namespace minispark::cli

@@ -1,0 +1,5 @@
+foreach(name sort_lines tiny_tasks word_count)
+  add_executable(${name} ${name}.cc)
+  target_link_libraries(${name} PRIVATE minispark::minispark)
+  target_compile_options(${name} PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})
+endforeach()
