@@ -1,1 +1,66 @@
 add_subdirectory(bench)
+
+find_package(GTest CONFIG REQUIRED)
+
+# Tests spend longer in the compiler than running.
+add_compile_options(-O0)
+
+# What the test binaries share. As a layer, it also makes "tests/..." includes work.
+minispark_layer(support/files.cc support/text.cc)
+set_target_properties(minispark_tests PROPERTIES EXCLUDE_FROM_ALL ON)
+target_link_libraries(minispark_tests PUBLIC minispark_common GTest::gmock)
+
+add_custom_target(tests)
+
+# Makes the binary `name`, which the target `tests` builds, from all of the folders' .cc files.
+function(minispark_test_binary name)
+  list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+  add_dependencies(tests ${name})
+endfunction()
+
+minispark_test_binary(unit_tests cluster_manager common driver executor)
+target_link_libraries(unit_tests PRIVATE
+  minispark_tests minispark_cluster_manager minispark_driver GTest::gmock_main)
+target_compile_definitions(unit_tests PRIVATE MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES TIMEOUT 120)
+
+# A job whose driver runs the tests. Every shape of cluster must give the same answers.
+minispark_test_binary(api_tests api)
+target_link_libraries(api_tests PRIVATE minispark::minispark minispark_tests)
+add_dependencies(api_tests minispark_cli)
+
+function(minispark_api_shape name workers)
+  add_test(NAME api_${name}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/submit.sh $<TARGET_FILE:minispark_cli> ${workers}
+                   ${ARGN} $<TARGET_FILE:api_tests> --gtest_brief=1)
+  set_tests_properties(api_${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+minispark_api_shape(local_1 0 --master "local[1]")
+minispark_api_shape(local_3 0 --master "local[3]")
+minispark_api_shape(cluster 2)
+minispark_api_shape(cluster_remote_spilling 2 --executor-memory 16m
+                    --conf spark.shuffle.readHostLocalDisk=false --conf spark.shuffle.compress=true)
+
+# Real processes, driven through the minispark command.
+add_library(cluster_harness STATIC EXCLUDE_FROM_ALL
+  cluster/harness/cluster.cc
+  cluster/harness/process.cc)
+target_link_libraries(cluster_harness PUBLIC minispark_tests nlohmann_json::nlohmann_json)
+target_compile_definitions(cluster_harness PUBLIC
+  MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  MINISPARK_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+minispark_test_binary(scenarios cluster/job)
+target_link_libraries(scenarios PRIVATE minispark::minispark minispark_tests)
+
+minispark_test_binary(cluster_tests cluster)
+target_link_libraries(cluster_tests PRIVATE cluster_harness GTest::gmock_main)
+add_dependencies(cluster_tests minispark_cli scenarios sort_lines tiny_tasks word_count)
+add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1)
+set_tests_properties(cluster PROPERTIES TIMEOUT 300)
+
+add_subdirectory(compile_errors)

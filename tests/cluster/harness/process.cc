@@ -1,0 +1,54 @@
+#include "tests/cluster/harness/process.h"
+
+#include <absl/time/clock.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "common/file.h"
+#include "common/process.h"
+#include "common/status.h"
+
+namespace minispark::test {
+
+std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
+  return stream << "exit code " << outcome.code << "\nstdout: " << outcome.out
+                << "\nstderr: " << outcome.err;
+}
+
+void WaitUntil(const std::string& what, const std::function<bool()>& done) {
+  const absl::Time deadline = absl::Now() + absl::Seconds(30);
+  while (!done()) {
+    if (absl::Now() > deadline) throw Error("Waited in vain until " + what);
+    absl::SleepFor(absl::Milliseconds(2));
+  }
+}
+
+Process::Process(const Command& command, const std::map<std::string, std::string>& environment) {
+  const File out = ValueOrThrow(File::Create(dir_ / "out"));
+  const File err = ValueOrThrow(File::Create(dir_ / "err"));
+  pid_ = ValueOrThrow(Spawn({.program = command.front(),
+                             .argv = command,
+                             .environment = environment,
+                             .working_dir = dir_.path(),
+                             .output = out.fd(),
+                             .error = err.fd()}));
+}
+
+Process::~Process() {
+  Signal(SIGKILL);
+  if (pid_ > 0) WaitForExit(pid_);
+}
+
+void Process::Signal(int signal) const {
+  if (pid_ > 0) kill(pid_, signal);
+}
+
+Outcome Process::Wait() {
+  int status = 0;
+  WaitUntil("a command ends", [&] { return waitpid(pid_, &status, WNOHANG) == pid_; });
+  pid_ = 0;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), out(), err()};
+}
+
+}  // namespace minispark::test

@@ -1,0 +1,24 @@
+// A job that compiles, unless one of the macros below makes it unsafe.
+
+#include <minispark.h>
+
+int main(int argc, char** argv) {
+  return minispark::Run(argc, argv, [](minispark::Context& sc, minispark::Args args) {
+    const std::string text = args[0];
+    const size_t size = text.size();
+#if defined(CAPTURE_REFERENCE)
+    const auto function = [&size](int i) { return i + size; };
+#elif defined(CAPTURE_POINTER)
+    const auto function = [pointer = &size](int i) { return i + *pointer; };
+#elif defined(CAPTURE_STRING)
+    const auto function = [text](int i) { return i + text.size(); };
+#elif defined(CAPTURE_STRING_VIEW)
+    const auto function = [view = std::string_view(text)](int i) { return i + view.size(); };
+#elif defined(UNSERIALIZABLE_ROW)
+    const auto function = [size](int i) { return std::make_shared<size_t>(i + size); };
+#else
+    const auto function = [size](int i) { return i + size; };
+#endif
+    sc.Parallelize({1, 2}).Map(function).Collect();
+  });
+}
