@@ -78,6 +78,7 @@ TEST_F(ExamplesTest, SmallExecutorsSpillAndGiveTheSameAnswers) {
       ASSERT_EQ(lines[i], word(i) + (name == "word_count" ? "\t1" : ""));
     }
   }
+  // The word count came last. The sort writes its runs as map output, which is no spill.
   EXPECT_GT(Sum(cluster_.Query({"stages", "last"}), "spill_bytes"), 0);
 }
 
