@@ -11,9 +11,9 @@ namespace minispark {
 // Bytes that stay where they are until all are freed at once.
 class Arena {
  public:
-  // Unaligned. At least 16 bytes after the result may be read.
+  // Unaligned. At least 16 bytes after the result may be read, also if `size` is 0.
   char* Allocate(size_t size) {
-    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]] {
+    if (static_cast<size_t>(end_ - next_) <= size) [[unlikely]] {
       AddChunk(size);
     }
     return std::exchange(next_, next_ + size);

@@ -43,6 +43,10 @@ TEST(SortByTest, NoRowsAndOneRow) {
   ExpectStableSort(Iota(1), Scattered, 3);
 }
 
+TEST(SortByTest, EmptyTextsComeFirstInAPartition) {
+  ExpectStableSort(Lines{"", "b", "", "", "a", ""}, Start, 2);
+}
+
 TEST(SortByTest, MorePartitionsThanRows) { ExpectStableSort(Iota(150), Negated, 300); }
 
 TEST(SortByTest, AKeysOwnOrderCounts) {
