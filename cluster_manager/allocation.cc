@@ -3,7 +3,6 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 
 #include "common/units.h"
@@ -36,7 +35,7 @@ std::optional<Placement> Fit(const ExecutorRequest& request, const std::vector<W
 
 std::vector<Placement> PlaceExecutors(const ExecutorRequest& request,
                                       std::vector<WorkerRoom> workers) {
-  int wanted = request.executors == 0 ? std::numeric_limits<int>::max() : request.executors;
+  int wanted = request.executors == 0 ? request.limit : std::min(request.executors, request.limit);
   for (const WorkerRoom& worker : workers) wanted -= worker.executors;
   std::vector<Placement> placements;
   for (size_t before = -1; placements.size() != before;) {
@@ -63,7 +62,9 @@ std::string WhyUnsatisfiable(const ExecutorRequest& request, std::vector<WorkerR
     largest.cores = std::max(largest.cores, worker.cores);
     largest.memory = std::max(largest.memory, worker.memory);
   }
-  if (std::ssize(PlaceExecutors(request, workers)) >= std::max(1, request.executors)) return "";
+  if (std::ssize(PlaceExecutors({request.executors, request.cores, request.memory}, workers)) >=
+      std::max(1, request.executors))
+    return "";
   return absl::StrFormat(
       "The cluster cannot hold %s of %s%s: it has %s with %s in all, and at most %s and %s on one. "
       "Lower --num-executors, --executor-cores or --executor-memory, or add workers.",

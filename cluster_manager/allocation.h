@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct ExecutorRequest {
   int executors = 0;
   int cores = 0;
   int64_t memory = 0;
+  // Holds back what would fit, under dynamic allocation.
+  int limit = std::numeric_limits<int>::max();
 };
 
 struct WorkerRoom {

@@ -31,12 +31,10 @@ absl::StatusOr<rpc::Reply> ReadShuffle(const std::filesystem::path& work_dir,
   return reply;
 }
 
-absl::StatusOr<rpc::Reply> ReadLog(const proto::ReadLogRequest& request) {
-  MS_ASSIGN_OR_RETURN(const File file,
-                      File::OpenForRead(ExecutorLogPath(request.app(), request.executor())));
+absl::StatusOr<rpc::Reply> ReadFrom(const std::string& path, uint64_t offset) {
+  MS_ASSIGN_OR_RETURN(const File file, File::OpenForRead(path));
   rpc::Reply reply = rpc::Reply::Allocate(rpc::kMaxReadBytes);
-  MS_ASSIGN_OR_RETURN(reply.size,
-                      file.ReadSome(request.offset(), reply.mutable_data(), reply.size));
+  MS_ASSIGN_OR_RETURN(reply.size, file.ReadSome(offset, reply.mutable_data(), reply.size));
   return reply;
 }
 
@@ -46,7 +44,13 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
   server.Handle<proto::ReadShuffleRequest>(rpc::kReadShuffle, [work_dir](const auto& request) {
     return ReadShuffle(work_dir, request);
   });
-  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, ReadLog);
+  server.Handle<proto::ReadPieceRequest>(rpc::kReadPiece, [work_dir](const auto& request) {
+    const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
+    return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
+  });
+  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
+    return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
+  });
 }
 
 }  // namespace minispark

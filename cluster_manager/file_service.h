@@ -6,8 +6,8 @@
 
 namespace minispark {
 
-// Has the server answer reads of the shuffle files under `work_dir`, and of executors' logs. The
-// worker serves them, so they outlive the executor that wrote them.
+// Has the server answer reads of the shuffle and broadcast files under `work_dir`, and of
+// executors' logs. The worker serves them, so they outlive the executor that wrote them.
 void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir);
 
 }  // namespace minispark

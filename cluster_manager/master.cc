@@ -82,6 +82,10 @@ void Master::AcceptDriver(const StreamPtr& stream) {
   const auto id = std::make_shared<std::optional<AppId>>();
   stream->Start<proto::DriverToMaster>(
       [this, id, stream](proto::DriverToMaster& message, std::string_view) {
+        if (*id && message.has_limit()) {
+          FindApp(**id)->request.limit = std::max(0, message.limit());
+          return Allocate();
+        }
         if (*id) return KillExecutor(**id, message.kill_executor());
         const proto::AppDescription& app = message.hello().app();
         const proto::ResourceRequest& wanted = message.hello().resources();
@@ -92,6 +96,7 @@ void Master::AcceptDriver(const StreamPtr& stream) {
         *id = app.id();
         LogInfo("%s (%s) arrived", FormatAppId(app.id()), app.name());
         apps_.push_back({stream, app, {wanted.executors(), wanted.cores(), wanted.memory()}});
+        if (wanted.has_limit()) apps_.back().request.limit = std::max(0, wanted.limit());
         Allocate();
       },
       [this, id](const absl::Status&) {
@@ -183,7 +188,7 @@ void Master::AllocateTo(App& app) {
       *launch.mutable_launch()->mutable_grant() = grant;
       worker.stream->Send(launch);
     }
-    allocation.set_queued(held + allocation.granted_size() == 0);
+    allocation.set_queued(held + allocation.granted_size() == 0 && app.request.limit > 0);
   }
   if (std::string notice = message.SerializeAsString(); notice != app.last_notice) {
     app.last_notice = std::move(notice);

@@ -17,4 +17,10 @@ class PermanentError : public Error {
   using Error::Error;
 };
 
+// What an action throws when its job is cancelled.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace minispark

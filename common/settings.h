@@ -50,6 +50,23 @@ inline constexpr Setting kExecutorMemory{
     "Memory of one executor. By default the share of its worker's memory that matches its cores; "
     "embedded, half of the machine's.",
     16 << 20};
+inline constexpr Setting kDynamicAllocation{
+    "spark.dynamicAllocation.enabled", kBool, "false",
+    "Give idle executors back to the cluster, and ask for more while tasks wait."};
+inline constexpr Setting kMinExecutors{"spark.dynamicAllocation.minExecutors", kCount, "0",
+                                       "Executors that are never given back.", 0};
+inline constexpr Setting kMaxExecutors{"spark.dynamicAllocation.maxExecutors", kCount, "",
+                                       "The most to ask for. By default as many as fit."};
+inline constexpr Setting kInitialExecutors{"spark.dynamicAllocation.initialExecutors", kCount, "",
+                                           "How many to start with. By default the most."};
+inline constexpr Setting kBacklogTimeout{
+    "spark.dynamicAllocation.schedulerBacklogTimeout", kDuration, "1s",
+    "How long tasks wait before more executors are asked for.", 0};
+inline constexpr Setting kIdleTimeout{"spark.dynamicAllocation.executorIdleTimeout", kDuration,
+                                      "60s",
+                                      "How long an executor idles before it is given back. One "
+                                      "that holds persisted partitions stays.",
+                                      0};
 inline constexpr Setting kDefaultParallelism{
     "spark.default.parallelism", kCount, "",
     "Partitions of `Parallelize` and of shuffles that name no number. By default the number of "
@@ -78,6 +95,9 @@ inline constexpr Setting kShuffleCompress{
     "spark.shuffle.compress", kBool, "",
     "Compress shuffle frames with LZ4 where that shrinks them. By default only on a cluster that "
     "spans hosts."};
+inline constexpr Setting kCheckpointDir{
+    "spark.checkpoint.dir", kText, "",
+    "The folder for checkpoints, unless the job calls `SetCheckpointDir`."};
 inline constexpr Setting kLocalDir{
     "spark.local.dir", kText, "",
     "Where an embedded application keeps shuffle and spill files. By default `work` in the state "
@@ -92,6 +112,12 @@ inline constexpr std::array kAll = {
     &kExecutorInstances,
     &kExecutorCores,
     &kExecutorMemory,
+    &kDynamicAllocation,
+    &kMinExecutors,
+    &kMaxExecutors,
+    &kInitialExecutors,
+    &kBacklogTimeout,
+    &kIdleTimeout,
     &kDefaultParallelism,
     &kMaxPartitionBytes,
     &kMaxFailures,
@@ -101,6 +127,7 @@ inline constexpr std::array kAll = {
     &kReadHostLocalDisk,
     &kShuffleCompress,
     &kLocalDir,
+    &kCheckpointDir,
     &kLocalityWait,
 };
 

@@ -42,6 +42,14 @@ path MapOutputPath(const path& shuffle_dir, int64_t task) {
   return shuffle_dir / absl::StrCat(task);
 }
 
+path BroadcastDir(const path& app_scratch_dir, int64_t blob) {
+  return app_scratch_dir / absl::StrCat("broadcast-", blob);
+}
+
+path BroadcastPiecePath(const path& broadcast_dir, uint32_t piece) {
+  return broadcast_dir / absl::StrCat(piece);
+}
+
 path LocalClusterDir() { return StateDir() / "cluster"; }
 path LocalMasterFile() { return LocalClusterDir() / "master.pid"; }
 

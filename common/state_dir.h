@@ -30,6 +30,9 @@ std::filesystem::path AppScratchDir(const std::filesystem::path& work_dir, AppId
 std::filesystem::path ShippedFilesDir(const std::filesystem::path& app_scratch_dir);
 std::filesystem::path ShuffleDir(const std::filesystem::path& app_scratch_dir, int stage);
 std::filesystem::path MapOutputPath(const std::filesystem::path& shuffle_dir, int64_t task);
+std::filesystem::path BroadcastDir(const std::filesystem::path& app_scratch_dir, int64_t blob);
+std::filesystem::path BroadcastPiecePath(const std::filesystem::path& broadcast_dir,
+                                         uint32_t piece);
 
 // Holds the files of the cluster that `minispark cluster start` runs.
 std::filesystem::path LocalClusterDir();

@@ -49,4 +49,13 @@ T ValueOrThrow(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
+// For a task's input, which another attempt would find just as broken.
+template <class T>
+T InputOrThrow(absl::StatusOr<T> result) {
+  if (absl::IsDataLoss(result.status()) || absl::IsFailedPrecondition(result.status())) {
+    throw PermanentError(MessageOf(result.status()));
+  }
+  return ValueOrThrow(std::move(result));
+}
+
 }  // namespace minispark

@@ -1,14 +1,21 @@
 minispark_layer(
   action_run.cc
   api/context.cc
+  api/object_files.cc
+  api/rdd_actions.cc
+  api/rdd_narrow.cc
   api/rdd_wide.cc
   api/run.cc
+  api/sampling.cc
   api/save.cc
   blob_store.cc
+  broadcast_tracker.cc
   cluster_backend.cc
   coordinator.cc
+  describe_lineage.cc
   embedded_backend.cc
   event_log.cc
+  executor_scaler.cc
   lineage.cc
   map_outputs.cc
   planner.cc

@@ -12,14 +12,24 @@ namespace minispark::internal {
 struct ActionRun::State {
   JobOutcome RunJob(ActionRun& action, Node& last,
                     const std::function<PlannedJob(Planner&)>& plan) {
-    for (Node* node : UnplannedLineage(last)) {
+    std::vector<NodePtr> unprepared;
+    {
+      const std::lock_guard lock(runtime.lineage_mutex());
+      for (Node* node : UnplannedLineage(last)) {
+        if (node->prepare) unprepared.push_back(node->shared_from_this());
+      }
+    }
+    for (const NodePtr& node : unprepared) {
       const std::lock_guard lock(node->preparing);
       if (!node->prepare) continue;
-      node->prepare(*node, action);
+      std::string payload = node->prepare(action);
+      const std::lock_guard lineage_lock(runtime.lineage_mutex());
+      node->payload = std::move(payload);
       node->prepare = nullptr;
     }
-    JobOutcome outcome = runtime.RunJob(plan, result_allowance);
+    JobOutcome outcome = runtime.RunJob(ticket, plan, result_allowance);
     Count(outcome.accumulator_updates);
+    if (outcome.cancelled) throw Cancelled(kJobCancelled);
     if (outcome.error) throw Error(*outcome.error);
     return outcome;
   }
@@ -38,16 +48,21 @@ struct ActionRun::State {
   }
 
   Runtime& runtime;
+  Runtime::Ticket ticket;
   const char* operation;
   Where where;
-  int64_t result_allowance;
+  int64_t result_allowance = 0;
   std::set<std::tuple<int64_t, int, int>> counted;
 };
 
-ActionRun::ActionRun(const Node& input, const char* operation, Where where) {
-  const int64_t limit = input.runtime->config().Number(settings::kMaxResultSize);
-  state_ = std::make_unique<State>(State{*input.runtime, operation, where,
-                                         limit > 0 ? limit : std::numeric_limits<int64_t>::max()});
+ActionRun::ActionRun(const Node& input, const char* operation, Where where)
+    : state_(new State{*input.runtime, input.runtime->NewTicket(), operation, where}) {
+  ForgetResults();
+}
+
+void ActionRun::ForgetResults() {
+  const int64_t limit = state_->runtime.config().Number(settings::kMaxResultSize);
+  state_->result_allowance = limit > 0 ? limit : std::numeric_limits<int64_t>::max();
 }
 
 ActionRun::~ActionRun() = default;

@@ -11,6 +11,7 @@
 #include "common/rpc/address.h"
 #include "common/rpc/event_loop.h"
 #include "driver/blob_store.h"
+#include "driver/scheduler/messages.h"
 #include "proto/execution.pb.h"
 
 namespace minispark {
@@ -27,6 +28,9 @@ class BackendListener {
   virtual void Abort(const std::string& reason) = 0;
   virtual absl::StatusOr<proto::BlockLocations> LocateBlocks(
       const proto::LocateBlocksRequest& request) = 0;
+  virtual absl::StatusOr<proto::PieceSource> LocatePiece(
+      const proto::LocatePieceRequest& request) = 0;
+  virtual scheduling::Load CurrentLoad() const = 0;
 
  protected:
   ~BackendListener() = default;

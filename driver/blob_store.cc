@@ -4,7 +4,7 @@
 
 namespace minispark {
 
-int64_t BlobStore::Add(std::string bytes) { return Insert(std::move(bytes)); }
+int64_t BlobStore::Add(ByteWriter bytes) { return Insert(std::move(bytes)); }
 int64_t BlobStore::Add(File file) { return Insert(std::move(file)); }
 
 int64_t BlobStore::Insert(Blob blob) {
@@ -14,8 +14,9 @@ int64_t BlobStore::Insert(Blob blob) {
 }
 
 void BlobStore::Remove(int64_t id) {
-  const std::lock_guard lock(mutex_);
-  blobs_.erase(id);
+  std::unique_lock lock(mutex_);
+  const auto freed_without_the_lock = blobs_.extract(id);
+  lock.unlock();
 }
 
 absl::StatusOr<rpc::Reply> BlobStore::Read(int64_t id, uint64_t offset, uint64_t length) {
@@ -31,7 +32,7 @@ absl::StatusOr<rpc::Reply> BlobStore::Read(int64_t id, uint64_t offset, uint64_t
     MS_RETURN_IF_ERROR(file->Read(offset, reply.mutable_data(), length));
     return reply;
   }
-  const auto& bytes = std::get<std::string>(*blob);
+  const auto& bytes = std::get<ByteWriter>(*blob);
   if (offset > bytes.size() || length > bytes.size() - offset) {
     return absl::OutOfRangeError("the range passes the end of the blob");
   }

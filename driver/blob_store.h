@@ -10,6 +10,7 @@
 
 #include "common/file.h"
 #include "common/rpc/server.h"
+#include "common/serialization/bytes.h"
 
 namespace minispark {
 
@@ -17,7 +18,7 @@ namespace minispark {
 // Thread-safe.
 class BlobStore {
  public:
-  int64_t Add(std::string bytes);
+  int64_t Add(ByteWriter bytes);
   int64_t Add(File file);
   void Remove(int64_t id);
 
@@ -25,7 +26,7 @@ class BlobStore {
   absl::StatusOr<rpc::Reply> Read(int64_t id, uint64_t offset, uint64_t length);
 
  private:
-  using Blob = std::variant<std::string, File>;
+  using Blob = std::variant<ByteWriter, File>;
 
   int64_t Insert(Blob blob);
 

@@ -3,6 +3,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
+#include <absl/time/clock.h>
 
 #include <future>
 #include <map>
@@ -13,6 +14,7 @@
 #include "common/sha256.h"
 #include "common/status.h"
 #include "driver/backend.h"
+#include "driver/executor_scaler.h"
 #include "executor/kernel.h"
 #include "proto/files.pb.h"
 
@@ -26,6 +28,7 @@ constexpr absl::Duration kFirstWorkerPatience = absl::Seconds(1);
 constexpr absl::Duration kStragglerPatience = absl::Seconds(3);
 // After an executor's stream ends, its worker is about to say why.
 constexpr absl::Duration kExitReportPatience = absl::Seconds(1);
+constexpr absl::Duration kScalingInterval = absl::Milliseconds(100);
 constexpr int kMaxFailedLaunches = 4;
 
 absl::Status Ship(const std::string& path, BlobStore& blobs, proto::ShippedFile& shipped) {
@@ -82,6 +85,9 @@ class ClusterBackend final : public Backend {
     Serve();
     proto::DriverToMaster message;
     MS_ASSIGN_OR_RETURN(*message.mutable_hello(), Describe(app_, server_->address()));
+    if (app_.config.Flag(settings::kDynamicAllocation)) {
+      message.mutable_hello()->mutable_resources()->set_limit(scaler_.emplace(app_.config).limit());
+    }
     std::future<absl::StatusOr<int>> ready = ready_.get_future();
     loop().Post([this, message] { ConnectToMaster(message); });
     return ready.get();
@@ -115,6 +121,11 @@ class ClusterBackend final : public Backend {
         rpc::kLocateBlocks, [this](const auto& request) -> absl::StatusOr<rpc::Reply> {
           MS_ASSIGN_OR_RETURN(const auto blocks, listener_->LocateBlocks(request));
           return rpc::Reply::Of(blocks.SerializeAsString());
+        });
+    server_->Handle<proto::LocatePieceRequest>(
+        rpc::kLocatePiece, [this](const auto& request) -> absl::StatusOr<rpc::Reply> {
+          MS_ASSIGN_OR_RETURN(const auto source, listener_->LocatePiece(request));
+          return rpc::Reply::Of(source.SerializeAsString());
         });
     server_->Handle<proto::ReadBlobRequest>(
         rpc::kReadBlob, [this](const auto& request) -> absl::StatusOr<rpc::Reply> {
@@ -251,6 +262,20 @@ class ClusterBackend final : public Backend {
     }
   }
 
+  void Scale() {
+    const int before = scaler_->limit();
+    const ExecutorScaler::Decision decision =
+        scaler_->Update(listener_->CurrentLoad(), absl::Now());
+    if (decision.limit != before) {
+      proto::DriverToMaster message;
+      message.set_limit(decision.limit);
+      master_->Send(message);
+    }
+    for (const int id : decision.release)
+      Lose(id, "was idle, and was given back", /*suspicious=*/false);
+    loop().After(kScalingInterval, [this] { Scale(); });
+  }
+
   int GrantedSlots() const {
     int slots = 0;
     for (const auto& [id, executor] : executors_) slots += executor.grant.cores();
@@ -263,7 +288,9 @@ class ClusterBackend final : public Backend {
   }
 
   void SetReady(absl::StatusOr<int> slots) {
-    if (!std::exchange(started_, true)) ready_.set_value(std::move(slots));
+    if (std::exchange(started_, true)) return;
+    if (slots.ok() && scaler_) Scale();
+    ready_.set_value(std::move(slots));
   }
 
   const AppSetup app_;
@@ -275,6 +302,7 @@ class ClusterBackend final : public Backend {
 
   // Only on the loop.
   std::shared_ptr<rpc::Stream> master_;
+  std::optional<ExecutorScaler> scaler_;
   std::map<int, RemoteExecutor> executors_;
   std::map<int, std::shared_ptr<rpc::Stream>> early_hellos_;
   int highest_granted_ = -1;

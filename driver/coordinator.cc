@@ -1,5 +1,7 @@
 #include "driver/coordinator.h"
 
+#include <absl/time/clock.h>
+
 #include "common/logging.h"
 #include "executor/environment.h"
 
@@ -36,11 +38,13 @@ scheduling::Event ToEvent(const proto::TaskReport& report) {
 
 }  // namespace
 
-Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter& log)
+Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter& log,
+                         BlobStore& blobs)
     : backend_(backend),
       log_(log),
       max_result_bytes_(config.Number(settings::kMaxResultSize)),
-      scheduler_(LimitsFrom(config)) {}
+      scheduler_(LimitsFrom(config)),
+      broadcasts_(blobs) {}
 
 void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done) {
   if (abort_reason_) return done.set_value({.error = abort_reason_});
@@ -50,7 +54,7 @@ void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<
   log_.Append(event);
 
   scheduling::JobSubmitted submitted{.job = job.id, .final_stage = job.final_stage};
-  Job& state = jobs_[job.id] = {job.final_stage, result_allowance, {}, std::move(done)};
+  Job& state = jobs_[job.id] = {job.final_stage, result_allowance, {}, std::move(done), job.group};
   for (PlannedStage& planned : job.new_stages) {
     const scheduling::StageSpec& spec = submitted.new_stages.emplace_back(planned.spec);
     const int tasks = static_cast<int>(spec.partitions.size());
@@ -70,6 +74,28 @@ void Coordinator::ReleaseStage(int stage) {
   for (const auto& [id, executor] : executors_) {
     if (told.insert(executor.worker).second) Outbox(id).add_released_shuffles(stage);
   }
+  Dispatch();
+}
+
+void Coordinator::ReleaseCache(int cache) {
+  Feed(scheduling::CacheReleased{cache});
+  for (const auto& [id, executor] : executors_) Outbox(id).add_released_caches(cache);
+  Dispatch();
+}
+
+void Coordinator::ReleaseBroadcast(int64_t blob) {
+  broadcasts_.Forget(blob);
+  for (const auto& [id, executor] : executors_) Outbox(id).add_released_broadcasts(blob);
+  Dispatch();
+}
+
+void Coordinator::CancelJobs(const std::optional<std::string>& group) {
+  std::vector<int> chosen;
+  for (auto& [id, job] : jobs_) {
+    job.outcome.cancelled = !group || job.group == group;
+    if (job.outcome.cancelled) chosen.push_back(id);
+  }
+  for (const int id : chosen) Feed(scheduling::JobCancelled{id, kJobCancelled});
   Dispatch();
 }
 
@@ -95,6 +121,7 @@ void Coordinator::OnWorkerLost(uint64_t worker) {
     ForgetExecutor(id, absl::StrFormat("The worker of executor %d, at %s, was lost", id,
                                        executor.worker->address()));
   }
+  broadcasts_.OnWorkerLost(worker);
   Feed(scheduling::WorkerLost{worker});
   Dispatch();
 }
@@ -111,6 +138,10 @@ void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::str
     ended.set_error(task.error());
     *ended.mutable_metrics() = task.metrics();
     log_.Append(task_ended_);
+    for (const proto::CacheUpdate& update : task.cache_updates()) {
+      Feed(scheduling::PartitionCached{
+          {update.cache(), update.partition()}, executor, update.held()});
+    }
     Feed(ToEvent(task));
     for (const int job : std::exchange(oversized_jobs_, {})) {
       Feed(scheduling::JobCancelled{job, ResultTooLargeMessage(max_result_bytes_)});
@@ -134,6 +165,13 @@ absl::StatusOr<proto::BlockLocations> Coordinator::LocateBlocks(
         absl::StrFormat("Some output of stage %d is lost.", request.stage()));
   }
   return stages_.at(request.stage()).outputs.Locate(request);
+}
+
+absl::StatusOr<proto::PieceSource> Coordinator::LocatePiece(
+    const proto::LocatePieceRequest& request) {
+  const auto asker = executors_.find(request.executor());
+  if (asker == executors_.end()) return absl::AbortedError("The executor counts as lost.");
+  return broadcasts_.Locate(request, *asker->second.worker, absl::Now());
 }
 
 void Coordinator::Feed(const scheduling::Event& event) {
@@ -248,6 +286,7 @@ void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
   event.mutable_executor_removed()->set_id(executor);
   event.mutable_executor_removed()->set_reason(reason);
   log_.Append(event);
+  broadcasts_.OnExecutorLost(executor);
   executors_.erase(executor);
 }
 

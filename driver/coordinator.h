@@ -5,6 +5,7 @@
 #include <set>
 
 #include "driver/backend.h"
+#include "driver/broadcast_tracker.h"
 #include "driver/event_log.h"
 #include "driver/map_outputs.h"
 #include "driver/planner.h"
@@ -12,9 +13,12 @@
 
 namespace minispark {
 
+inline constexpr const char* kJobCancelled = "The job was cancelled.";
+
 struct JobOutcome {
   // Nothing on success.
   std::optional<std::string> error;
+  bool cancelled = false;
   // Of a result stage, one for each task.
   std::vector<std::string> results;
   // Of a map stage that ran alone.
@@ -27,11 +31,15 @@ struct JobOutcome {
 // keeps what tasks produce, and writes the event log. Only for the backend's loop.
 class Coordinator final : public BackendListener {
  public:
-  Coordinator(Backend& backend, const Config& config, EventLogWriter& log);
+  Coordinator(Backend& backend, const Config& config, EventLogWriter& log, BlobStore& blobs);
 
   // Results may take `result_allowance` bytes.
   void Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done);
   void ReleaseStage(int stage);
+  void ReleaseCache(int cache);
+  void ReleaseBroadcast(int64_t blob);
+  // Those of one group, or all.
+  void CancelJobs(const std::optional<std::string>& group);
 
   void OnExecutorAdded(const proto::ExecutorGrant& grant) override;
   void OnExecutorLost(int executor, const std::string& reason, bool suspicious) override;
@@ -41,6 +49,9 @@ class Coordinator final : public BackendListener {
   void Abort(const std::string& reason) override;
   absl::StatusOr<proto::BlockLocations> LocateBlocks(
       const proto::LocateBlocksRequest& request) override;
+
+  absl::StatusOr<proto::PieceSource> LocatePiece(const proto::LocatePieceRequest& request) override;
+  scheduling::Load CurrentLoad() const override { return scheduler_.CurrentLoad(); }
 
  private:
   struct Stage {
@@ -52,6 +63,7 @@ class Coordinator final : public BackendListener {
     int64_t result_allowance = 0;
     JobOutcome outcome;
     std::promise<JobOutcome> done;
+    std::string group;
   };
   struct Executor {
     const proto::WorkerLocation* worker = nullptr;
@@ -85,6 +97,7 @@ class Coordinator final : public BackendListener {
   EventLogWriter& log_;
   const int64_t max_result_bytes_;
   scheduling::Scheduler scheduler_;
+  BroadcastTracker broadcasts_;
   std::map<int, Stage> stages_;
   std::map<int, Job> jobs_;
   std::map<int, Executor> executors_;

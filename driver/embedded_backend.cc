@@ -55,6 +55,11 @@ class EmbeddedBackend final : public Backend, DriverLink {
     return loop_.Call([&] { return listener_->LocateBlocks(request); });
   }
 
+  absl::StatusOr<proto::PieceSource> LocatePiece(
+      const proto::LocatePieceRequest& request) override {
+    return loop_.Call([&] { return listener_->LocatePiece(request); });
+  }
+
   absl::StatusOr<std::string> ReadBlob(uint64_t blob, uint64_t offset, uint64_t length) override {
     MS_ASSIGN_OR_RETURN(const rpc::Reply bytes, blobs_.Read(blob, offset, length));
     return std::string(bytes.data, bytes.size);

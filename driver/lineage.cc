@@ -11,11 +11,19 @@ namespace {
 
 constexpr int kMaxPartitions = 10'000'000;
 
-void MoveAncestorsTo(NodeSpec& node, std::vector<NodePtr>& out) {
-  std::ranges::move(node.parents, std::back_inserter(out));
-  std::ranges::move(node.shuffles, std::back_inserter(out));
-  node.parents.clear();
-  node.shuffles.clear();
+void MoveAncestorsTo(Node& node, std::vector<NodePtr>& out) {
+  node.prepare = nullptr;
+  if (node.partitioning.function != nullptr) out.push_back(std::move(node.partitioning.function));
+  for (std::vector<NodePtr>* ancestors : {&node.parents, &node.shuffles, &node.planned_shuffles}) {
+    std::ranges::move(*ancestors, std::back_inserter(out));
+    ancestors->clear();
+  }
+}
+
+void ReleaseCache(Node& node) {
+  const Node::Persistence was = std::exchange(node.persistence, {});
+  if (was.level == StorageLevel::kNone) return;
+  node.runtime->Tell([was](Coordinator& coordinator) { coordinator.ReleaseCache(was.cache); });
 }
 
 }  // namespace
@@ -23,9 +31,8 @@ void MoveAncestorsTo(NodeSpec& node, std::vector<NodePtr>& out) {
 bool Partitioning::operator==(const Partitioning& other) const {
   if (partitions != other.partitions) return false;
   if (function == other.function) return true;
-  // One that depends on data, as range bounds do, equals only itself.
-  return function != nullptr && other.function != nullptr && function->shuffles.empty() &&
-         other.function->shuffles.empty() && function->kernel == other.function->kernel &&
+  return function != nullptr && other.function != nullptr && !depends_on_data &&
+         !other.depends_on_data && function->kernel == other.function->kernel &&
          function->payload == other.function->payload;
 }
 
@@ -33,7 +40,10 @@ Node::Node(std::shared_ptr<Runtime> owner, NodeSpec spec)
     : NodeSpec(std::move(spec)), runtime(std::move(owner)), id(runtime->NextNodeId()) {}
 
 Node::~Node() {
-  if (map_stage >= 0) runtime->ReleaseStage(map_stage);
+  if (const int stage = map_stage; stage >= 0) {
+    runtime->Tell([stage](Coordinator& coordinator) { coordinator.ReleaseStage(stage); });
+  }
+  ReleaseCache(*this);
   std::vector<NodePtr> ancestors;
   MoveAncestorsTo(*this, ancestors);
   while (!ancestors.empty()) {
@@ -46,6 +56,34 @@ Node::~Node() {
 NodePtr Derive(NodeSpec spec) {
   auto runtime = (spec.parents.empty() ? spec.shuffles : spec.parents).front()->runtime;
   return std::make_shared<Node>(std::move(runtime), std::move(spec));
+}
+
+void Persist(Node& node, StorageLevel level, int kernel) {
+  if (level == StorageLevel::kNone) return Unpersist(node);
+  const std::lock_guard lock(node.runtime->lineage_mutex());
+  if (node.persistence.level == level) return;
+  if (node.persistence.level != StorageLevel::kNone) {
+    throw Error(
+        absl::StrFormat("The RDD is persisted as %s. Call Unpersist() before you choose %s.",
+                        NameOf(node.persistence.level), NameOf(level)));
+  }
+  node.persistence = {level, node.runtime->NextNodeId(), kernel};
+}
+
+void Unpersist(Node& node) {
+  const std::lock_guard lock(node.runtime->lineage_mutex());
+  ReleaseCache(node);
+}
+
+StorageLevel StorageLevelOf(const Node& node) {
+  const std::lock_guard lock(node.runtime->lineage_mutex());
+  return node.persistence.level;
+}
+
+const char* NameOf(StorageLevel level) {
+  constexpr std::array kNames = {"NONE", "MEMORY_ONLY", "MEMORY_AND_DISK", "DISK_ONLY",
+                                 "MEMORY_ONLY_SER"};
+  return kNames.at(static_cast<size_t>(level));
 }
 
 int CheckPartitions(int64_t partitions, const char* operation) {

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "driver/map_stage_result.h"
+#include "executor/blocks/cached_block.h"
+#include "executor/kernel.h"
 
 namespace minispark::internal {
 
@@ -27,11 +29,8 @@ struct Partitioning {
   int partitions = 0;
   // Null for the hash.
   NodePtr function;
-};
-
-struct ParentPartition {
-  int parent = 0;
-  int partition = 0;
+  // As the bounds of ranges do. Such a partitioning equals only its own copies.
+  bool depends_on_data = false;
 };
 
 // What defines one step of a computation.
@@ -50,15 +49,15 @@ struct NodeSpec {
   Partitioning partitioning;
   // Which partitions of its parents a partition reads. If unset, its own number of each.
   std::function<std::vector<ParentPartition>(int partition)> reads;
-  // Finishes the payload from the outcome of other jobs. Runs once, before the node's first use.
-  std::function<void(Node& node, ActionRun& action)> prepare;
+  // Gives the payload, from the outcome of other jobs. Runs once, before the node's first use.
+  std::function<std::string(ActionRun& action)> prepare;
   // Held for as long as the node lives.
   std::shared_ptr<void> resource;
 };
 
-struct Node : NodeSpec {
+struct Node : NodeSpec, std::enable_shared_from_this<Node> {
   Node(std::shared_ptr<Runtime> owner, NodeSpec spec);
-  // Releases its shuffle, and its ancestors without recursion.
+  // Releases its shuffle and its cache, and its ancestors without recursion.
   ~Node();
 
   const std::shared_ptr<Runtime> runtime;
@@ -66,10 +65,30 @@ struct Node : NodeSpec {
   // Of a shuffle's writer, from the first job that needs it on. Otherwise -1.
   std::atomic<int> map_stage = -1;
   std::mutex preparing;
+  // Of a stage's last node: what the plan refers to, which a checkpoint may cut from the lineage.
+  std::vector<NodePtr> planned_shuffles;
+  std::vector<std::shared_ptr<void>> planned_resources;
+
+  struct Persistence {
+    StorageLevel level = StorageLevel::kNone;
+    int cache = 0;
+    int kernel = 0;
+  } persistence;
+  // Empty unless it was checkpointed.
+  std::string checkpoint;
 };
 
 // A node of the runtime that its first parent or shuffle has.
 NodePtr Derive(NodeSpec spec);
+
+// `kernel` is a CacheKernel. Throws if the node is persisted at another level.
+void Persist(Node& node, StorageLevel level, int kernel);
+void Unpersist(Node& node);
+StorageLevel StorageLevelOf(const Node& node);
+const char* NameOf(StorageLevel level);
+
+// The lineage as text, with its stages.
+std::string DescribeLineage(Node& node);
 
 // Throws unless an operation may have this many partitions.
 int CheckPartitions(int64_t partitions, const char* operation);
@@ -96,6 +115,9 @@ class ActionRun {
   std::vector<std::string> Run(const NodePtr& input, int kernel, std::string payload,
                                std::vector<int> partitions);
   std::vector<std::string> RunAll(const NodePtr& input, int kernel, std::string payload = {});
+
+  // The results so far no longer count towards spark.driver.maxResultSize.
+  void ForgetResults();
 
   // Runs a shuffle's writer alone, unless its output is there.
   MapStageResult RunMapStage(const NodePtr& writer);

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -49,6 +50,45 @@ std::string NameOf(const std::vector<Node*>& nodes) {
   }
   return absl::StrFormat("%s at %s", absl::StrJoin(operations, " > "),
                          FormatWhere(nodes.back()->where));
+}
+
+// For each task, the nearest persisted partitions that it reads.
+std::vector<std::vector<scheduling::CacheKey>> CacheKeysOf(const std::vector<Node*>& nodes,
+                                                           const std::vector<int>& partitions) {
+  constexpr size_t kMaxKeys = 8;
+  // For each node that has persisted ones among its ancestors, the nearest node that is persisted,
+  // or at which paths part. That makes a long chain of narrow steps cost nothing for each task.
+  std::unordered_map<const Node*, const Node*> next_stop;
+  for (const Node* node : nodes) {
+    const bool persisted = node->persistence.level != StorageLevel::kNone;
+    const auto leads_on = [&](const NodePtr& parent) { return next_stop.contains(parent.get()); };
+    if (!persisted && std::ranges::none_of(node->parents, leads_on)) continue;
+    const bool passes_through = !persisted && !node->reads && node->parents.size() == 1;
+    next_stop[node] = passes_through ? next_stop.at(node->parents[0].get()) : node;
+  }
+  if (!next_stop.contains(nodes.back())) return {};
+
+  std::vector<std::vector<scheduling::CacheKey>> all;
+  for (const int task_partition : partitions) {
+    std::vector<scheduling::CacheKey>& keys = all.emplace_back();
+    std::vector<std::pair<const Node*, int>> queue = {{next_stop.at(nodes.back()), task_partition}};
+    std::set<std::pair<const Node*, int>> seen;
+    for (size_t i = 0; i < queue.size() && keys.size() < kMaxKeys; ++i) {
+      const auto [node, partition] = queue[i];
+      if (node->persistence.level != StorageLevel::kNone)
+        keys.push_back({node->persistence.cache, partition});
+      std::vector<internal::ParentPartition> reads;
+      for (int parent = 0; parent < node->parents.size(); ++parent)
+        reads.push_back({parent, partition});
+      for (const auto read : node->reads ? node->reads(partition) : reads) {
+        const auto stop = next_stop.find(node->parents[read.parent].get());
+        if (stop != next_stop.end() && seen.emplace(stop->second, read.partition).second) {
+          queue.emplace_back(stop->second, read.partition);
+        }
+      }
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -96,6 +136,7 @@ PlannedStage Planner::PlanStage(Node& last, std::vector<int> partitions) {
   PlannedStage stage{.spec = {.id = next_stage_++, .partitions = std::move(partitions)},
                      .name = NameOf(nodes)};
   stage.plan.set_stage(stage.spec.id);
+  stage.spec.cache_keys = CacheKeysOf(nodes, stage.spec.partitions);
   std::unordered_map<const Node*, int> places;
   for (const Node* node : nodes) {
     places[node] = stage.plan.nodes_size();
@@ -107,6 +148,15 @@ PlannedStage Planner::PlanStage(Node& last, std::vector<int> partitions) {
     for (const NodePtr& writer : node->shuffles) {
       planned.add_shuffles(writer->map_stage);
       stage.spec.parents.push_back(writer->map_stage);
+      last.planned_shuffles.push_back(writer);
+    }
+    if (node->resource.use_count() > 0) last.planned_resources.push_back(node->resource);
+    if (const Node::Persistence& persistence = node->persistence;
+        persistence.level != StorageLevel::kNone) {
+      proto::PlanNode& cache = *stage.plan.add_nodes();
+      cache.set_kernel(persistence.kernel);
+      cache.set_payload(internal::Serialize(persistence.cache, persistence.level));
+      cache.add_parents(places[node]++);
     }
   }
   std::vector<int>& parents = stage.spec.parents;

@@ -23,6 +23,7 @@ struct PlannedJob {
   // Parents come first. Map stages that an earlier job planned are left out.
   std::vector<PlannedStage> new_stages;
   int final_stage = 0;
+  std::string group;
 };
 
 // `root` and its ancestors, each once and after its own, not counting the writers of shuffles that

@@ -19,6 +19,7 @@ namespace {
 constexpr int kMaxLocalSlots = 4096;
 
 std::mutex active_mutex;
+thread_local std::string job_group;
 
 std::weak_ptr<Runtime>& ActiveRuntime() {
   static auto* runtime = new std::weak_ptr<Runtime>;
@@ -97,6 +98,7 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
                .on_killed = std::move(on_killed)};
   if (app.name.empty()) app.name = program_invocation_short_name;
   SetShippedFiles(app.files);
+  checkpoint_dir_ = config_.Text(settings::kCheckpointDir);
 
   app.id = id_ = ClaimAppId();
   event_log_.emplace(ValueOrThrow(EventLogWriter::Create(EventLogPath(id_))));
@@ -114,7 +116,7 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   absl::StatusOr<std::unique_ptr<Backend>> backend = NewBackend(master, app);
   if (!backend.ok()) RemoveTree(AppDir(id_));
   backend_ = ValueOrThrow(std::move(backend));
-  coordinator_ = std::make_unique<Coordinator>(*backend_, config_, *event_log_);
+  coordinator_ = std::make_unique<Coordinator>(*backend_, config_, *event_log_, blobs_);
   StartLogging(text_log_.fd(), /*keep_console=*/true);
 }
 
@@ -124,7 +126,7 @@ void Runtime::Start() {
 }
 
 void Runtime::Abort(const std::string& reason) {
-  backend_->loop().Post([this, reason] { coordinator_->Abort(reason); });
+  Tell([reason](Coordinator& coordinator) { coordinator.Abort(reason); });
 }
 
 bool Runtime::Stop(proto::Event::AppEnded::State state, const std::string& error) {
@@ -144,7 +146,20 @@ bool Runtime::Stop(proto::Event::AppEnded::State state, const std::string& error
   return *stopped_cleanly_;
 }
 
-JobOutcome Runtime::RunJob(const std::function<PlannedJob(Planner&)>& plan,
+Runtime::Ticket Runtime::NewTicket() {
+  const std::lock_guard lock(lineage_mutex_);
+  return {job_group, ++tickets_};
+}
+
+void Runtime::SetJobGroup(std::string group) { job_group = std::move(group); }
+
+void Runtime::CancelJobs(const std::optional<std::string>& group) {
+  const std::lock_guard lock(lineage_mutex_);
+  cancelled_through_[group] = tickets_;
+  Tell([group](Coordinator& coordinator) { coordinator.CancelJobs(group); });
+}
+
+JobOutcome Runtime::RunJob(const Ticket& ticket, const std::function<PlannedJob(Planner&)>& plan,
                            int64_t result_allowance) {
   if (TaskContext::Current() != nullptr) {
     throw PermanentError("Actions run only in the driver, not inside a task.");
@@ -152,8 +167,15 @@ JobOutcome Runtime::RunJob(const std::function<PlannedJob(Planner&)>& plan,
   auto submission = std::make_shared<std::pair<PlannedJob, std::promise<JobOutcome>>>();
   std::future<JobOutcome> outcome = submission->second.get_future();
   {
-    const std::lock_guard lock(planning_);
+    const std::lock_guard lock(lineage_mutex_);
+    for (const auto& group : {std::optional(ticket.group), std::optional<std::string>()}) {
+      const auto cancelled = cancelled_through_.find(group);
+      if (cancelled != cancelled_through_.end() && ticket.number <= cancelled->second) {
+        throw Cancelled(kJobCancelled);
+      }
+    }
     submission->first = plan(planner_);
+    submission->first.group = ticket.group;
     backend_->loop().Post([this, result_allowance, submission = std::move(submission)] {
       coordinator_->Submit(std::move(submission->first), result_allowance,
                            std::move(submission->second));
@@ -166,8 +188,18 @@ JobOutcome Runtime::RunJob(const std::function<PlannedJob(Planner&)>& plan,
   }
 }
 
-void Runtime::ReleaseStage(int stage) {
-  backend_->loop().Post([this, stage] { coordinator_->ReleaseStage(stage); });
+void Runtime::Tell(std::function<void(Coordinator&)> use) {
+  backend_->loop().Post([this, use = std::move(use)] { use(*coordinator_); });
+}
+
+std::string Runtime::checkpoint_dir() {
+  const std::lock_guard lock(lineage_mutex_);
+  return checkpoint_dir_;
+}
+
+void Runtime::set_checkpoint_dir(std::string dir) {
+  const std::lock_guard lock(lineage_mutex_);
+  checkpoint_dir_ = std::move(dir);
 }
 
 }  // namespace minispark::internal

@@ -28,8 +28,27 @@ class Runtime {
   // still runs in this process, which must then end without destructors.
   bool Stop(proto::Event::AppEnded::State state, const std::string& error);
 
-  JobOutcome RunJob(const std::function<PlannedJob(Planner&)>& plan, int64_t result_allowance);
-  void ReleaseStage(int stage);
+  // An action's claim to run jobs. It lapses when its group, or all jobs, are cancelled.
+  struct Ticket {
+    std::string group;
+    int64_t number = 0;
+  };
+  // For the calling thread's job group.
+  Ticket NewTicket();
+  static void SetJobGroup(std::string group);
+  // Those of one group, or all.
+  void CancelJobs(const std::optional<std::string>& group);
+
+  JobOutcome RunJob(const Ticket& ticket, const std::function<PlannedJob(Planner&)>& plan,
+                    int64_t result_allowance);
+  // Runs `use` on the coordinator's loop, after all that was submitted before.
+  void Tell(std::function<void(Coordinator&)> use);
+
+  // Hold it to read or change what links nodes, and how they are persisted.
+  std::mutex& lineage_mutex() { return lineage_mutex_; }
+
+  std::string checkpoint_dir();
+  void set_checkpoint_dir(std::string dir);
 
   AppId id() const { return id_; }
   const Config& config() const { return config_; }
@@ -52,9 +71,14 @@ class Runtime {
   int default_parallelism_ = 1;
   std::atomic<int> next_node_id_ = 0;
 
-  // Held from planning a job to posting it, so the coordinator learns of stages in order.
-  std::mutex planning_;
+  // Also held from planning a job to posting it, so that the coordinator learns of stages in order.
+  // It guards the members down to the next lock.
+  std::mutex lineage_mutex_;
   Planner planner_;
+  std::string checkpoint_dir_;
+  int64_t tickets_ = 0;
+  // The last ticket that is void, for a group or for all.
+  std::map<std::optional<std::string>, int64_t> cancelled_through_;
 
   std::mutex stopping_;
   std::optional<bool> stopped_cleanly_;

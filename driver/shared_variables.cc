@@ -1,14 +1,20 @@
 #include "driver/shared_variables.h"
 
-#include "common/status.h"
+#include "common/error.h"
 #include "driver/api/broadcast.h"
 #include "driver/runtime.h"
 
 namespace minispark::internal {
 
-BroadcastRef SharedVariables::AddBroadcast(std::string bytes) {
+BroadcastRef SharedVariables::AddBroadcast(ByteWriter bytes) {
   const uint64_t size = bytes.size();
   return {blobs_.Add(std::move(bytes)), size};
+}
+
+void SharedVariables::DestroyBroadcast(int64_t id) {
+  const std::lock_guard lock(mutex_);
+  blobs_.Remove(id);
+  decoded_.erase(id);
 }
 
 const SharedValue& SharedVariables::BroadcastValue(BroadcastRef ref, SharedValueDecoder decode) {
@@ -16,7 +22,7 @@ const SharedValue& SharedVariables::BroadcastValue(BroadcastRef ref, SharedValue
   std::shared_ptr<const SharedValue>& value = decoded_[ref.id];
   if (value == nullptr) {
     const absl::StatusOr<rpc::Reply> bytes = blobs_.Read(ref.id, 0, ref.size);
-    if (!bytes.ok()) ThrowIfError(WithContext("Cannot read a broadcast", bytes.status()));
+    if (!bytes.ok()) throw Error(kDestroyedBroadcast);
     value = decode(std::string(bytes->data, bytes->size));
   }
   return *value;
@@ -44,6 +50,14 @@ void SharedVariables::WithAccumulator(int64_t accumulator,
 const SharedValue& LoadBroadcast(BroadcastRef ref, SharedValueDecoder decode) {
   if (TaskContext* task = TaskContext::Current()) return PinBroadcast(*task, ref, decode);
   return Runtime::Active()->shared_variables().BroadcastValue(ref, decode);
+}
+
+void ReleaseBroadcast(BroadcastRef ref, bool destroy) {
+  if (TaskContext::Current() != nullptr)
+    throw PermanentError("Only the driver can release a broadcast.");
+  const std::shared_ptr<Runtime> runtime = Runtime::Active();
+  if (destroy) runtime->shared_variables().DestroyBroadcast(ref.id);
+  runtime->Tell([id = ref.id](Coordinator& coordinator) { coordinator.ReleaseBroadcast(id); });
 }
 
 void WithAccumulatorTotal(int64_t accumulator, const std::function<void(AccumulatorTotal&)>& use) {

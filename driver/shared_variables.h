@@ -16,7 +16,8 @@ class SharedVariables {
  public:
   explicit SharedVariables(BlobStore& blobs) : blobs_(blobs) {}
 
-  BroadcastRef AddBroadcast(std::string bytes);
+  BroadcastRef AddBroadcast(ByteWriter bytes);
+  void DestroyBroadcast(int64_t id);
   // Decodes the driver's own copy on first use.
   const SharedValue& BroadcastValue(BroadcastRef ref, SharedValueDecoder decode);
 

@@ -25,9 +25,10 @@ absl::StatusOr<std::vector<internal::TextSplit>> PlanTextSplits(const std::vecto
   std::vector<uint64_t> costs;
   uint64_t total = 0;
   for (const FileInfo& file : files) {
-    MS_ASSIGN_OR_RETURN(const Compression compression, CompressionOfPath(file.path));
-    whole.push_back(compression != Compression::kNone || file.size == 0);
-    const uint64_t cost = file.size * (whole.back() ? kCompressedByteCost : 1);
+    MS_ASSIGN_OR_RETURN(const Compression compression,
+                        policy.whole_files ? Compression::kNone : CompressionOfPath(file.path));
+    whole.push_back(policy.whole_files || compression != Compression::kNone || file.size == 0);
+    const uint64_t cost = file.size * (compression != Compression::kNone ? kCompressedByteCost : 1);
     // A lone file is cut evenly, however small.
     total += costs.emplace_back(std::max(cost, files.size() > 1 ? kOpenCost : 1));
   }

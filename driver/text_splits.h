@@ -13,6 +13,8 @@ struct SplitPolicy {
   int cores = 1;
   int64_t max_bytes = 0;
   int min_partitions = 1;
+  // No file is cut.
+  bool whole_files = false;
 };
 
 // Lays the files end to end and cuts them into splits of equal cost: a few large ones for each

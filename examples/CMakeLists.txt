@@ -1,4 +1,4 @@
-foreach(name sort_lines tiny_tasks word_count)
+foreach(name cogroup k_means log_report page_rank sort_lines tiny_tasks word_count)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE minispark::minispark)
   target_compile_options(${name} PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})

@@ -1,11 +1,14 @@
 minispark_layer(
+  blocks/block_cache.cc
   blocks/broadcast_store.cc
+  blocks/cached_block.cc
   environment.cc
   executor.cc
   executor_main.cc
   kernel.cc
   memory/arena.cc
   memory/budget.cc
+  memory/overflow_buffer.cc
   memory/page_buffer.cc
   memory/retained_text.cc
   memory/text_ranges.cc
@@ -14,9 +17,16 @@ minispark_layer(
   rdd/byte_masks.cc
   rdd/collection_source.cc
   rdd/coroutine.cc
+  rdd/fold_kernels.cc
   rdd/function.cc
+  rdd/object_file.cc
+  rdd/pipe_kernel.cc
+  rdd/plain_sources.cc
+  rdd/spilled_groups.cc
   rdd/text_sink.cc
   rdd/text_source.cc
+  rdd/value_log.cc
+  rdd/words.cc
   shuffle/bucket_writer.cc
   shuffle/frame.cc
   shuffle/record_sorter.cc

@@ -9,6 +9,7 @@
 #include "common/config.h"
 #include "common/file.h"
 #include "common/ids.h"
+#include "executor/blocks/block_cache.h"
 #include "executor/blocks/broadcast_store.h"
 #include "executor/memory/budget.h"
 
@@ -18,6 +19,8 @@ namespace proto {
 class BlockLocations;
 class ExecutorGrant;
 class LocateBlocksRequest;
+class LocatePieceRequest;
+class PieceSource;
 }  // namespace proto
 namespace rpc {
 class Client;
@@ -30,6 +33,8 @@ class DriverLink {
   // NotFound if some of the stage's output is lost.
   virtual absl::StatusOr<proto::BlockLocations> LocateBlocks(
       const proto::LocateBlocksRequest& request) = 0;
+  virtual absl::StatusOr<proto::PieceSource> LocatePiece(
+      const proto::LocatePieceRequest& request) = 0;
   virtual absl::StatusOr<std::string> ReadBlob(uint64_t blob, uint64_t offset, uint64_t length) = 0;
 };
 
@@ -56,6 +61,7 @@ class Environment {
   DriverLink& driver;
   rpc::Client* const client;
   MemoryBudget budget;
+  BlockCache cache{budget};
   BroadcastStore broadcasts;
 };
 

@@ -1,5 +1,7 @@
 #include "executor/executor.h"
 
+#include <csignal>
+
 #include "common/state_dir.h"
 #include "common/status.h"
 
@@ -40,6 +42,7 @@ void Executor::Handle(proto::ExecutorCommand& command) {
     const int stage = plan.stage();
     programs_[stage] = std::make_shared<StageProgram>(std::move(plan));
   }
+  Release(command);
   std::unique_lock lock(mutex_);
   for (const proto::TaskLaunch& launch : command.launches()) {
     queue_.push_back({{.stage = launch.stage(),
@@ -49,16 +52,29 @@ void Executor::Handle(proto::ExecutorCommand& command) {
                        .id = launch.task()},
                       programs_.at(launch.stage())});
   }
-  for (const int stage : command.released_shuffles()) {
-    chores_.emplace_back([dir = ShuffleDir(env_.scratch_dir, stage)] { RemoveTree(dir); });
-    chore_ready_.notify_one();
-  }
   const bool backlog = queue_.size() + running_.size() > env_.slots;
   lock.unlock();
   for (int i = 0; i < std::min(command.launches_size(), env_.slots); ++i) task_ready_.notify_one();
   if (backlog && !watching_) WatchQueue();
   for (const int64_t task : command.kills()) Kill(task);
   for (const int stage : command.released_plans()) programs_.erase(stage);
+}
+
+void Executor::Release(const proto::ExecutorCommand& command) {
+  const auto add_chore = [this](std::function<void()> chore) {
+    const std::lock_guard lock(mutex_);
+    chores_.push_back(std::move(chore));
+    chore_ready_.notify_one();
+  };
+  for (const int stage : command.released_shuffles()) {
+    add_chore([dir = ShuffleDir(env_.scratch_dir, stage)] { RemoveTree(dir); });
+  }
+  for (const int cache : command.released_caches()) add_chore([blocks = env_.cache.Drop(cache)] {});
+  for (const int64_t id : command.released_broadcasts()) {
+    add_chore([value = env_.broadcasts.Drop(id), dir = BroadcastDir(env_.scratch_dir, id)] {
+      RemoveTree(dir);
+    });
+  }
 }
 
 void Executor::Kill(int64_t task) {
@@ -110,6 +126,12 @@ void Executor::SendReports() {
 }
 
 void Executor::RunSlot() {
+  // A command of `Pipe` may stop reading. The write is then to fail, not to end the process.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
   std::unique_lock lock(mutex_);
   while (true) {
     task_ready_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
@@ -143,10 +165,10 @@ void Executor::RunJanitor() {
   while (true) {
     chore_ready_.wait(lock, [this] { return stopping_ || !chores_.empty(); });
     if (stopping_) return;
-    const std::function<void()> chore = std::move(chores_.front());
+    std::function<void()> chore = std::move(chores_.front());
     chores_.pop_front();
     lock.unlock();
-    chore();
+    std::exchange(chore, nullptr)();
     lock.lock();
   }
 }

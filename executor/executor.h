@@ -42,6 +42,7 @@ class Executor {
 
   void RunSlot();
   void RunJanitor();
+  void Release(const proto::ExecutorCommand& command);
   void Kill(int64_t task);
   // Requires the lock.
   void ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome);

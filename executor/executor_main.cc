@@ -30,6 +30,11 @@ class RemoteDriver : public DriverLink {
     return client_.CallFor<proto::BlockLocations>(address_, rpc::kLocateBlocks, request);
   }
 
+  absl::StatusOr<proto::PieceSource> LocatePiece(
+      const proto::LocatePieceRequest& request) override {
+    return client_.CallFor<proto::PieceSource>(address_, rpc::kLocatePiece, request);
+  }
+
   absl::StatusOr<std::string> ReadBlob(uint64_t blob, uint64_t offset, uint64_t length) override {
     std::string bytes;
     bytes.reserve(length);
@@ -106,7 +111,7 @@ void BecomeExecutorIfAsked() {
   if (!launch_path) return;
   unsetenv(kExecutorLaunchVariable);
   DieWithWorker();
-  std::signal(SIGPIPE, SIG_IGN);
+
   // The worker has pointed both at the executor's log.
   std::fflush(stdout);
   StartLogging(STDERR_FILENO, /*keep_console=*/false);

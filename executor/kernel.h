@@ -13,6 +13,11 @@ namespace minispark::internal {
 
 class Kernel;
 
+struct ParentPartition {
+  int parent = 0;
+  int partition = 0;
+};
+
 struct KernelArgs {
   // The payload's next value. Views in it live as long as the kernel.
   template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -43,6 +44,9 @@ struct TaskMetrics {
   int64_t shuffle_write_bytes = 0;
   int64_t spill_bytes = 0;
   int64_t broadcast_fetches = 0;
+  int64_t broadcast_driver_bytes = 0;
+  int64_t cache_memory_bytes = 0;
+  int64_t cache_disk_bytes = 0;
 };
 
 // A range of a file.
@@ -57,6 +61,19 @@ struct BlockEntry {
   // Its only frame or, if `bytes` differs from the length, the frame that lists its frames.
   Extent extent;
   uint64_t bytes = 0;
+};
+
+// One partition of a persisted RDD. Each call of `Persist` makes a new cache.
+struct BlockId {
+  auto operator<=>(const BlockId&) const = default;
+
+  int cache = 0;
+  int partition = 0;
+};
+
+struct CacheUpdate {
+  BlockId block;
+  bool held = false;
 };
 
 // One computation of one partition of one RDD: the unit in which accumulator updates count.
@@ -131,6 +148,7 @@ class TaskContext {
   // For the driver: an action's result, or a map task's summary.
   ByteWriter result;
   std::vector<BlockEntry> map_output;
+  std::vector<CacheUpdate> cache_updates;
 
  private:
   struct Pinned {

@@ -74,6 +74,9 @@ void RecordMetrics(const TaskContext& task, proto::TaskMetrics& out) {
   out.set_shuffle_write_bytes(metrics.shuffle_write_bytes);
   out.set_spill_bytes(metrics.spill_bytes);
   out.set_broadcast_fetches(metrics.broadcast_fetches);
+  out.set_broadcast_driver_bytes(metrics.broadcast_driver_bytes);
+  out.set_cache_memory_bytes(metrics.cache_memory_bytes);
+  out.set_cache_disk_bytes(metrics.cache_disk_bytes);
   out.set_peak_memory(task.memory.peak);
 }
 
@@ -117,6 +120,12 @@ proto::TaskReport RunTask(StageProgram& program, TaskContext& task) {
     RecordSuccess(task, report);
   }
   report.set_task(task.info.id);
+  for (const CacheUpdate& update : task.cache_updates) {
+    proto::CacheUpdate& reported = *report.add_cache_updates();
+    reported.set_cache(update.block.cache);
+    reported.set_partition(update.block.partition);
+    reported.set_held(update.held);
+  }
   RecordMetrics(task, *report.mutable_metrics());
   report.mutable_metrics()->set_run_micros((std::chrono::steady_clock::now() - start) /
                                            std::chrono::microseconds(1));

@@ -11,12 +11,15 @@ inline constexpr const char* kConnectDriver = "/minispark.proto.Master/ConnectDr
 inline constexpr const char* kGetStatus = "/minispark.proto.Master/GetStatus";
 inline constexpr const char* kKillApp = "/minispark.proto.Master/KillApp";
 inline constexpr const char* kReadShuffle = "/minispark.proto.WorkerFiles/ReadShuffle";
+inline constexpr const char* kReadPiece = "/minispark.proto.WorkerFiles/ReadPiece";
 inline constexpr const char* kReadLog = "/minispark.proto.WorkerFiles/ReadLog";
 inline constexpr const char* kReadBlob = "/minispark.proto.DriverFiles/ReadBlob";
 inline constexpr const char* kConnectExecutor = "/minispark.proto.Driver/ConnectExecutor";
 inline constexpr const char* kLocateBlocks = "/minispark.proto.Driver/LocateBlocks";
+inline constexpr const char* kLocatePiece = "/minispark.proto.Driver/LocatePiece";
 
 // The most bytes that one read of a file or blob may ask for.
 inline constexpr size_t kMaxReadBytes = 4 << 20;
+inline constexpr size_t kBroadcastPieceBytes = kMaxReadBytes;
 
 }  // namespace minispark::rpc

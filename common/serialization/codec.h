@@ -59,6 +59,9 @@ void Write(ByteWriter& out, const T& value) {
     out.Put(kAsKey ? Canonical(value) : value);
   } else if constexpr (Text<T>) {
     out.PutText(value);
+  } else if constexpr (GroupView<T>) {
+    out.PutVarint(value.size());
+    out.Append(value.bytes());
   } else if constexpr (kVerbatim && IsPacked<T>()) {
     out.Put(value);
   } else if constexpr (kVerbatim && PackedVector<T>) {
@@ -82,6 +85,12 @@ void Read(ByteReader& in, T& value) {
     std::memcpy(&value, in.Take(sizeof value).data(), sizeof value);
   } else if constexpr (Text<T>) {
     value = in.GetText();
+  } else if constexpr (GroupView<T>) {
+    const size_t count = in.GetVarint();
+    const char* begin = in.position();
+    typename T::value_type item{};
+    for (size_t i = 0; i < count; ++i) Read(in, item);
+    value = T(count, {begin, in.position()});
   } else if constexpr (Optional<T>) {
     if (in.Get<uint8_t>() != 0) {
       Read(in, value.emplace());

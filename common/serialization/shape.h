@@ -23,6 +23,9 @@ namespace minispark {
 template <class T>
 struct Fields;
 
+template <class T>
+class Group;
+
 namespace internal {
 
 template <class T, template <class...> class Template>
@@ -48,6 +51,9 @@ template <class T>
 concept Optional = kIsInstance<T, std::optional>;
 template <class T>
 concept Array = kIsArray<T>;
+// Serialized values that lie elsewhere. It is a view, and is stored as a std::vector is.
+template <class T>
+concept GroupView = kIsInstance<T, Group>;
 template <class T>
 concept Tuple = kIsInstance<T, std::pair> || kIsInstance<T, std::tuple>;
 template <class T>
@@ -102,7 +108,7 @@ template <class T, class Visit>
   using Plain = std::remove_const_t<T>;
   if constexpr (Record<Plain>) {
     std::apply([&](auto&... fields) { (visit(fields), ...); }, Tie(value));
-  } else if constexpr (Sequence<Plain>) {
+  } else if constexpr (Sequence<Plain> || GroupView<Plain>) {
     for (auto&& item : value) visit(item);
   } else if constexpr (Optional<Plain>) {
     if (value) visit(*value);
@@ -128,9 +134,10 @@ constexpr bool AnyWithin() {
 }
 
 template <class T>
-using IsView = std::is_same<T, std::string_view>;
+using IsView = std::bool_constant<std::same_as<T, std::string_view> || GroupView<T>>;
+
 template <class T>
-using IsText = std::bool_constant<Text<T>>;
+using IsStruct = std::bool_constant<Struct<T>>;
 template <class T>
 using IsContainer = std::bool_constant<Container<T>>;
 template <class T>

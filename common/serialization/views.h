@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <vector>
 
 #include "common/serialization/shape.h"
 
@@ -15,6 +16,8 @@ template <class T, class Visit>
 [[gnu::always_inline]] inline void ForEachView(const T& value, Visit&& visit) {
   if constexpr (std::same_as<T, std::string_view>) {
     visit(const_cast<std::string_view&>(value));
+  } else if constexpr (GroupView<T>) {
+    visit(const_cast<std::string_view&>(value.bytes()));
   } else if constexpr (HasViews<T>) {
     ForEachPart(value, [&](const auto& part) { ForEachView(part, visit); });
   }
@@ -24,12 +27,14 @@ template <class T>
 concept CharBuffer =
     Sequence<T> && std::same_as<Element<T>, char> && std::contiguous_iterator<typename T::iterator>;
 template <class T>
-using IsTextOrBuffer = std::bool_constant<Text<T> || CharBuffer<T>>;
+using IsTextOrBuffer = std::bool_constant<Text<T> || CharBuffer<T> || GroupView<T>>;
 
 // Calls `visit(std::string_view)` on all the text that is valid for as long as `value` is.
 template <class T, class Visit>
 [[gnu::always_inline]] inline void ForEachText(const T& value, Visit&& visit) {
-  if constexpr (IsTextOrBuffer<T>::value) {
+  if constexpr (GroupView<T>) {
+    visit(value.bytes());
+  } else if constexpr (IsTextOrBuffer<T>::value) {
     visit(std::string_view(value.data(), value.size()));
   } else if constexpr (AnyWithin<IsTextOrBuffer, T>()) {
     ForEachPart(value, [&](const auto& part) { ForEachText(part, visit); });
@@ -52,7 +57,7 @@ struct OwnedOf {
 
 }  // namespace internal
 
-// T with std::string wherever it has std::string_view.
+// T with std::string wherever it has std::string_view, and std::vector for Group.
 template <class T>
 using Owned = typename internal::OwnedOf<T>::type;
 
@@ -61,6 +66,10 @@ namespace internal {
 template <>
 struct OwnedOf<std::string_view> {
   using type = std::string;
+};
+template <class T>
+struct OwnedOf<Group<T>> {
+  using type = std::vector<Owned<T>>;
 };
 template <HasViews T, size_t N>
 struct OwnedOf<std::array<T, N>> {

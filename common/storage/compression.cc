@@ -201,11 +201,15 @@ std::string_view ExtensionOf(Compression compression) {
                                              : "";
 }
 
-absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset) {
-  MS_ASSIGN_OR_RETURN(const Compression compression, CompressionOfPath(file.path));
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset) {
   MS_ASSIGN_OR_RETURN(FileSystem * file_system, FileSystem::For(file.path));
   MS_ASSIGN_OR_RETURN(std::unique_ptr<InputFile> input, file_system->Open(file));
-  auto plain = std::make_unique<PlainStream>(std::move(input), offset, file.size);
+  return std::make_unique<PlainStream>(std::move(input), offset, file.size);
+}
+
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset) {
+  MS_ASSIGN_OR_RETURN(const Compression compression, CompressionOfPath(file.path));
+  MS_ASSIGN_OR_RETURN(std::unique_ptr<ByteStream> plain, OpenStored(file, offset));
   if (compression == Compression::kNone) return plain;
   return std::make_unique<DecompressingStream>(std::move(plain), compression, file.path);
 }

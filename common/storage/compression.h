@@ -22,6 +22,8 @@ class ByteStream {
   virtual absl::StatusOr<size_t> Read(char* buffer, size_t size) = 0;
 };
 
+// The bytes as they are stored.
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset = 0);
 // Decompresses as the extension says. Only a plain file can start at an `offset` other than 0.
 absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset = 0);
 

@@ -60,6 +60,8 @@ class FileSystem {
   // with '_' or '.' count only when spelled out. Fails if there is no such path.
   virtual absl::StatusOr<std::vector<FileInfo>> List(const std::string& pattern) = 0;
 
+  virtual bool IsFolder(const std::string& path) = 0;
+
   // Fails if the file is no longer as `file` describes it.
   virtual absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& file) = 0;
 

@@ -144,6 +144,11 @@ class Local : public FileSystem {
     return absl::NotFoundError(absl::StrFormat("The input %s matches no file.", path.string()));
   }
 
+  bool IsFolder(const std::string& path) override {
+    std::error_code ignored;
+    return fs::is_directory(AbsolutePath(path).value_or(""), ignored);
+  }
+
   absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& planned) override {
     MS_ASSIGN_OR_RETURN(File file, File::OpenForRead(planned.path));
     struct stat info = {};

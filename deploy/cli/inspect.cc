@@ -27,7 +27,10 @@ void AddMetricFields(const proto::TaskMetrics& metrics, Record& record) {
                  {"output_bytes", "OUTPUT", metrics.output_bytes(), kBytes},
                  {"spill_bytes", nullptr, metrics.spill_bytes()},
                  {"peak_memory", nullptr, metrics.peak_memory()},
-                 {"broadcast_fetches", nullptr, metrics.broadcast_fetches()}});
+                 {"cache_memory_bytes", nullptr, metrics.cache_memory_bytes()},
+                 {"cache_disk_bytes", nullptr, metrics.cache_disk_bytes()},
+                 {"broadcast_fetches", nullptr, metrics.broadcast_fetches()},
+                 {"broadcast_driver_bytes", nullptr, metrics.broadcast_driver_bytes()}});
 }
 
 // Sums every metric but the peak, of which it keeps the greater.

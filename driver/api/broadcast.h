@@ -9,6 +9,7 @@ namespace internal {
 
 // The task's executor's copy, or the driver's.
 const SharedValue& LoadBroadcast(BroadcastRef ref, SharedValueDecoder decode);
+void ReleaseBroadcast(BroadcastRef ref, bool destroy);
 
 }  // namespace internal
 
@@ -30,6 +31,12 @@ class Broadcast {
   }
   const T& operator*() const { return Value(); }
   const T* operator->() const { return &Value(); }
+
+  // Frees the executors' copies. They are fetched again if needed.
+  void Unpersist() const { internal::ReleaseBroadcast(ref_, /*destroy=*/false); }
+  // Frees the driver's copy too. Any later use fails, including that of a lineage which is computed
+  // again.
+  void Destroy() const { internal::ReleaseBroadcast(ref_, /*destroy=*/true); }
 
  private:
   static std::shared_ptr<const internal::SharedValue> Decode(std::string bytes) {

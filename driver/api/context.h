@@ -25,6 +25,52 @@ class Context {
   Rdd<std::string_view> TextFile(const std::string& path, std::optional<int> min_partitions = {},
                                  internal::Where where = internal::Where::current()) const;
 
+  // Rows of a file's path and its whole content: decompressed text, or the bytes as they are.
+  Rdd<std::pair<std::string_view, std::string_view>> WholeTextFiles(
+      const std::string& path, std::optional<int> min_partitions = {},
+      internal::Where where = internal::Where::current()) const;
+  Rdd<std::pair<std::string_view, std::string_view>> BinaryFiles(
+      const std::string& path, std::optional<int> min_partitions = {},
+      internal::Where where = internal::Where::current()) const;
+
+  // What `SaveAsObjectFile` wrote, in the same partitions. T must have the shape that was saved.
+  template <class T>
+  Rdd<T> ObjectFile(const std::string& path,
+                    internal::Where where = internal::Where::current()) const {
+    return Rdd<T>(SourceNode(
+        internal::ObjectFileSpec(path, internal::ObjectReaderOf<T>(), "ObjectFile", where)));
+  }
+
+  // Every executor must see this folder at the same path.
+  void SetCheckpointDir(const std::string& path) const;
+  // What `Checkpoint(name)` wrote, in this application or an earlier one.
+  template <class T>
+  Rdd<T> OpenCheckpoint(const std::string& name,
+                        internal::Where where = internal::Where::current()) const {
+    return Rdd<T>(SourceNode(internal::ObjectFileSpec(internal::CheckpointPathFor(*runtime_, name),
+                                                      internal::ObjectReaderOf<T>(),
+                                                      "OpenCheckpoint", where)));
+  }
+
+  // From `start` up to but without `end`.
+  Rdd<int64_t> Range(int64_t start, int64_t end, int64_t step = 1,
+                     std::optional<int> partitions = {},
+                     internal::Where where = internal::Where::current()) const;
+  Rdd<int64_t> Range(int64_t end, internal::Where where = internal::Where::current()) const {
+    return Range(0, end, 1, {}, where);
+  }
+
+  // As `Rdd::Union`, of any number.
+  template <class T>
+  Rdd<T> Union(const std::vector<Rdd<T>>& rdds,
+               internal::Where where = internal::Where::current()) const {
+    std::vector<internal::NodePtr> nodes;
+    nodes.reserve(rdds.size());
+    for (const Rdd<T>& rdd : rdds) nodes.push_back(rdd.node());
+    return Rdd<T>(internal::UnionNode(std::move(nodes),
+                                      internal::kKernelId<internal::ConcatKernel<T>>, where));
+  }
+
   // A copy of the items, cut into even slices.
   template <class Items>
   auto Parallelize(const Items& items, std::optional<int> partitions = {},
@@ -44,7 +90,7 @@ class Context {
       slices.offsets[partition + 1] = bytes.size();
     }
     return Rdd<T>(CollectionNode(internal::kKernelId<internal::CollectionSource<T>>,
-                                 std::move(slices), bytes.view(), where));
+                                 std::move(slices), std::move(bytes), where));
   }
   template <class T>
   auto Parallelize(std::initializer_list<T> items, std::optional<int> partitions = {},
@@ -54,8 +100,10 @@ class Context {
 
   // Shares a copy of the value with all tasks.
   template <class T>
-  minispark::Broadcast<T> Broadcast(const T& value) const {
-    return minispark::Broadcast<T>(AddBroadcast(internal::Serialize(value)));
+  auto Broadcast(const T& value) const {
+    ByteWriter bytes;
+    internal::Write<false, internal::BoundType<T>>(bytes, value);
+    return minispark::Broadcast<internal::BoundType<T>>(AddBroadcast(std::move(bytes)));
   }
 
   template <class T = int64_t, class Rule = SumRule>
@@ -68,6 +116,12 @@ class Context {
     return Accumulator<std::vector<T>, ListRule>();
   }
 
+  // Puts the actions that this thread starts from now on into a group.
+  void SetJobGroup(const std::string& group) const;
+  // The actions that are under way throw Cancelled, and their tasks are stopped. Later ones run.
+  void CancelJobGroup(const std::string& group) const;
+  void CancelAllJobs() const;
+
   // spark.default.parallelism, else the cores that the application started with.
   int DefaultParallelism() const;
   // What `--conf KEY=VALUE` set.
@@ -75,9 +129,15 @@ class Context {
   std::string AppId() const;
 
  private:
-  internal::NodePtr CollectionNode(int kernel, internal::CollectionSlices slices,
-                                   std::string_view bytes, internal::Where where) const;
-  internal::BroadcastRef AddBroadcast(std::string bytes) const;
+  internal::NodePtr CollectionNode(int kernel, internal::CollectionSlices slices, ByteWriter bytes,
+                                   internal::Where where) const;
+  internal::NodePtr SourceNode(internal::NodeSpec spec) const;
+  std::vector<internal::TextSplit> Splits(const std::string& path,
+                                          std::optional<int> min_partitions,
+                                          bool whole_files) const;
+  internal::NodePtr WholeFileNode(const std::string& path, std::optional<int> min_partitions,
+                                  bool as_text, internal::Where where) const;
+  internal::BroadcastRef AddBroadcast(ByteWriter bytes) const;
   int64_t AddAccumulator(std::unique_ptr<internal::AccumulatorTotal> total) const;
 
   const std::shared_ptr<internal::Runtime> runtime_;

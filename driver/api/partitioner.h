@@ -19,6 +19,18 @@ std::string PackFunctions(const F&... functions) {
 
 }  // namespace internal
 
+struct HashPartitioner {
+  explicit HashPartitioner(int count) : partitions(count) {}
+  int partitions;
+};
+
+// For `PartitionBy`: ranges of keys that hold about equally many of that RDD's rows. To partition
+// another RDD alike, pass it the result's `GetPartitioner()`.
+struct RangePartitioner {
+  explicit RangePartitioner(int count) : partitions(count) {}
+  int partitions;
+};
+
 // Sends a key to partition `function(key)`, which must be from 0 to `partitions` - 1.
 template <class F>
 struct CustomPartitioner {
@@ -35,6 +47,7 @@ class Partitioner {
   // Leaves the choice to the operation.
   Partitioner() = default;
   Partitioner(int partitions) : chosen_{internal::CheckPartitions(partitions, "A shuffle")} {}
+  Partitioner(HashPartitioner hash) : Partitioner(hash.partitions) {}
   template <class F>
   Partitioner(const CustomPartitioner<F>& custom) : Partitioner(custom.partitions) {
     function_ = {.kernel = internal::kKernelId<internal::CustomPartitionFunction<K, F>>,

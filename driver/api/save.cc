@@ -11,7 +11,9 @@ void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::s
   const std::unique_ptr<StagedFolder> folder =
       ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
   const std::vector<std::string> staged =
-      action.RunAll(input, kernel, Serialize(StagingSpec{folder->staging_path(), compression}));
+      action.RunAll(input, kernel,
+                    Serialize(StagingSpec{folder->staging_path(), compression,
+                                          static_cast<uint32_t>(input->partitions)}));
   // Equally long numbers, so that the names sort as the partitions do.
   const int digits = std::max<int>(5, std::to_string(staged.size() - !staged.empty()).size());
   std::vector<StagedFolder::Rename> files;

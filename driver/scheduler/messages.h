@@ -20,7 +20,7 @@ using TaskId = int64_t;
 struct CacheKey {
   auto operator<=>(const CacheKey&) const = default;
 
-  int node = 0;
+  int cache = 0;
   int partition = 0;
 };
 
@@ -89,12 +89,15 @@ struct PartitionCached {
   ExecutorId executor = 0;
   bool held = true;
 };
+struct CacheReleased {
+  int cache = 0;
+};
 // Time has passed: see `Scheduler::wants_ticks`.
 struct Tick {};
 
-using Event =
-    std::variant<JobSubmitted, JobCancelled, StageReleased, ExecutorAdded, ExecutorLost, WorkerLost,
-                 TaskSucceeded, TaskFailed, FetchFailed, TaskStopped, PartitionCached, Tick>;
+using Event = std::variant<JobSubmitted, JobCancelled, StageReleased, ExecutorAdded, ExecutorLost,
+                           WorkerLost, TaskSucceeded, TaskFailed, FetchFailed, TaskStopped,
+                           PartitionCached, CacheReleased, Tick>;
 
 struct LaunchTask {
   TaskId task = 0;
@@ -136,5 +139,14 @@ struct EndJob {
 
 using Action =
     std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, StartStage, EndStage, EndJob>;
+
+struct Load {
+  int executors = 0;
+  int slots = 0;
+  // Those that could run now, and have no slot.
+  int waiting_tasks = 0;
+  // Without a task or a cached partition.
+  std::vector<ExecutorId> idle_executors;
+};
 
 }  // namespace minispark::scheduling

@@ -50,6 +50,17 @@ bool Scheduler::wants_ticks() const {
                              [this](StageId id) { return !stages_.at(id).pending_on.empty(); });
 }
 
+Load Scheduler::CurrentLoad() const {
+  Load load{.executors = static_cast<int>(executors_.size()), .slots = total_slots_};
+  for (const StageId id : runnable_) load.waiting_tasks += stages_.at(id).pending_count;
+  std::set<ExecutorId> holders;
+  for (const auto& [key, executor] : cached_) holders.insert(executor);
+  for (const auto& [id, executor] : executors_) {
+    if (executor.tasks.empty() && !holders.contains(id)) load.idle_executors.push_back(id);
+  }
+  return load;
+}
+
 void Scheduler::Apply(const Tick& /*event*/) {
   if (executors_by_backlog_.empty() || executors_by_backlog_.begin()->first >= 0) return;
   for (const StageId id : runnable_) ++stages_.at(id).idle_ticks;

@@ -134,6 +134,10 @@ void Scheduler::Apply(const PartitionCached& event) {
   }
 }
 
+void Scheduler::Apply(const CacheReleased& event) {
+  cached_.erase(cached_.lower_bound({event.cache, 0}), cached_.lower_bound({event.cache + 1, 0}));
+}
+
 std::optional<Scheduler::Task> Scheduler::Retire(TaskId id) {
   const auto found = tasks_.find(id);
   if (found == tasks_.end()) return std::nullopt;

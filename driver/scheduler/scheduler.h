@@ -33,6 +33,7 @@ class Scheduler {
   bool IsOutstanding(TaskId task) const { return tasks_.contains(task); }
   // Whether tasks are waiting for a particular executor.
   bool wants_ticks() const;
+  Load CurrentLoad() const;
 
  private:
   static constexpr TaskId kNoTask = -1;
@@ -105,6 +106,7 @@ class Scheduler {
   void Apply(const FetchFailed& event);
   void Apply(const TaskStopped& event);
   void Apply(const PartitionCached& event);
+  void Apply(const CacheReleased& event);
   void Apply(const Tick& event);
 
   // Forgets the task. Gives it unless it is unknown or was killed.

@@ -26,12 +26,17 @@ const SharedValue& PinBroadcast(TaskContext& task, BroadcastRef ref, SharedValue
 
 }  // namespace internal
 
+inline constexpr const char* kDestroyedBroadcast = "A broadcast was used after its Destroy().";
+
 // The broadcasts that one executor holds. Each is fetched and decoded once, however many tasks ask
 // at the same time. Thread-safe.
 class BroadcastStore {
  public:
   std::shared_ptr<const internal::SharedValue> Get(TaskContext& task, internal::BroadcastRef ref,
                                                    internal::SharedValueDecoder decode);
+
+  // Gives what held the value, which may take time to destroy. Running tasks keep theirs.
+  std::shared_ptr<void> Drop(int64_t id);
 
  private:
   struct Entry {

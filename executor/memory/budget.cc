@@ -8,7 +8,7 @@ bool MemoryBudget::TryTake(int64_t bytes, bool evict) {
   for (int64_t used = used_;;) {
     if (used + bytes <= total_) {
       if (used_.compare_exchange_weak(used, used + bytes)) return true;
-    } else if (evict && reclaim_ && reclaim_(used + bytes - total_)) {
+    } else if (evict && reclaim_ && reclaim_()) {
       used = used_;
     } else {
       return false;

@@ -11,8 +11,8 @@ class MemoryBudget {
  public:
   MemoryBudget(int64_t total, int slots) : total_(total), task_share_(total / slots) {}
 
-  // `reclaim(bytes)` is to free cached data, and to say whether it freed any. Set it before use.
-  void set_reclaimer(std::function<bool(int64_t)> reclaim) { reclaim_ = std::move(reclaim); }
+  // `reclaim` is to free some cached data, and to say whether it freed any. Set it before use.
+  void set_reclaimer(std::function<bool()> reclaim) { reclaim_ = std::move(reclaim); }
 
   // With `evict`, cached data gives way if needed.
   [[nodiscard]] bool TryTake(int64_t bytes, bool evict);
@@ -28,7 +28,7 @@ class MemoryBudget {
   const int64_t total_;
   const int64_t task_share_;
   std::atomic<int64_t> used_ = 0;
-  std::function<bool(int64_t)> reclaim_;
+  std::function<bool()> reclaim_;
 };
 
 // What the operators of one task hold together.

@@ -4,25 +4,22 @@
 #include "executor/rdd/combine_table.h"
 #include "executor/rdd/combiners.h"
 #include "executor/rdd/shuffle_kernels.h"
+#include "executor/shuffle/sorted_runs.h"
 
 namespace minispark::internal {
 
 // Adds rows to a table, calling `make_room()` to empty it whenever memory is refused.
 template <class K, class C, class V, class Create, class Merge, class MakeRoom>
-void CombineRows(TaskContext& task, CombineTable<K, C>& table,
-                 std::span<const std::pair<K, V>> rows, Create& create, Merge& merge,
-                 MakeRoom&& make_room) {
-  while (!rows.empty()) {
-    while (!table.MakeRoom()) make_room();
-    const size_t count = std::min(rows.size(), table.kStep);
+void CombineRows(CombineTable<K, C>& table, std::span<const std::pair<K, V>> rows, Create& create,
+                 Merge& merge, MakeRoom&& make_room) {
+  ForEachStep(rows, [&](std::span<const std::pair<K, V>> step) {
+    while (!table.MakeRoom(step)) make_room();
     table.Add(
-        rows.first(count),
-        [&](const V& value) { return StartCombiner<C>(task, table.text(), create, value); },
-        [&](C& combiner, const V& value) {
-          MergeInto(task, table.text(), merge, combiner, value);
+        step, [&](const auto& row) { return StartCombiner<C>(table.text(), create, row.second); },
+        [&](C& combiner, const auto& row) {
+          MergeInto(table.text(), merge, combiner, row.second);
         });
-    rows = rows.subspan(count);
-  }
+  });
 }
 
 // Whether a table that has made `entries` out of `rows` is worth growing. Among d equally common
@@ -62,12 +59,12 @@ class CombiningWriter : public TaskKernel {
       task.scope = scope;
       if (!combining) {
         for (const auto& [key, value] : rows) {
-          writer.Add(key, StartCombiner<C>(task, table.text(), create, value));
+          writer.Add(key, StartCombiner<C>(table.text(), create, value));
         }
         table.text().Clear();
         return;
       }
-      CombineRows(task, table, rows, create, merge, [&] {
+      CombineRows(table, rows, create, merge, [&] {
         // A table that memory keeps small must earn its cost within that size.
         combining = rows_in_table > table.size() + table.size() / 4;
         write_table();
@@ -92,62 +89,69 @@ class CombiningWriter : public TaskKernel {
   const Shipped<Merge> merge_;
 };
 
-// Combines all rows of each key. When memory is refused, it deals the table into buckets on disk by
-// hash, and in the end aggregates each bucket alone.
+// Combines all rows of each key. Whenever memory is refused, it empties its table into an external
+// sort, and in the end merges the combiners that come out side by side.
 template <class K, class C>
 class Aggregator {
  public:
-  using Entry = std::pair<K, C>;
-
-  Aggregator(TaskContext& task, uint64_t seed) : task_(task), seed_(seed), table_(task, seed) {}
+  Aggregator(TaskContext& task, uint64_t seed) : task_(task), table_(task, seed) {}
 
   template <class V, class Create, class Merge>
   void Add(std::span<const std::pair<K, V>> rows, Create& create, Merge& merge) {
-    CombineRows(task_, table_, rows, create, merge, [this] { Spill(); });
+    CombineRows(table_, rows, create, merge, [this] { Spill(); });
   }
 
   template <class MergeCombiners>
-  void Finish(MergeCombiners& merge, Batcher<Entry>& out) {
-    if (!spill_) {
-      table_.ForEach(
-          [&](K&& key, C& value, uint64_t) { out.Add(std::move(key), std::move(value)); });
-      out.Flush();
-      return;
+  void Finish(MergeCombiners& merge, Batcher<std::pair<K, C>>& out) {
+    if (spill_) {
+      Spill();
+      table_.Clear(/*free_slots=*/true);
+      MergeSpill(merge, out);
+    } else {
+      table_.ForEachInOrder([&](K&& key, C& value) { out.Add(std::move(key), std::move(value)); });
     }
-    Spill();
-    table_.Clear(/*free_slots=*/true);
-    spill_->Seal();
-    std::identity keep;
-    RowDecoder<Entry> decoder;
-    for (uint32_t bucket = 0; bucket < kSpillBuckets; ++bucket) {
-      Aggregator part(task_, HashWord(seed_));
-      spill_->ForEachFrame(bucket, [&](const Frame& frame) {
-        decoder.Decode(frame.payload(), frame.rows(),
-                       [&](auto rows) { part.Add(rows, keep, merge); });
-      });
-      part.Finish(merge, out);
-    }
+    out.Flush();
   }
 
  private:
-  static constexpr uint32_t kSpillBuckets = 64;
-
   void Spill() {
-    task_.StopIfKilled();
-    if (!spill_) spill_.emplace(task_, FrameWriter::ForSpill(task_), kSpillBuckets);
-    table_.ForEach([&](const K& key, const C& value, uint64_t hash) {
-      spill_->Add(PartitionOf(HashWord(hash + seed_), kSpillBuckets), [&](ByteWriter& out) {
-        Write(out, key);
-        Write(out, value);
-      });
+    if (!spill_) spill_.emplace(task_, KeyOrder());
+    SpillKeys<K> keys;
+    ByteWriter bytes;
+    table_.ForEach([&](const K& key, const C& value, uint64_t) {
+      bytes.Clear();
+      Write(bytes, value);
+      spill_->Add(keys.Encode(key), bytes.view());
     });
     table_.Clear();
   }
 
+  template <class MergeCombiners>
+  void MergeSpill(MergeCombiners& merge, Batcher<std::pair<K, C>>& out) {
+    const Emit<std::pair<K, C>> emit(out);
+    std::identity keep;
+    Arena text;
+    std::string_view key;
+    std::optional<C> combiner;
+    const auto end_key = [&] {
+      if (combiner) emit({SpillKeys<K>::Decode(key), *std::exchange(combiner, std::nullopt)});
+      text.Clear();
+    };
+    spill_->Merge([&](std::span<const SortRecord> records, std::span<const uint64_t> order) {
+      ForEachInOrder(records, order, [&](const SortRecord& record) {
+        const C part = Deserialize<C>(record.row());
+        if (combiner && record.key() == key) return MergeInto(text, merge, *combiner, part);
+        end_key();
+        key = text.Copy(record.key());
+        combiner.emplace(StartCombiner<C>(text, keep, part));
+      });
+    });
+    end_key();
+  }
+
   TaskContext& task_;
-  const uint64_t seed_;
   CombineTable<K, C> table_;
-  std::optional<BucketWriter> spill_;
+  std::optional<SortedRunWriter> spill_;
 };
 
 // Aggregates a partition that holds all rows of its keys.

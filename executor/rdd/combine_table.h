@@ -1,127 +1,114 @@
 #pragma once
 
-#include "common/serialization/hash.h"
+#include "executor/rdd/table_keys.h"
 #include "executor/rdd/view_guard.h"
+#include "executor/shuffle/record_sorter.h"
 
 namespace minispark::internal {
 
-// How a table holds a number as a key. All zero marks an empty slot.
-struct WordKey {
-  // Moves the one key that looks empty from zero to a number that hardly occurs.
-  static constexpr uint64_t kBias = 0x8E3779B97F4A7C15;
-
-  bool empty() const { return biased == 0; }
-  uint64_t Hash() const { return HashWord(biased ^ kBias); }
-
-  uint64_t biased = 0;
-};
-
-// How a table holds any other key, as bytes: up to 15 inline, else as a digest and a pointer to the
-// length and the bytes.
-struct BytesKey : ShortText {
-  bool empty() const { return high == 0; }
-  bool is_long() const { return high >> 56 == 0xFF; }
-  uint64_t Hash() const { return ShortText{is_long() ? 0 : low, high}.Hash(); }
-
-  std::string_view bytes() const {
-    if (!is_long()) return view();
-    const auto* stored = std::bit_cast<const char*>(low);
-    return {stored + sizeof(uint32_t), ByteReader({stored, sizeof(uint32_t)}).Get<uint32_t>()};
-  }
-};
-
 // An open-addressing table from keys to combiners, within the task's memory budget. It works on
-// steps of rows: it hashes them all and prefetches their slots before it probes for any.
+// steps of rows: it hashes them all and prefetches their slots before it probes for any. While
+// integer keys lie close together, a key's low bits are its slot, so none collide.
 template <class K, class C>
 class CombineTable {
  public:
   static constexpr size_t kStep = 256;
+  template <class V>
+  using Step = std::span<const std::pair<K, V>>;
 
   // Tables that feed each other need different seeds, or the order of one clogs the other.
   CombineTable(TaskContext& task, uint64_t seed)
       : multiplier_(HashWord(seed) | 1), reservation_(task.memory) {
-    Rehash(kMinSlots);
+    Rehash({kMinSlots, false});
   }
   CombineTable(const CombineTable&) = delete;
   CombineTable& operator=(const CombineTable&) = delete;
   ~CombineTable() { DestroyValues(); }
 
-  // Call before each `Add`. On false, memory is refused: empty the table first.
-  [[nodiscard]] bool MakeRoom() {
-    size_t slots = slots_.size();
-    if (size_ + kStep > slots / 2) slots *= slots < kFastGrowthSlots ? 4 : 2;
-    // While the table grows, the old slots are held too.
-    const size_t slot_count = slots == slots_.size() ? slots : slots + slots_.size();
-    const int64_t needed = slot_count * sizeof(Slot) + text_.used() + heap_bytes_;
-    if (needed > reservation_.bytes() && !reservation_.TryResize(needed + kReserveAhead)) {
-      if (size_ > 0 && needed > kReserveAhead) return false;
-      reservation_.Resize(needed);
+  // Call before adding these rows. The caller holds `other_bytes` under the same reservation. On
+  // false, memory is refused: empty the table first.
+  template <class V>
+  [[nodiscard]] bool MakeRoom(Step<V> rows, int64_t other_bytes = 0) {
+    if constexpr (kMayBeDense) {
+      int64_t lowest = lowest_;
+      int64_t highest = highest_;
+      for (const auto& row : rows) {
+        lowest = std::min<int64_t>(lowest, KeyWord(row.first));
+        highest = std::max<int64_t>(highest, KeyWord(row.first));
+      }
+      lowest_ = lowest;
+      highest_ = highest;
     }
-    if (slots != slots_.size()) Rehash(slots);
-    return true;
+    return Reserve(other_bytes);
   }
 
-  // Takes at most `kStep` rows. `create(value)` starts a key's combiner, and `merge(combiner,
-  // value)` adds to it.
+  // Takes at most `kStep` rows. `create(row)` starts a key's combiner, and `merge(combiner, row)`
+  // adds to it.
   template <class V, class Create, class Merge>
-  void Add(std::span<const std::pair<K, V>> rows, Create&& create, Merge&& merge) {
-    std::array<Probe, kStep> probes;
-    Slot* const slots = slots_.data();
-    const size_t mask = slots_.size() - 1;
-    const uint64_t multiplier = multiplier_;
-    const int shift = shift_;
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const Key key = KeyOf(rows[i].first);
-      probes[i] = {key, key.Hash() * multiplier >> shift};
-      __builtin_prefetch(&slots[probes[i].index], 1);
-    }
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const Key key = probes[i].key;
-      size_t index = probes[i].index;
-      if constexpr (Number<K>) {
+  void Add(Step<V> rows, Create&& create, Merge&& merge) {
+    ForEachSlot(rows, [&](const auto& row, Key key, Slot& slot, bool found) {
+      if (found) [[likely]] {
+        if constexpr (OwnsHeap<C>) heap_bytes_ -= HeapBytes(slot.value);
+        merge(slot.value, row);
+      } else {
+        const Key stored = Stored(key, row.first);
+        new (&slot.value) C(create(row));
+        slot.key = stored;
         if (key.empty()) [[unlikely]] {
-          AddUnderEmptyKey(rows[i].second, create, merge);
-          continue;
+          has_empty_key_ = true;
         }
+        ++size_;
       }
-      while (true) {
-        Slot& slot = slots[index];
-        if (Matches(slot.key, key, rows[i].first)) [[likely]] {
-          Update(slot.value, rows[i].second, merge);
-          break;
-        }
-        if (slot.key.empty()) {
-          const Key stored = Stored(key, rows[i].first);
-          new (&slot.value) C(create(rows[i].second));
-          slot.key = stored;
-          heap_bytes_ += HeapBytes(slot.value);
-          ++size_;
-          break;
-        }
-        index = (index + 1) & mask;
-      }
-    }
+      if constexpr (OwnsHeap<C>) heap_bytes_ += HeapBytes(slot.value);
+    });
+  }
+
+  // Takes at most `kStep` rows, and calls `visit(row, C* or null)` for each.
+  template <class V, class Visit>
+  void Find(Step<V> rows, Visit&& visit) {
+    ForEachSlot(rows, [&](const auto& row, Key, Slot& slot, bool found) {
+      visit(row, found ? &slot.value : nullptr);
+    });
   }
 
   // Calls `visit(K&& key, C& combiner, uint64_t hash)`. Views are valid until `Clear`.
   template <class Visit>
   void ForEach(Visit&& visit) {
-    if constexpr (Number<K>) {
-      if (under_empty_key_) visit(Decode(Key()), *under_empty_key_, Key().Hash());
+    ForEachEntry([&](Slot& slot) { visit(Decode(slot.key), slot.value, slot.key.Hash()); });
+  }
+
+  // Calls `visit(K&& key, C& combiner)` by rising rank.
+  template <class Visit>
+  void ForEachInOrder(Visit&& visit) {
+    const auto visit_slot = [&](Slot& slot) { visit(Decode(slot.key), slot.value); };
+    if (dense_ && !has_empty_key_) {
+      const size_t first = lowest_ & (slots_.size() - 1);
+      ForEachFilled(slots_.subspan(first), visit_slot);
+      ForEachFilled(slots_.first(first), visit_slot);
+      return;
     }
-    ForEachFilled(slots_,
-                  [&](Slot& slot) { visit(Decode(slot.key), slot.value, slot.key.Hash()); });
+    const PageBuffer memory(size_ * sizeof(RankedItem));
+    const std::span<RankedItem> items(reinterpret_cast<RankedItem*>(memory.data()), size_);
+    size_t count = 0;
+    ForEachEntry([&](Slot& slot) { items[count++] = {&slot, RankOf(slot.key)}; });
+    SortByRank(items);
+    for (size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(items[std::min(i + 16, count - 1)].item);
+      visit_slot(*static_cast<Slot*>(items[i].item));
+    }
   }
 
   // Keeps the slots for more rows, unless they are to be freed.
   void Clear(bool free_slots = false) {
     DestroyValues();
-    under_empty_key_.reset();
+    has_empty_key_ = false;
     text_.Clear();
     size_ = heap_bytes_ = 0;
+    lowest_ = std::numeric_limits<int64_t>::max();
+    highest_ = std::numeric_limits<int64_t>::min();
     if (free_slots) {
       slots_ = {};
-      Rehash(kMinSlots);
+      Rehash({kMinSlots, false});
     } else {
       std::memset(static_cast<void*>(slots_.data()), 0, slots_.size_bytes());
     }
@@ -140,17 +127,103 @@ class CombineTable {
     C value;
   };
   struct Probe {
-    Probe() {}  // NOLINT(modernize-use-equals-default): leaves an array of these unfilled.
+    Probe() {}  // Leaves an array of these unfilled.
     Probe(Key probe_key, size_t slot_index) : key(probe_key), index(slot_index) {}
     union {
       Key key;
     };
     size_t index;
   };
+  struct Layout {
+    bool operator==(const Layout&) const = default;
+    size_t slots;
+    bool dense;
+  };
 
+  static constexpr bool kMayBeDense = Number<K> && !std::is_floating_point_v<K>;
   static constexpr size_t kMinSlots = 4 * kStep;
   static constexpr size_t kFastGrowthSlots = (2 << 20) / sizeof(Slot);
   static constexpr int64_t kReserveAhead = 256 << 10;
+
+  // What the next step needs. Dense is chosen if it takes at most `spread` times the slots.
+  Layout NextLayout(size_t spread) const {
+    const size_t entries = size_ + kStep;
+    const uint64_t range = static_cast<uint64_t>(highest_) - static_cast<uint64_t>(lowest_);
+    if (dense_ ? range < slots_.size() - 1 : entries <= slots_.size() / 2) {
+      return {slots_.size(), dense_};
+    }
+    size_t hashed = std::max(kMinSlots, std::bit_ceil(2 * entries));
+    if (hashed < kFastGrowthSlots) hashed *= 2;
+    if (kMayBeDense && range < hashed * spread) {
+      return {std::max<size_t>(kMinSlots, std::bit_ceil(range + 2)), true};
+    }
+    return {hashed, false};
+  }
+
+  bool Reserve(int64_t other_bytes) {
+    for (const size_t spread : {16, 0}) {
+      const Layout next = NextLayout(spread);
+      const bool same = next == Layout{slots_.size(), dense_};
+      // The old slots are held while the table grows, and a list of the entries in the end.
+      const size_t passing =
+          std::max(same ? 0 : next.slots * sizeof(Slot), size_ * sizeof(RankedItem));
+      const int64_t needed =
+          slots_.size_bytes() + passing + text_.used() + heap_bytes_ + other_bytes;
+      if (needed > reservation_.bytes() && !reservation_.TryResize(needed + kReserveAhead)) {
+        if (spread > 0) continue;
+        if (size_ > 0 && needed > kReserveAhead) return false;
+        reservation_.Resize(needed);
+      }
+      if (!same) {
+        Rehash(next);
+        reservation_.Resize(slots_.size_bytes() + text_.used() + heap_bytes_ + other_bytes);
+      }
+      break;
+    }
+    return true;
+  }
+
+  // Calls `visit(row, key, slot, found)` with the slot that holds each row's key, or would.
+  template <class V, class Visit>
+  [[gnu::always_inline]] void ForEachSlot(Step<V> rows, Visit&& visit) {
+    Slot* const slots = slots_.data();
+    const size_t mask = slots_.size() - 1;
+    if constexpr (kMayBeDense) {
+      if (dense_) {
+        for (const auto& row : rows) __builtin_prefetch(&slots[KeyWord(row.first) & mask], 1);
+        for (const auto& row : rows) {
+          const Key key = KeyOf(row.first);
+          Slot& slot = slots[key.empty() ? mask + 1 : key.word() & mask];
+          visit(row, key, slot, key.empty() ? has_empty_key_ : slot.key.biased == key.biased);
+        }
+        return;
+      }
+    }
+    std::array<Probe, kStep> probes;
+    const uint64_t multiplier = multiplier_;
+    const int shift = shift_;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const Key key = KeyOf(rows[i].first);
+      probes[i] = {key, key.Hash() * multiplier >> shift};
+      __builtin_prefetch(&slots[probes[i].index], 1);
+    }
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const Key key = probes[i].key;
+      size_t index = probes[i].index;
+      bool found = true;
+      if (Number<K> && key.empty()) [[unlikely]] {
+        index = mask + 1;
+        found = has_empty_key_;
+      } else {
+        while (!Matches(slots[index].key, key, rows[i].first)) {
+          found = !slots[index].key.empty();
+          if (!found) break;
+          index = (index + 1) & mask;
+        }
+      }
+      visit(rows[i], key, slots[index], found);
+    }
+  }
 
   // Valid until the next call.
   std::string_view BytesOf(const K& key) {
@@ -198,7 +271,7 @@ class CombineTable {
 
   static K Decode(const Key& key) {
     if constexpr (Number<K>) {
-      return KeyFromWord<K>(key.biased ^ WordKey::kBias);
+      return KeyFromWord<K>(key.word());
     } else if constexpr (Text<K>) {
       return K(key.bytes());
     } else {
@@ -206,20 +279,11 @@ class CombineTable {
     }
   }
 
-  template <class V, class Merge>
-  [[gnu::always_inline]] void Update(C& combiner, const V& value, Merge& merge) {
-    if constexpr (OwnsHeap<C>) heap_bytes_ -= HeapBytes(combiner);
-    merge(combiner, value);
-    if constexpr (OwnsHeap<C>) heap_bytes_ += HeapBytes(combiner);
-  }
-
-  template <class V, class Create, class Merge>
-  [[gnu::noinline]] void AddUnderEmptyKey(const V& value, Create& create, Merge& merge) {
-    if (under_empty_key_) {
-      Update(*under_empty_key_, value, merge);
+  static uint64_t RankOf(const Key& key) {
+    if constexpr (Number<K>) {
+      return RankOfWord(key.word());
     } else {
-      heap_bytes_ += HeapBytes(under_empty_key_.emplace(create(value)));
-      ++size_;
+      return key.Hash();
     }
   }
 
@@ -229,7 +293,7 @@ class CombineTable {
     std::array<Slot*, kStep + 1> filled;
     for (size_t begin = 0; begin < slots.size(); begin += kStep) {
       size_t count = 0;
-      for (Slot& slot : slots.subspan(begin, kStep)) {
+      for (Slot& slot : slots.subspan(begin, std::min(kStep, slots.size() - begin))) {
         filled[count] = &slot;
         count += !slot.key.empty();
       }
@@ -237,25 +301,35 @@ class CombineTable {
     }
   }
 
+  // The key that looks empty has a slot of its own, after the others.
+  template <class Visit>
+  void ForEachEntry(Visit&& visit) {
+    if (has_empty_key_) visit(slots_.data()[slots_.size()]);
+    ForEachFilled(slots_, visit);
+  }
+
   void DestroyValues() {
     if constexpr (!std::is_trivially_destructible_v<C>) {
-      ForEachFilled(slots_, [](Slot& slot) { std::destroy_at(&slot.value); });
+      ForEachEntry([](Slot& slot) { std::destroy_at(&slot.value); });
     }
   }
 
-  // An index is the top bits of a product, so both tables are walked from front to back.
-  void Rehash(size_t count) {
-    const PageBuffer old_memory = std::exchange(memory_, PageBuffer(count * sizeof(Slot), true));
-    const std::span<Slot> old_slots =
-        std::exchange(slots_, {reinterpret_cast<Slot*>(memory_.data()), count});
+  // A hashed index is the top bits of a product, so both tables are walked from front to back.
+  void Rehash(Layout layout) {
+    const size_t count = layout.slots;
+    PageBuffer memory((count + 1) * sizeof(Slot), /*zeroed=*/true);
+    Slot* const slots = reinterpret_cast<Slot*>(memory.data());
     shift_ = 64 - std::countr_zero(count);
-    ForEachFilled(old_slots, [&](Slot& old) {
+    dense_ = layout.dense;
+    ForEachEntry([&](Slot& old) {
       size_t index = old.key.Hash() * multiplier_ >> shift_;
-      while (!slots_[index].key.empty()) index = (index + 1) & (count - 1);
-      new (&slots_[index]) Slot(std::move(old));
+      if constexpr (kMayBeDense) index = dense_ ? old.key.word() & (count - 1) : index;
+      while (!slots[index].key.empty()) index = (index + 1) & (count - 1);
+      new (&slots[old.key.empty() ? count : index]) Slot(std::move(old));
       std::destroy_at(&old);
     });
-    reservation_.Resize(slots_.size_bytes() + text_.used() + heap_bytes_);
+    memory_ = std::move(memory);
+    slots_ = {slots, count};
   }
 
   const uint64_t multiplier_;
@@ -263,11 +337,24 @@ class CombineTable {
   PageBuffer memory_;
   std::span<Slot> slots_;
   int shift_ = 0;
+  bool dense_ = false;
+  bool has_empty_key_ = false;
   size_t size_ = 0;
   int64_t heap_bytes_ = 0;
-  std::optional<C> under_empty_key_;
+  // Of integer keys.
+  int64_t lowest_ = std::numeric_limits<int64_t>::max();
+  int64_t highest_ = std::numeric_limits<int64_t>::min();
   Arena text_;
   ByteWriter scratch_;
 };
+
+// Calls `take(step)` on a batch's rows, a table's step at a time.
+template <class T, class Take>
+[[gnu::always_inline]] inline void ForEachStep(std::span<const T> rows, Take&& take) {
+  constexpr size_t kStep = CombineTable<int, int>::kStep;
+  for (size_t begin = 0; begin < rows.size(); begin += kStep) {
+    take(rows.subspan(begin, std::min(kStep, rows.size() - begin)));
+  }
+}
 
 }  // namespace minispark::internal

@@ -98,23 +98,25 @@ struct RangeElement<Range> {
   using type = RowType<Element<Range>>;
 };
 
-// Adds the elements of a range or an optional. `check(value)` throws if a view in it may dangle.
-template <class Range, class Out, class Check>
-[[gnu::always_inline]] inline void AddElements(Range&& range, Batcher<Out>& out, Check&& check) {
+// Adds `wrap(element)` for each element of a range or an optional. `check(value)` throws if a view
+// in it may dangle.
+template <class Range, class Out, class Check, class Wrap = std::identity>
+[[gnu::always_inline]] inline void AddElements(Range&& range, Batcher<Out>& out, Check&& check,
+                                               Wrap wrap = {}) {
   using Plain = std::remove_cvref_t<Range>;
   const auto add = [&]<class Item>(Item&& item) {
     // Elements can be moved only out of a container that the function gave away.
     constexpr bool kMovable =
         !std::is_lvalue_reference_v<Range> && (Sequence<Plain> || Optional<Plain>);
     using Passed = std::conditional_t<kMovable, std::remove_reference_t<Item>&&, Item&&>;
-    out.AddResult([&] { return Out(ToRow(static_cast<Passed>(item))); }, check);
+    out.AddResult([&] { return Out(wrap(ToRow(static_cast<Passed>(item)))); }, check);
   };
   if constexpr (std::same_as<Plain, WordRange<std::string>>) {
     const Emit<Out> emit(out);
-    for (const std::string_view word : range) emit(word);
+    for (const std::string_view word : range) emit(wrap(word));
   } else if constexpr (std::same_as<Plain, WordRange<std::string_view>>) {
     check(range.text());
-    for (const std::string_view word : range) out.Add(word);
+    for (const std::string_view word : range) out.Add(wrap(word));
   } else if constexpr (Optional<Plain>) {
     if (range) add(*range);
   } else {
@@ -130,6 +132,20 @@ struct FlatMapStep {
       guard.StartRow();
       AddElements(std::invoke(function, row), out,
                   [&](const auto& result) { guard.Check(row, result); });
+    }
+  }
+};
+
+struct FlatMapValuesStep {
+  template <class F, class In, class Out>
+  static void Apply(F& function, std::span<const In> rows, Batcher<Out>& out) {
+    ViewGuard<In> guard(out.task());
+    for (const In& row : rows) {
+      guard.StartRow();
+      AddElements(
+          std::invoke(function, row.second), out,
+          [&](const auto& result) { guard.Check(row, result); },
+          [&]<class Value>(Value&& value) { return Out(row.first, std::forward<Value>(value)); });
     }
   }
 };

@@ -1,4 +1,4 @@
-// Moves rows of keys and values to the partitions that their keys belong to.
+// Moves rows to other partitions: those that their keys belong to, or any.
 #pragma once
 
 #include "common/error.h"
@@ -50,7 +50,7 @@ class KeyedWriter {
   KeyedWriter(TaskContext& task, const PartitionerSpec<K>& spec)
       : partitions_(spec.partitions),
         custom_(spec.function != nullptr ? spec.function->For(task) : nullptr),
-        buckets_(task, FrameWriter::ForShuffle(task), spec.partitions) {}
+        buckets_(task, spec.partitions) {}
 
   template <class V>
   [[gnu::always_inline]] void Add(const K& key, const V& value, uint64_t hash) {
@@ -66,7 +66,7 @@ class KeyedWriter {
     Add(key, value, HashKey(key, scratch_));
   }
 
-  void Commit() { buckets_.CommitAsMapOutput(); }
+  void Commit() { buckets_.Commit(); }
 
  private:
   uint32_t CustomPartition(const K& key) {
@@ -80,6 +80,49 @@ class KeyedWriter {
   const std::function<int64_t(const K&)> custom_;
   BucketWriter buckets_;
   ByteWriter scratch_;
+};
+
+template <class K, class V>
+class KeyedShuffleWriter : public TaskKernel {
+ public:
+  explicit KeyedShuffleWriter(KernelArgs& args)
+      : TaskKernel(args), parent_(args.Parent<Source<std::pair<K, V>>>()), partitioner_(args) {}
+
+  void Run(TaskContext& task, int partition) const override {
+    KeyedWriter<K> writer(task, partitioner_);
+    parent_.ForEachBatch(task, partition, [&](std::span<const std::pair<K, V>> rows) {
+      for (const auto& [key, value] : rows) writer.Add(key, value);
+    });
+    writer.Commit();
+  }
+
+ private:
+  const Source<std::pair<K, V>>& parent_;
+  const PartitionerSpec<K> partitioner_;
+};
+
+// Deals rows out in turn. Each map task starts at another reducer.
+template <class T>
+class RoundRobinWriter : public TaskKernel {
+ public:
+  explicit RoundRobinWriter(KernelArgs& args)
+      : TaskKernel(args), parent_(args.Parent<Source<T>>()), partitions_(args.Next<int>()) {}
+
+  void Run(TaskContext& task, int partition) const override {
+    BucketWriter buckets(task, partitions_);
+    uint32_t next = PartitionOf(HashWord(partition), partitions_);
+    parent_.ForEachBatch(task, partition, [&](std::span<const T> rows) {
+      for (const T& row : rows) {
+        buckets.Add(next, [&](ByteWriter& out) { Write(out, row); });
+        if (++next == partitions_) next = 0;
+      }
+    });
+    buckets.Commit();
+  }
+
+ private:
+  const Source<T>& parent_;
+  const uint32_t partitions_;
 };
 
 // The rows that the map tasks wrote for a partition, in map order.

@@ -31,7 +31,7 @@ void WriteAsText(ByteWriter& out, const T& value) {
     out.Advance(std::to_chars(at, at + kMaxNumberLength, value).ptr - at);
   } else if constexpr (Optional<T>) {
     value ? WriteAsText(out, *value) : out.Append("null");
-  } else if constexpr (Record<T> || Sequence<T>) {
+  } else if constexpr (Record<T> || Sequence<T> || GroupView<T>) {
     out.Put(Record<T> ? '(' : '[');
     bool first = true;
     ForEachPart(value, [&](const auto& part) {
@@ -48,6 +48,7 @@ void WriteAsText(ByteWriter& out, const T& value) {
 struct StagingSpec {
   std::string folder;
   Compression compression = Compression::kNone;
+  uint32_t parts = 0;
 };
 
 // One attempt's file in the staging folder. Its name becomes the task's result, and the driver

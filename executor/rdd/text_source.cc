@@ -14,26 +14,6 @@ namespace {
 constexpr size_t kReadBytes = 128 << 10;
 constexpr size_t kBlock = 64;
 
-// An input stays as broken as it is.
-template <class T>
-T InputOrThrow(absl::StatusOr<T> result) {
-  if (absl::IsDataLoss(result.status()) || absl::IsFailedPrecondition(result.status())) {
-    throw PermanentError(MessageOf(result.status()));
-  }
-  return ValueOrThrow(std::move(result));
-}
-
-// Throws for content that would silently turn into garbage lines.
-void RefuseOtherFormats(std::string_view start, const std::string& path) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    throw PermanentError(
-        path + " is UTF-16 text. Convert it first, for instance with iconv -f UTF-16 -t UTF-8.");
-  }
-  if (start.starts_with("\x1F\x8B\x08")) {
-    throw PermanentError(path + " holds gzip data. Give it the extension .gz, once.");
-  }
-}
-
 class LineReader {
  public:
   LineReader(TaskContext& task, Sink<std::string_view>& sink) : task_(task), out_(task, sink) {}
@@ -55,11 +35,7 @@ class LineReader {
         if (!buffer_.empty() && !skipping_) Give(buffer_.view());
         break;
       }
-      size_t line_start = 0;
-      if (first) {
-        RefuseOtherFormats(buffer_.view(), piece.path);
-        if (buffer_.view().starts_with(kByteOrderMark)) line_start = kByteOrderMark.size();
-      }
+      size_t line_start = first ? StartOfText(buffer_.view(), piece.path) : 0;
       line_start = Scan(line_start, scanned, /*at_file_start=*/first);
       out_.Flush();
       Discard(skipping_ ? buffer_.size() : line_start);
@@ -73,8 +49,6 @@ class LineReader {
   }
 
  private:
-  static constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
   // False at the end of the file.
   bool Fill(ByteStream& content) {
     char* room = buffer_.Reserve(kReadBytes + kBlock);
@@ -141,6 +115,18 @@ class LineReader {
 };
 
 }  // namespace
+
+size_t StartOfText(std::string_view content, const std::string& path) {
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
+    throw PermanentError(
+        path + " is UTF-16 text. Convert it first, for instance with iconv -f UTF-16 -t UTF-8.");
+  }
+  if (content.starts_with("\x1F\x8B\x08")) {
+    throw PermanentError(path + " holds gzip data. Give it the extension .gz, once.");
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  return content.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+}
 
 TextSource::TextSource(KernelArgs& args)
     : Source(args), splits_(args.Next<std::vector<TextSplit>>()) {}

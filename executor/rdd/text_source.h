@@ -18,6 +18,9 @@ struct TextPiece {
 };
 using TextSplit = std::vector<TextPiece>;
 
+// The offset past a UTF-8 byte order mark. Throws for content that would turn into garbage lines.
+size_t StartOfText(std::string_view content, const std::string& path);
+
 // Gives lines without their LF, CRLF or CR, and without a leading UTF-8 byte order mark, as views
 // into the read buffer. The payload is the splits, one for each partition.
 class TextSource : public Source<std::string_view> {

@@ -15,9 +15,9 @@ size_t FrameBytes(int64_t memory, uint32_t buckets) {
 
 }  // namespace
 
-BucketWriter::BucketWriter(TaskContext& task, FrameWriter file, uint32_t buckets)
+BucketWriter::BucketWriter(TaskContext& task, uint32_t buckets)
     : task_(task),
-      file_(std::move(file)),
+      file_(FrameWriter::ForShuffle(task)),
       reservation_(task.memory),
       frame_bytes_(FrameBytes(reservation_.limit(), buckets)),
       pending_(buckets),
@@ -33,17 +33,9 @@ void BucketWriter::Flush(uint32_t bucket) {
   if (pending.bytes.capacity() > 4 * frame_bytes_) pending.bytes = ByteWriter();
 }
 
-void BucketWriter::Seal() {
-  for (uint32_t bucket = 0; bucket < pending_.size(); ++bucket) {
-    if (pending_[bucket].rows > 0) Flush(bucket);
-  }
-  pending_.clear();
-  reservation_.Resize(0);
-}
-
-void BucketWriter::CommitAsMapOutput() {
-  Seal();
+void BucketWriter::Commit() {
   for (uint32_t bucket = 0; bucket < frames_.size(); ++bucket) {
+    if (pending_[bucket].rows > 0) Flush(bucket);
     const std::vector<Extent>& frames = frames_[bucket];
     if (frames.empty()) continue;
     BlockEntry block{.reducer = bucket, .extent = frames.front()};

@@ -6,11 +6,11 @@
 
 namespace minispark {
 
-// Deals rows into numbered buckets within one file. Each bucket gathers a frame in memory and
-// appends it when it is full, so memory is bounded and no row is written twice.
+// Deals a map task's rows into a bucket for each reducer, within one file. Each bucket gathers a
+// frame in memory and appends it when it is full, so memory is bounded and no row is written twice.
 class BucketWriter {
  public:
-  BucketWriter(TaskContext& task, FrameWriter file, uint32_t buckets);
+  BucketWriter(TaskContext& task, uint32_t buckets);
 
   // `write(ByteWriter&)` appends one row.
   template <class Write>
@@ -23,18 +23,7 @@ class BucketWriter {
   }
 
   // Makes the buckets the blocks of the task's map output.
-  void CommitAsMapOutput();
-
-  // For a spill: ends writing, after which buckets can be read.
-  void Seal();
-  template <class Consume>
-  void ForEachFrame(uint32_t bucket, Consume consume) {
-    Frame frame;
-    for (const Extent extent : frames_[bucket]) {
-      frame.Load(file_.FlushedFile(), extent);
-      consume(frame);
-    }
-  }
+  void Commit();
 
  private:
   struct Pending {

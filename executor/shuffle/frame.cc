@@ -31,7 +31,27 @@ uint64_t ChecksumOf(const Header& header, std::string_view stored) {
   return Checksum(stored) + internal::HashWord(uint64_t{header.expanded_size} << 32 | header.rows);
 }
 
+Header HeaderFor(std::string_view payload, std::string_view stored, uint32_t rows) {
+  if (payload.size() > kMaxPayload) ThrowRowTooLarge();
+  Header header{
+      .stored_size = static_cast<uint32_t>(stored.size()),
+      .expanded_size = static_cast<uint32_t>(stored.size() == payload.size() ? 0 : payload.size()),
+      .rows = rows};
+  header.checksum = ChecksumOf(header, stored);
+  return header;
+}
+
 }  // namespace
+
+void Frame::Encode(std::string_view payload, uint32_t rows, ByteWriter& out) {
+  out.Put(HeaderFor(payload, payload, rows));
+  out.Append(payload);
+}
+
+size_t Frame::LengthOf(std::string_view header) {
+  const size_t size = ByteReader(header).Get<Header>().stored_size;
+  return size > kMaxPayload ? 0 : kHeaderBytes + size;
+}
 
 char* Frame::Prepare(size_t length) {
   stored_.Clear();
@@ -68,6 +88,10 @@ FrameWriter FrameWriter::ForShuffle(TaskContext& task) {
           task.env.compress_shuffle, task.metrics.shuffle_write_bytes};
 }
 
+FrameWriter FrameWriter::ForCache(TaskContext& task, std::string path) {
+  return {task, std::move(path), false, task.metrics.spill_bytes};
+}
+
 FrameWriter FrameWriter::ForSpill(TaskContext& task) {
   return {task, "", false, task.metrics.spill_bytes};
 }
@@ -82,13 +106,9 @@ FrameWriter::~FrameWriter() {
 }
 
 Extent FrameWriter::Append(std::string_view payload, uint32_t rows) {
-  if (payload.size() > kMaxPayload) ThrowRowTooLarge();
-  const std::string_view stored = compress_ ? Compress(payload) : payload;
-  Header header{
-      .stored_size = static_cast<uint32_t>(stored.size()),
-      .expanded_size = static_cast<uint32_t>(stored.size() == payload.size() ? 0 : payload.size()),
-      .rows = rows};
-  header.checksum = ChecksumOf(header, stored);
+  const std::string_view stored =
+      compress_ && payload.size() <= kMaxPayload ? Compress(payload) : payload;
+  const Header header = HeaderFor(payload, stored, rows);
   const Extent extent{size_, sizeof header + stored.size()};
   Write({reinterpret_cast<const char*>(&header), sizeof header});
   Write(stored);

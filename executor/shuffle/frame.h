@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/serialization/bytes.h"
 #include "executor/task_context.h"
@@ -17,6 +18,11 @@ class File;
 class Frame {
  public:
   static constexpr size_t kHeaderBytes = 20;
+
+  // Appends a whole uncompressed frame.
+  static void Encode(std::string_view payload, uint32_t rows, ByteWriter& out);
+  // Of the frame that starts with this header, or 0 if no frame could have it.
+  static size_t LengthOf(std::string_view header);
 
   // Room for a stored frame of `length` bytes, to be filled before `Verify`.
   char* Prepare(size_t length);
@@ -36,12 +42,32 @@ class Frame {
   uint32_t rows_ = 0;
 };
 
+struct FrameRef {
+  // Of a shuffle: the worker among those that the reader knows, and the file.
+  uint32_t worker = 0;
+  int64_t map_task = 0;
+  Extent extent;
+};
+
+// Gives verified frames in an order that is known ahead.
+class FrameSource {
+ public:
+  virtual void Request(std::vector<FrameRef> frames) = 0;
+  // False once all that were requested are given.
+  virtual bool Next(Frame& frame) = 0;
+
+ protected:
+  ~FrameSource() = default;
+};
+
 // Writes frames to a new file. Errors are thrown.
 class FrameWriter {
  public:
   // The task's map output. The file is created by the first write, and removed again unless `Close`
   // succeeds.
   static FrameWriter ForShuffle(TaskContext& task);
+  // Likewise, at any path.
+  static FrameWriter ForCache(TaskContext& task, std::string path);
   // A file that vanishes with the writer.
   static FrameWriter ForSpill(TaskContext& task);
 
@@ -52,7 +78,7 @@ class FrameWriter {
 
   // Of a spill: writes out what is buffered, so that frames can be loaded from the result.
   const File& FlushedFile();
-  // Of a map output.
+  // Of the others.
   void Close();
 
  private:

@@ -39,6 +39,12 @@ size_t SharedPrefix(std::span<const SortRecord> records, std::span<const uint64_
 
 }  // namespace
 
+void SortByRank(std::span<RankedItem> items) {
+  static_assert(sizeof(RankedItem) == sizeof(hwy::K64V64) &&
+                offsetof(RankedItem, rank) == offsetof(hwy::K64V64, key));
+  hwy::Sorter()(reinterpret_cast<hwy::K64V64*>(items.data()), items.size(), hwy::SortAscending());
+}
+
 struct RecordSorter::Vectorized {
   hwy::Sorter sort;
 };

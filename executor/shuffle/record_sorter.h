@@ -83,6 +83,13 @@ class RecordSorter {
   std::vector<Tie> ties_;
 };
 
+struct alignas(16) RankedItem {
+  void* item;
+  uint64_t rank;
+};
+// By rising rank. Not stable.
+void SortByRank(std::span<RankedItem> items);
+
 // Calls `visit` on the records in the given order, fetching ahead.
 template <class Visit>
 void ForEachInOrder(std::span<const SortRecord> records, std::span<const uint64_t> order,

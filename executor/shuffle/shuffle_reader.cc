@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <map>
-#include <numeric>
 
 #include "common/rpc/client.h"
 #include "common/rpc/methods.h"
@@ -240,10 +239,6 @@ std::vector<FrameRef> ShuffleReader::ListFrames() {
 void ShuffleReader::Request(std::vector<FrameRef> frames) { impl_->Request(std::move(frames)); }
 
 bool ShuffleReader::Next(Frame& frame) { return impl_->Next(frame); }
-
-uint64_t ShuffleReader::total_bytes() const {
-  return std::reduce(impl_->blocks.bytes().begin(), impl_->blocks.bytes().end());
-}
 
 void ShuffleReader::ForEachFrame(const std::function<void(const Frame&)>& consume) {
   Request(ListFrames());

@@ -20,16 +20,9 @@ struct ShuffleRange {
   int map_end = std::numeric_limits<int>::max();
 };
 
-struct FrameRef {
-  // Among the workers that the reader knows.
-  uint32_t worker = 0;
-  int64_t map_task = 0;
-  Extent extent;
-};
-
 // Reads verified frames of one shuffle: from this host's disks directly, and otherwise from the
 // workers, a few batches ahead. What cannot be read becomes the task's fetch failure.
-class ShuffleReader {
+class ShuffleReader final : public FrameSource {
  public:
   // Asks the driver where the range's blocks are.
   ShuffleReader(TaskContext& task, const ShuffleRange& range);
@@ -38,13 +31,9 @@ class ShuffleReader {
   // The frames of the range's blocks, in map order.
   std::vector<FrameRef> ListFrames();
 
-  // Queues frames of the same files, to be given by `Next` in this order.
-  void Request(std::vector<FrameRef> frames);
-  // False once all that were requested are given.
-  bool Next(Frame& frame);
-
-  // Of all blocks in the range.
-  uint64_t total_bytes() const;
+  // Any frames of the same files.
+  void Request(std::vector<FrameRef> frames) override;
+  bool Next(Frame& frame) override;
 
   // All three steps.
   void ForEachFrame(const std::function<void(const Frame&)>& consume);

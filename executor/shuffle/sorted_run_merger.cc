@@ -56,42 +56,55 @@ void AddEntries(Directory directory, size_t run, FrameRef file, std::vector<RunF
   }
 }
 
-// Walks both levels of the directories. Runs are numbered in the order of the input.
-std::vector<RunFrame> FindFrames(ShuffleReader& reader, KeyOrder order, KeyRange range) {
-  Frame frame;
-  std::vector<RunFrame> leaves;
-  size_t runs = 0;
-  const std::vector<FrameRef> roots = reader.ListFrames();
-  reader.Request(roots);
-  for (const FrameRef& root : roots) {
-    reader.Next(frame);
-    for (Directory& run : internal::Deserialize<std::vector<Directory>>(frame.payload())) {
-      AddEntries(std::move(run), runs++, root, leaves);
-    }
-  }
+// The data frames that these leaves of the directories list.
+std::vector<RunFrame> FindFrames(FrameSource& source, std::vector<RunFrame> leaves, KeyOrder order,
+                                 KeyRange range) {
   leaves = Overlapping(std::move(leaves), order, range);
-
+  source.Request(RefsOf(leaves));
   std::vector<RunFrame> frames;
-  reader.Request(RefsOf(leaves));
+  Frame frame;
   for (const RunFrame& leaf : leaves) {
-    reader.Next(frame);
+    source.Next(frame);
     AddEntries(internal::Deserialize<Directory>(frame.payload()), leaf.run, leaf.ref, frames);
   }
   return Overlapping(std::move(frames), order, range);
 }
+
+class SpillSource final : public FrameSource {
+ public:
+  SpillSource(TaskContext& task, const File& file) : task_(task), file_(file) {}
+
+  void Request(std::vector<FrameRef> frames) override {
+    frames_ = std::move(frames);
+    next_ = 0;
+  }
+
+  bool Next(Frame& frame) override {
+    if (next_ == frames_.size()) return false;
+    task_.StopIfKilled();
+    frame.Load(file_, frames_[next_++].extent);
+    return true;
+  }
+
+ private:
+  TaskContext& task_;
+  const File& file_;
+  std::vector<FrameRef> frames_;
+  size_t next_ = 0;
+};
 
 class Merger {
  public:
   Merger(KeyOrder order, KeyRange range, size_t runs)
       : order_(order), range_(range), runs_(runs), sorter_(order) {}
 
-  void Load(ShuffleReader& reader, const RunFrame& listed) {
+  void Load(FrameSource& source, const RunFrame& listed) {
     Loaded loaded;
     if (!spare_.empty()) {
       loaded.frame = std::move(spare_.back());
       spare_.pop_back();
     }
-    reader.Next(loaded.frame);
+    source.Next(loaded.frame);
     loaded.rest = ByteReader(loaded.frame.payload());
     if (range_.lower != nullptr && order_.Compare(listed.first_key, *range_.lower) < 0) {
       TakeBefore(loaded.rest, *range_.lower, /*or_equal=*/false);
@@ -148,6 +161,29 @@ class Merger {
   RecordSorter sorter_;
 };
 
+void MergeRange(TaskContext& task, FrameSource& source, std::vector<RunFrame> leaves,
+                KeyOrder order, KeyRange range, const SortedBatchHandler& consume) {
+  std::vector<RunFrame> frames = FindFrames(source, std::move(leaves), order, range);
+  if (frames.empty()) return;
+  const size_t runs = frames.back().run + 1;
+  std::ranges::stable_sort(frames, [&](const RunFrame& a, const RunFrame& b) {
+    return order.Compare(a.first_key, b.first_key) < 0;
+  });
+  source.Request(RefsOf(frames));
+
+  Merger merger(order, range, runs);
+  const size_t round_bytes = std::max(kRoundBytes, runs * kRoundBytesPerRun);
+  Reservation reservation(task.memory);
+  reservation.Resize(2 * round_bytes + runs * frames.front().ref.extent.length);
+  for (size_t next = 0; next < frames.size();) {
+    for (size_t bytes = 0; next < frames.size() && bytes < round_bytes; ++next) {
+      merger.Load(source, frames[next]);
+      bytes += frames[next].ref.extent.length;
+    }
+    merger.EmitBefore(next < frames.size() ? &frames[next] : nullptr, consume);
+  }
+}
+
 }  // namespace
 
 void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
@@ -159,25 +195,27 @@ void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
   if (range.lower != nullptr && range.upper != nullptr && *range.lower == *range.upper) return;
 
   ShuffleReader reader(task, {.stage = stage});
-  std::vector<RunFrame> frames = FindFrames(reader, order, range);
-  if (frames.empty()) return;
-  const size_t runs = frames.back().run + 1;
-  std::ranges::stable_sort(frames, [&](const RunFrame& a, const RunFrame& b) {
-    return order.Compare(a.first_key, b.first_key) < 0;
-  });
-  reader.Request(RefsOf(frames));
-
-  Merger merger(order, range, runs);
-  const size_t round_bytes = std::max(kRoundBytes, runs * kRoundBytesPerRun);
-  Reservation reservation(task.memory);
-  reservation.Resize(2 * round_bytes + runs * frames.front().ref.extent.length);
-  for (size_t next = 0; next < frames.size();) {
-    for (size_t bytes = 0; next < frames.size() && bytes < round_bytes; ++next) {
-      merger.Load(reader, frames[next]);
-      bytes += frames[next].ref.extent.length;
+  const std::vector<FrameRef> roots = reader.ListFrames();
+  reader.Request(roots);
+  std::vector<RunFrame> leaves;
+  // Numbered in the order of the input.
+  size_t runs = 0;
+  Frame frame;
+  for (const FrameRef& root : roots) {
+    reader.Next(frame);
+    for (Directory& run : internal::Deserialize<std::vector<Directory>>(frame.payload())) {
+      AddEntries(std::move(run), runs++, root, leaves);
     }
-    merger.EmitBefore(next < frames.size() ? &frames[next] : nullptr, consume);
   }
+  MergeRange(task, reader, std::move(leaves), order, range, consume);
+}
+
+void MergeSortedRuns(TaskContext& task, const File& file, std::vector<Directory> root,
+                     KeyOrder order, const SortedBatchHandler& consume) {
+  std::vector<RunFrame> leaves;
+  for (size_t run = 0; run < root.size(); ++run) AddEntries(std::move(root[run]), run, {}, leaves);
+  SpillSource source(task, file);
+  MergeRange(task, source, std::move(leaves), order, {}, consume);
 }
 
 }  // namespace minispark

@@ -48,13 +48,21 @@ std::vector<KeySample> Quantiles(std::vector<KeySample> samples, KeyOrder order,
 }  // namespace
 
 SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, int maps, int reducers)
+    : SortedRunWriter(task, order, FrameWriter::ForShuffle(task), reducers,
+                      kSamplesPerPartition * std::max(1, reducers / maps)) {}
+
+SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order)
+    : SortedRunWriter(task, order, FrameWriter::ForSpill(task), 1, 0) {}
+
+SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, int reducers,
+                                 size_t sample_size)
     : task_(task),
       order_(order),
       reservation_(task.memory),
       run_bytes_(RunBytes(reservation_.limit(), reducers)),
       frame_bytes_(FrameBytes(run_bytes_, reducers)),
-      sample_size_(kSamplesPerPartition * std::max(1, reducers / maps)),
-      file_(FrameWriter::ForShuffle(task)),
+      sample_size_(sample_size),
+      file_(std::move(file)),
       sorter_(order) {
   reservation_.Resize(run_bytes_);
 }
@@ -83,7 +91,7 @@ void SortedRunWriter::WriteRun() {
                          frames.begin() + std::min(frames.size(), begin + kEntriesPerLeaf));
     leaves.push_back({leaf.front().first_key, file_.Append(internal::Serialize(leaf), 1)});
   }
-  SampleRun(order);
+  if (sample_size_ > 0) SampleRun(order);
   records_.clear();
   text_.Clear();
 }
@@ -110,6 +118,15 @@ void SortedRunWriter::Commit() {
     samples_ = Quantiles(std::move(samples_), order_, sample_size_, Phase(task_.info.partition));
   }
   internal::Write(task_.result, samples_);
+}
+
+void SortedRunWriter::Merge(const SortedBatchHandler& consume) {
+  if (root_.empty()) return consume(records_, sorter_.Sort(records_));
+  if (!records_.empty()) WriteRun();
+  records_.shrink_to_fit();
+  text_ = Arena();
+  reservation_.Resize(0);
+  MergeSortedRuns(task_, file_.FlushedFile(), std::move(root_), order_, consume);
 }
 
 std::vector<std::string> ChooseBounds(const std::vector<std::string>& summaries, KeyOrder order,

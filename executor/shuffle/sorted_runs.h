@@ -30,9 +30,17 @@ struct DirectoryEntry {
 };
 using Directory = std::vector<DirectoryEntry>;
 
+// Records in order, as `records[order[i]]`, valid during the call. Equal keys keep the order of the
+// input.
+using SortedBatchHandler =
+    std::function<void(std::span<const SortRecord> records, std::span<const uint64_t> order)>;
+
 class SortedRunWriter {
  public:
+  // For a shuffle: end with `Commit`.
   SortedRunWriter(TaskContext& task, KeyOrder order, int maps, int reducers);
+  // For a sort within one task, such as a spill: end with `Merge`.
+  SortedRunWriter(TaskContext& task, KeyOrder order);
 
   void Add(std::string_view key, std::string_view row) {
     if (row.size() > kMaxRowBytes || key.size() > kMaxRowBytes) ThrowRowTooLarge();
@@ -44,9 +52,14 @@ class SortedRunWriter {
 
   // Sets the task's map output, and its result to the sample.
   void Commit();
+  // Gives all records in order.
+  void Merge(const SortedBatchHandler& consume);
 
  private:
   static constexpr size_t kBytesPerRecord = sizeof(SortRecord) + sizeof(uint64_t);
+
+  SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, int reducers,
+                  size_t sample_size);
 
   // A key that leads its row, or follows the length that does, is not stored twice.
   const char* PlaceKey(std::string_view key, std::string_view row, std::string_view copy) {
@@ -81,12 +94,13 @@ class SortedRunWriter {
 std::vector<std::string> ChooseBounds(const std::vector<std::string>& summaries, KeyOrder order,
                                       int partitions);
 
-// Gives one partition's records in order, as `records[order[i]]`, valid during the call. Equal keys
-// keep the order of the input.
-using SortedBatchHandler =
-    std::function<void(std::span<const SortRecord> records, std::span<const uint64_t> order)>;
+// Gives one partition of a sort's shuffle.
 void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
                      const std::vector<std::string>& bounds, int partition,
                      const SortedBatchHandler& consume);
+
+// Gives all records of the runs in one file.
+void MergeSortedRuns(TaskContext& task, const File& file, std::vector<Directory> root,
+                     KeyOrder order, const SortedBatchHandler& consume);
 
 }  // namespace minispark

@@ -1,0 +1,82 @@
+#include "driver/api/object_files.h"
+
+#include <set>
+
+#include "common/status.h"
+#include "common/storage/file_system.h"
+#include "driver/api/save.h"
+#include "driver/runtime.h"
+
+namespace minispark::internal {
+
+NodeSpec ObjectFileSpec(const std::string& path, const ObjectReader& reader, const char* operation,
+                        Where where) {
+  TextSplit files;
+  std::set<uint32_t> found;
+  uint32_t parts = 0;
+  for (const FileInfo& file : ValueOrThrow(ListInputs(path))) {
+    const ObjectHeader header =
+        ReadObjectFile(files.emplace_back(TextPiece{file.path, file.size, file.version}));
+    if (header.type != reader.type) {
+      throw Error(absl::StrFormat("%s holds rows of type %s, not %s.", file.path, header.type,
+                                  reader.type));
+    }
+    found.insert(header.part);
+    parts = std::max(parts, header.parts);
+  }
+  if (files.empty()) throw Error(absl::StrFormat("%s holds no object file.", path));
+  // A file or a glob names just what it names. A folder stands for all that was saved into it.
+  if (ValueOrThrow(FileSystem::For(path))->IsFolder(path) &&
+      (found.size() != parts || files.size() != parts)) {
+    throw Error(
+        absl::StrFormat("%s holds %d files, but %d were saved.", path, files.size(), parts));
+  }
+  return {.operation = operation,
+          .where = where,
+          .partitions = static_cast<int>(files.size()),
+          .kernel = reader.kernel,
+          .payload = Serialize(files)};
+}
+
+std::string CheckpointPathFor(Runtime& runtime, const std::string& name) {
+  const std::string dir = runtime.checkpoint_dir();
+  if (dir.empty()) {
+    throw Error("Checkpoints need a folder. Call SetCheckpointDir, or set spark.checkpoint.dir.");
+  }
+  if (name.empty() || name.starts_with('.') ||
+      name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
+    throw Error(absl::StrFormat("'%s' cannot name a checkpoint: use a plain folder name.", name));
+  }
+  return dir + "/" + name;
+}
+
+void WriteCheckpoint(const NodePtr& node, const std::string& name, const ObjectReader& reader,
+                     int save_kernel, Where where) {
+  if (name.empty() && CheckpointPathOf(*node)) return;
+  Runtime& runtime = *node->runtime;
+  const std::string path = CheckpointPathFor(
+      runtime,
+      name.empty() ? absl::StrFormat("%s-rdd-%d", FormatAppId(runtime.id()), node->id) : name);
+  ActionRun action(*node, "Checkpoint", where);
+  SaveParts(action, node, save_kernel, path, Compression::kNone);
+
+  NodeSpec source = ObjectFileSpec(path, reader, "Checkpoint", where);
+  // The old ancestors go once the lock is released.
+  const std::lock_guard lock(runtime.lineage_mutex());
+  std::swap(node->parents, source.parents);
+  std::swap(node->shuffles, source.shuffles);
+  std::swap(node->resource, source.resource);
+  node->operation = source.operation;
+  node->where = where;
+  node->kernel = source.kernel;
+  node->payload = std::move(source.payload);
+  node->reads = nullptr;
+  node->checkpoint = path;
+}
+
+std::optional<std::string> CheckpointPathOf(const Node& node) {
+  const std::lock_guard lock(node.runtime->lineage_mutex());
+  return node.checkpoint.empty() ? std::nullopt : std::optional(node.checkpoint);
+}
+
+}  // namespace minispark::internal

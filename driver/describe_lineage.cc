@@ -1,0 +1,60 @@
+#include <absl/strings/str_format.h>
+
+#include <unordered_set>
+
+#include "driver/planner.h"
+#include "driver/runtime.h"
+
+namespace minispark::internal {
+namespace {
+
+std::string LineOf(const Node& node) {
+  std::string line =
+      absl::StrFormat("%s [%d] at %s, %d partition%s", node.operation, node.id,
+                      FormatWhere(node.where), node.partitions, node.partitions == 1 ? "" : "s");
+  if (node.persistence.level != StorageLevel::kNone) {
+    absl::StrAppendFormat(&line, ", persisted as %s", NameOf(node.persistence.level));
+  }
+  if (!node.checkpoint.empty()) absl::StrAppendFormat(&line, ", read from %s", node.checkpoint);
+  return line;
+}
+
+}  // namespace
+
+// Each node comes before its inputs. A map stage starts at a line with "+-" and is indented, as are
+// the inputs of a node that has several.
+std::string DescribeLineage(Node& node) {
+  constexpr int kMaxDepth = 40;
+  struct Pending {
+    const Node* node;
+    int depth;
+    const char* mark;
+  };
+  const std::lock_guard lock(node.runtime->lineage_mutex());
+  std::string text;
+  std::unordered_set<const Node*> shown;
+  for (std::vector<Pending> stack = {{&node, 0, ""}}; !stack.empty();) {
+    const auto [current, depth, mark] = stack.back();
+    stack.pop_back();
+    const bool repeated = !shown.insert(current).second;
+    if (*current->operation != '\0') {
+      const int indent = 3 * std::min(depth, kMaxDepth) - (*mark != '\0' ? 3 : 0);
+      absl::StrAppendFormat(&text, "%*s%s%s%s\n", indent, "", mark, LineOf(*current),
+                            repeated ? ", as above" : "");
+    }
+    if (repeated) continue;
+    for (auto writer = current->shuffles.rbegin(); writer != current->shuffles.rend(); ++writer) {
+      stack.push_back({writer->get(), depth + 1, "+- shuffle: "});
+    }
+    const auto is_input = [](const NodePtr& parent) { return parent->partitions > 0; };
+    const bool several = std::ranges::count_if(current->parents, is_input) > 1;
+    for (auto parent = current->parents.rbegin(); parent != current->parents.rend(); ++parent) {
+      if (!is_input(*parent)) continue;
+      const bool branch = several && *(*parent)->operation != '\0';
+      stack.push_back({parent->get(), depth + branch, branch ? "|- " : ""});
+    }
+  }
+  return text;
+}
+
+}  // namespace minispark::internal

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "common/serialization/bytes.h"
+#include "executor/task_context.h"
+
+namespace minispark {
+
+class File;
+
+// Contiguous bytes of any size in bounded memory: past a limit they go to a scratch file, which is
+// then mapped.
+class OverflowBuffer {
+ public:
+  explicit OverflowBuffer(TaskContext& task);
+  ~OverflowBuffer();
+
+  void Append(std::string_view bytes) {
+    memory_.Append(bytes);
+    if (memory_.size() > limit_) Overflow();
+  }
+  size_t size() const { return file_size_ + memory_.size(); }
+
+  // Ends appending. The result is valid until `Clear`.
+  std::string_view Seal();
+  void Clear();
+
+ private:
+  void Overflow();
+
+  TaskContext& task_;
+  Reservation reservation_;
+  const size_t limit_;
+  ByteWriter memory_;
+  std::unique_ptr<File> file_;
+  size_t file_size_ = 0;
+  std::string_view mapped_;
+};
+
+}  // namespace minispark
