@@ -17,6 +17,9 @@ class NoDriver : public DriverLink {
   absl::StatusOr<proto::BlockLocations> LocateBlocks(const proto::LocateBlocksRequest&) override {
     return absl::UnimplementedError("no driver");
   }
+  absl::StatusOr<proto::PieceSource> LocatePiece(const proto::LocatePieceRequest&) override {
+    return absl::UnimplementedError("no driver");
+  }
   absl::StatusOr<std::string> ReadBlob(uint64_t, uint64_t, uint64_t) override {
     return absl::UnimplementedError("no driver");
   }
