@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t kOpenCost = 16 << 10;
 constexpr uint64_t kCompressedByteCost = 4;
 // Below this, a second split for each core costs more than it evens out.
-constexpr uint64_t kSmallSplit = 16 << 20;
+constexpr uint64_t kSmallSplit = 64 << 20;
 
 uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 

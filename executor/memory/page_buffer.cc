@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 #include <new>
+#include <tuple>
 
 namespace minispark {
 namespace {
@@ -29,14 +30,29 @@ class Pool {
     limit_ = bytes;
   }
 
-  char* Take(size_t size) {
+  // Also gives how many of the first bytes were in use before. The rest are fresh, and zero.
+  std::pair<char*, size_t> Take(size_t size) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(free_, size, &Block::size);
-    if (found == free_.end()) return nullptr;
-    char* data = found->data;
-    bytes_ -= size;
-    free_.erase(found);
-    return data;
+    if (const auto same = std::ranges::find(free_, size, &Block::size); same != free_.end()) {
+      char* data = same->data;
+      bytes_ -= size;
+      free_.erase(same);
+      return {data, size};
+    }
+    // Moving a page to a new address costs far less than getting a fresh one.
+    char* data = MapHugePages(size);
+    size_t reused = 0;
+    for (; reused < size && !free_.empty(); reused += PageBuffer::kHugePage) {
+      Block& oldest = free_.back();
+      if (mremap(oldest.data + oldest.size - PageBuffer::kHugePage, PageBuffer::kHugePage,
+                 PageBuffer::kHugePage, MREMAP_MAYMOVE | MREMAP_FIXED, data + reused) == MAP_FAILED) {
+        throw std::bad_alloc();
+      }
+      bytes_ -= PageBuffer::kHugePage;
+      oldest.size -= PageBuffer::kHugePage;
+      if (oldest.size == 0) free_.pop_back();
+    }
+    return {data, reused};
   }
 
   void Give(char* data, size_t size) {
@@ -79,13 +95,13 @@ char* MapHugePages(size_t size) {
 void PageBuffer::SetPoolLimit(int64_t bytes) { Pool::Get().SetLimit(bytes); }
 
 PageBuffer::PageBuffer(size_t size, bool zeroed) : size_(size) {
+  size_t used_before = size;
   if (size < kHugePage) {
     data_ = static_cast<char*>(operator new(size, kCacheLine));
-  } else if (data_ = Pool::Get().Take(RoundUp(size)); data_ == nullptr) {
-    data_ = MapHugePages(RoundUp(size));
-    return;
+  } else {
+    std::tie(data_, used_before) = Pool::Get().Take(RoundUp(size));
   }
-  if (zeroed) std::memset(data_, 0, size);
+  if (zeroed) std::memset(data_, 0, std::min(size, used_before));
 }
 
 PageBuffer::~PageBuffer() {

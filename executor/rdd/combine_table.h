@@ -29,17 +29,8 @@ class CombineTable {
   // false, memory is refused: empty the table first.
   template <class V>
   [[nodiscard]] bool MakeRoom(Step<V> rows, int64_t other_bytes = 0) {
-    if constexpr (kMayBeDense) {
-      int64_t lowest = lowest_;
-      int64_t highest = highest_;
-      for (const auto& row : rows) {
-        lowest = std::min<int64_t>(lowest, KeyWord(row.first));
-        highest = std::max<int64_t>(highest, KeyWord(row.first));
-      }
-      lowest_ = lowest;
-      highest_ = highest;
-    }
-    return Reserve(other_bytes);
+    if constexpr (kMayBeDense) TrackRange(rows);
+return Reserve(other_bytes);
   }
 
   // Takes at most `kStep` rows. `create(row)` starts a key's combiner, and `merge(combiner, row)`
@@ -66,6 +57,10 @@ class CombineTable {
   // Takes at most `kStep` rows, and calls `visit(row, C* or null)` for each.
   template <class V, class Visit>
   void Find(Step<V> rows, Visit&& visit) {
+    if constexpr (kMayBeDense) {
+      const size_t mask = dense_ ? slots_.size() - 1 : 0;
+      for (const auto& row : rows) __builtin_prefetch(&slots_[KeyWord(row.first) & mask]);
+    }
     ForEachSlot(rows, [&](const auto& row, Key, Slot& slot, bool found) {
       visit(row, found ? &slot.value : nullptr);
     });
@@ -145,6 +140,24 @@ class CombineTable {
   static constexpr size_t kFastGrowthSlots = (2 << 20) / sizeof(Slot);
   static constexpr int64_t kReserveAhead = 256 << 10;
 
+  template <class V>
+  void TrackRange(Step<V> rows) {
+    // Most steps lie within the range, and signs tell that faster than comparisons do.
+    uint64_t signs = lowest_ > highest_ ? ~uint64_t{0} : 0;
+    const size_t mask = dense_ ? slots_.size() - 1 : 0;
+    for (const auto& row : rows) {
+      const uint64_t word = KeyWord(row.first);
+      signs |= (word - lowest_) | (highest_ - word);
+      // Here rather than in `Add`, so that the arithmetic hides in the wait for memory.
+      __builtin_prefetch(&slots_[word & mask], 1);
+    }
+    if (signs >> 63 == 0) return;
+    for (const auto& row : rows) {
+      lowest_ = std::min<int64_t>(lowest_, KeyWord(row.first));
+      highest_ = std::max<int64_t>(highest_, KeyWord(row.first));
+    }
+  }
+
   // What the next step needs. Dense is chosen if it takes at most `spread` times the slots.
   Layout NextLayout(size_t spread) const {
     const size_t entries = size_ + kStep;
@@ -190,7 +203,6 @@ class CombineTable {
     const size_t mask = slots_.size() - 1;
     if constexpr (kMayBeDense) {
       if (dense_) {
-        for (const auto& row : rows) __builtin_prefetch(&slots[KeyWord(row.first) & mask], 1);
         for (const auto& row : rows) {
           const Key key = KeyOf(row.first);
           Slot& slot = slots[key.empty() ? mask + 1 : key.word() & mask];

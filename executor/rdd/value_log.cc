@@ -14,6 +14,7 @@ void ValueLog::Gather(size_t groups) {
   places_ = PageBuffer((groups + 1) * sizeof(Place), /*zeroed=*/true);
   Place* const ends = places() + 1;
   for (const Step& step : steps_) {
+    for (const Entry entry : step.entries) __builtin_prefetch(&ends[entry.group], 1);
     for (const Entry entry : step.entries) {
       ends[entry.group].offset += entry.size;
       ++ends[entry.group].count;
@@ -27,6 +28,7 @@ void ValueLog::Gather(size_t groups) {
   std::vector<char*> targets;
   for (const Step& step : steps_) {
     targets.resize(step.entries.size());
+    for (const Entry entry : step.entries) __builtin_prefetch(&ends[entry.group], 1);
     for (size_t i = 0; i < targets.size(); ++i) {
       size_t& offset = ends[step.entries[i].group].offset;
       targets[i] = gathered_.data() + std::exchange(offset, offset + step.entries[i].size);
