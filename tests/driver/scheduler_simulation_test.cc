@@ -1,0 +1,287 @@
+// Runs the real scheduler against a made-up cluster whose every choice comes from one seed.
+// Executors and workers die, files vanish, tasks fail, and reports come late, twice or never.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+#include <stdexcept>
+
+#include "driver/scheduler/scheduler.h"
+
+namespace minispark::scheduling {
+namespace {
+
+void Require(bool holds, const char* invariant) {
+  if (!holds) throw std::logic_error(invariant);
+}
+
+struct Shape {
+  int executors = 0;
+  int most_tasks = 0;
+  int faulty_steps = 0;
+};
+
+class Simulation {
+ public:
+  Simulation(uint64_t seed, Shape shape) : random_(seed), shape_(shape) {}
+
+  // Gives a digest of every launch.
+  uint64_t Run() {
+    for (int i = 0; i < shape_.executors; ++i) AddExecutor();
+    for (int step = 0; step < shape_.faulty_steps; ++step) {
+      Chance(0.12) ? Disturb() : Progress(/*faulty=*/true);
+    }
+    for (int steps = 0; !jobs_.empty(); ++steps) {
+      Require(steps < 2'000'000, "once faults stop, every job ends");
+      Progress(/*faulty=*/false);
+    }
+    return digest_;
+  }
+
+  int finished_jobs() const { return finished_jobs_; }
+  int repeated_commits() const { return repeated_commits_; }
+
+ private:
+  struct Stage {
+    StageSpec spec;
+    // The attempt that counts, for each task.
+    std::map<int, TaskId> outputs;
+    std::set<int> live;
+  };
+  struct Task {
+    LaunchTask launch;
+    WorkerId worker = 0;
+    bool wanted = true;
+  };
+  struct Job {
+    StageId final_stage = 0;
+    bool cancelled = false;
+  };
+
+  bool Chance(double probability) { return Below(10'000) < probability * 10'000; }
+  int Below(size_t limit) { return static_cast<int>(random_() % limit); }
+  template <class Map>
+  auto AnyKey(const Map& map) {
+    return std::next(map.begin(), Below(map.size()))->first;
+  }
+  template <class T>
+  T TakeAny(std::vector<T>& items) {
+    std::swap(items[Below(items.size())], items.back());
+    T item = std::move(items.back());
+    items.pop_back();
+    return item;
+  }
+
+  void AddExecutor() {
+    const WorkerId worker =
+        executors_.empty() || Chance(0.7) ? next_worker_++ : executors_[AnyKey(executors_)];
+    executors_[next_executor_] = worker;
+    Feed(ExecutorAdded{next_executor_++, worker, 1 + Below(3)});
+  }
+
+  void SubmitJob() {
+    JobSubmitted job{.job = next_job_++};
+    for (int left = Below(4); left >= 0; --left) {
+      StageSpec spec{.id = static_cast<StageId>(stages_.size()),
+                     .partitions = std::vector<int>(1 + Below(shape_.most_tasks)),
+                     .is_map = left > 0 || Chance(0.2)};
+      std::iota(spec.partitions.begin(), spec.partitions.end(), 0);
+      for (const StageId parent : map_stages_) {
+        if (Chance(2.0 / (map_stages_.size() + 2))) spec.parents.push_back(parent);
+      }
+      if (Chance(0.3)) {
+        for (const int partition : spec.partitions) spec.cache_keys.push_back({{0, partition}});
+      }
+      if (spec.is_map) map_stages_.push_back(spec.id);
+      job.final_stage = spec.id;
+      stages_.push_back({job.new_stages.emplace_back(spec)});
+    }
+    jobs_[job.job] = {job.final_stage};
+    Feed(job);
+  }
+
+  void Disturb() {
+    const int kind = Below(8);
+    if (kind < 3) return SubmitJob();
+    if (kind == 3 && !jobs_.empty()) {
+      const JobId job = AnyKey(jobs_);
+      jobs_[job].cancelled = true;
+      return Feed(JobCancelled{job, "cancelled"});
+    }
+    if (kind == 4 && !files_.empty()) {
+      files_.erase(AnyKey(files_));
+      return;
+    }
+    const ExecutorId executor = AnyKey(executors_);
+    if (kind == 5)
+      return Feed(PartitionCached{{0, Below(shape_.most_tasks)}, executor, Chance(0.8)});
+    const WorkerId worker = executors_[executor];
+    if (kind == 6) {
+      executors_.erase(executor);
+      Feed(ExecutorLost{executor, "crashed", Chance(0.5)});
+    } else {
+      std::erase_if(executors_, [&](const auto& entry) { return entry.second == worker; });
+      std::erase_if(files_, [&](const auto& entry) { return entry.second == worker; });
+      Feed(WorkerLost{worker});
+    }
+    AddExecutor();
+  }
+
+  void Progress(bool faulty) {
+    if (!reports_.empty() && (unrun_.empty() || Chance(0.5))) {
+      const Event report = TakeAny(reports_);
+      if (faulty && Chance(0.1)) reports_.push_back(report);
+      Feed(report);
+    } else if (!unrun_.empty()) {
+      RunTask(TakeAny(unrun_), faulty);
+    } else if (!jobs_.empty()) {
+      Require(scheduler_.wants_ticks(), "a job with no task under way is waiting for a tick");
+      Feed(Tick{});
+    }
+  }
+
+  // A task of a dead executor reports nothing. What it sent before may still arrive.
+  void RunTask(TaskId id, bool faulty) {
+    const Task& task = tasks_.at(id);
+    if (!executors_.contains(task.launch.executor)) return;
+    if (faulty && Chance(0.1)) {
+      reports_.push_back(Chance(0.5) ? Event(TaskFailed{id, "threw"}) : TaskStopped{id});
+      return;
+    }
+    for (const StageId parent : stages_[task.launch.stage].spec.parents) {
+      if (!scheduler_.IsComplete(parent)) {
+        reports_.emplace_back(FetchFailed{id, parent});
+        return;
+      }
+      for (const auto& [index, map_task] : stages_[parent].outputs) {
+        if (files_.contains(map_task)) continue;
+        reports_.emplace_back(FetchFailed{id, parent, map_task});
+        return;
+      }
+    }
+    if (stages_[task.launch.stage].spec.is_map) files_[id] = task.worker;
+    reports_.emplace_back(TaskSucceeded{id, Chance(0.8) ? 10 : 1'000'000});
+  }
+
+  void Feed(const Event& event) {
+    std::optional<TaskId> reported;
+    std::visit(
+        [&](const auto& each) {
+          if constexpr (requires { each.task; }) reported = each.task;
+        },
+        event);
+    const bool counts =
+        reported && Retire(*reported) && std::holds_alternative<TaskSucceeded>(event);
+    int commits = 0;
+    for (const Action& action : scheduler_.Step(event)) {
+      if (const auto* launch = std::get_if<LaunchTask>(&action)) OnLaunch(*launch);
+      if (const auto* kill = std::get_if<KillTask>(&action))
+        Require(Retire(kill->task), "only a live task is killed");
+      if (const auto* abandon = std::get_if<AbandonTask>(&action)) Retire(abandon->task);
+      if (const auto* end = std::get_if<EndJob>(&action)) OnEnd(*end);
+      if (const auto* commit = std::get_if<CommitTask>(&action)) {
+        ++commits;
+        OnCommit(*commit, reported.value());
+      }
+    }
+    Require(commits == counts, "a success counts exactly if its attempt is still wanted");
+  }
+
+  // False if it was no longer wanted.
+  bool Retire(TaskId id) {
+    Task& task = tasks_.at(id);
+    if (!std::exchange(task.wanted, false)) return false;
+    stages_[task.launch.stage].live.erase(task.launch.partition);
+    return true;
+  }
+
+  void OnLaunch(const LaunchTask& launch) {
+    Stage& stage = stages_[launch.stage];
+    Require(executors_.contains(launch.executor), "tasks go to living executors");
+    Require(stage.live.insert(launch.partition).second,
+            "a partition has one wanted attempt at most");
+    Require(stage.spec.is_map || !stage.outputs.contains(launch.partition),
+            "a result is made once");
+    for (const StageId parent : stage.spec.parents) {
+      Require(scheduler_.IsComplete(parent) &&
+                  stages_[parent].outputs.size() == stages_[parent].spec.partitions.size(),
+              "a task starts only when its input is whole");
+    }
+    Require(tasks_.emplace(launch.task, Task{launch, executors_[launch.executor]}).second,
+            "task ids are unique");
+    unrun_.push_back(launch.task);
+    digest_ = digest_ * 31 + launch.stage * 7919 + launch.partition * 101 + launch.executor;
+  }
+
+  void OnCommit(const CommitTask& commit, TaskId task) {
+    const LaunchTask& launch = tasks_.at(task).launch;
+    Require(commit.stage == launch.stage && commit.index == launch.partition,
+            "a commit names its task");
+    Require(jobs_.contains(commit.job), "a commit belongs to a running job");
+    const bool first = stages_[commit.stage].outputs.insert_or_assign(commit.index, task).second;
+    Require(commit.first_time == first, "accumulators count once");
+    repeated_commits_ += !first;
+  }
+
+  void OnEnd(const EndJob& end) {
+    const auto job = jobs_.extract(end.job);
+    Require(!job.empty(), "a job ends once");
+    Require(end.error.has_value() == job.mapped().cancelled,
+            "below the limits, only cancelling fails a job");
+    if (end.error) return;
+    const Stage& stage = stages_[job.mapped().final_stage];
+    Require(stage.outputs.size() == stage.spec.partitions.size(),
+            "a job ends with all its results");
+    ++finished_jobs_;
+  }
+
+  std::mt19937_64 random_;
+  const Shape shape_;
+  Scheduler scheduler_{{.max_failures = 1000, .max_output_losses = 1000, .locality_ticks = 2}};
+  std::map<ExecutorId, WorkerId> executors_;
+  std::vector<Stage> stages_;
+  std::vector<StageId> map_stages_;
+  std::map<JobId, Job> jobs_;
+  std::map<TaskId, Task> tasks_;
+  // The map outputs that can be read, and where.
+  std::map<TaskId, WorkerId> files_;
+  std::vector<TaskId> unrun_;
+  std::vector<Event> reports_;
+  ExecutorId next_executor_ = 0;
+  WorkerId next_worker_ = 0;
+  JobId next_job_ = 0;
+  uint64_t digest_ = 0;
+  int finished_jobs_ = 0;
+  int repeated_commits_ = 0;
+};
+
+TEST(SchedulerSimulationTest, KeepsItsInvariantsUnderFaults) {
+  int finished_jobs = 0;
+  int repeated_commits = 0;
+  for (int seed = 0; seed < 2000; ++seed) {
+    Simulation simulation(
+        seed, {.executors = 1 + seed % 5, .most_tasks = 1 + seed % 13, .faulty_steps = 200});
+    ASSERT_NO_THROW(simulation.Run()) << "seed " << seed;
+    finished_jobs += simulation.finished_jobs();
+    repeated_commits += simulation.repeated_commits();
+  }
+  EXPECT_GT(finished_jobs, 2000);
+  EXPECT_GT(repeated_commits, 2000);
+}
+
+TEST(SchedulerSimulationTest, KeepsThemWithTwoThousandExecutors) {
+  Simulation simulation(1, {.executors = 2000, .most_tasks = 300, .faulty_steps = 400});
+  ASSERT_NO_THROW(simulation.Run());
+  EXPECT_GT(simulation.finished_jobs(), 0);
+}
+
+TEST(SchedulerSimulationTest, ASeedReplaysTheSameLaunches) {
+  const Shape shape{.executors = 4, .most_tasks = 10, .faulty_steps = 500};
+  EXPECT_EQ(Simulation(7, shape).Run(), Simulation(7, shape).Run());
+  EXPECT_NE(Simulation(7, shape).Run(), Simulation(8, shape).Run());
+}
+
+}  // namespace
+}  // namespace minispark::scheduling
