@@ -31,6 +31,12 @@ struct ActionRun::State {
     Count(outcome.accumulator_updates);
     if (outcome.cancelled) throw Cancelled(kJobCancelled);
     if (outcome.error) throw Error(*outcome.error);
+    if (outcome.input_changed && has_results) {
+      throw Error(std::string(operation) +
+                  " has read part of an RDD that came out differently when lost data was computed "
+                  "again. Checkpoint an RDD whose rows are random before you use it.");
+    }
+    has_results |= !outcome.results.empty();
     return outcome;
   }
 
@@ -52,6 +58,7 @@ struct ActionRun::State {
   const char* operation;
   Where where;
   int64_t result_allowance = 0;
+  bool has_results = false;
   std::set<std::tuple<int64_t, int, int>> counted;
 };
 

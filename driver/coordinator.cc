@@ -1,5 +1,6 @@
 #include "driver/coordinator.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
 #include "common/logging.h"
@@ -23,7 +24,8 @@ scheduling::Limits LimitsFrom(const Config& config) {
 scheduling::Event ToEvent(const proto::TaskReport& report) {
   switch (report.outcome()) {
     case proto::TaskReport::SUCCEEDED:
-      return scheduling::TaskSucceeded{report.task(), report.metrics().run_micros()};
+      return scheduling::TaskSucceeded{report.task(), report.metrics().run_micros(),
+                                       report.map_output().digest()};
     case proto::TaskReport::FAILED:
       return scheduling::TaskFailed{report.task(), report.error(), report.permanent()};
     case proto::TaskReport::FETCH_FAILED:
@@ -211,7 +213,8 @@ void Coordinator::Do(const scheduling::CommitTask& action) {
     stage.outputs.Set(action.index, task.task(), *reported_.executor->worker,
                       std::move(*task.mutable_map_output()), reported_.result);
   } else {
-    job.result_allowance -= reported_.result.size();
+    job.result_allowance -=
+        std::ssize(reported_.result) - std::ssize(job.outcome.results[action.index]);
     if (job.result_allowance >= 0) {
       job.outcome.results[action.index] = reported_.result;
     } else {
@@ -231,6 +234,19 @@ void Coordinator::Do(const scheduling::AbandonTask& action) {
   event.mutable_task_ended()->set_outcome(proto::TaskReport::LOST);
   event.mutable_task_ended()->set_error(action.reason);
   log_.Append(event);
+}
+
+void Coordinator::Do(const scheduling::RollBack& action) {
+  if (!action.stages.empty()) {
+    LogWarning("Lost map output came out differently, so stages %s start over",
+               absl::StrJoin(action.stages, ", "));
+  }
+  for (auto& [id, job] : jobs_) {
+    job.outcome.input_changed |= std::ranges::binary_search(action.stages, job.final_stage);
+  }
+  for (const int cache : action.caches) {
+    for (const auto& [id, executor] : executors_) Outbox(id).add_stale_caches(cache);
+  }
 }
 
 void Coordinator::Do(const scheduling::StartStage& action) {

@@ -19,6 +19,8 @@ struct JobOutcome {
   // Nothing on success.
   std::optional<std::string> error;
   bool cancelled = false;
+  // Its input was made again, and differs from what earlier jobs read.
+  bool input_changed = false;
   // Of a result stage, one for each task.
   std::vector<std::string> results;
   // Of a map stage that ran alone.
@@ -83,6 +85,7 @@ class Coordinator final : public BackendListener {
   void Do(const scheduling::KillTask& action);
   void Do(const scheduling::CommitTask& action);
   void Do(const scheduling::AbandonTask& action);
+  void Do(const scheduling::RollBack& action);
   void Do(const scheduling::StartStage& action);
   void Do(const scheduling::EndStage& action);
   void Do(const scheduling::EndJob& action);

@@ -157,6 +157,7 @@ PlannedStage Planner::PlanStage(Node& last, std::vector<int> partitions) {
       cache.set_kernel(persistence.kernel);
       cache.set_payload(internal::Serialize(persistence.cache, persistence.level));
       cache.add_parents(places[node]++);
+      stage.spec.caches.push_back(persistence.cache);
     }
   }
   std::vector<int>& parents = stage.spec.parents;

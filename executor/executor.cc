@@ -42,7 +42,6 @@ void Executor::Handle(proto::ExecutorCommand& command) {
     const int stage = plan.stage();
     programs_[stage] = std::make_shared<StageProgram>(std::move(plan));
   }
-  Release(command);
   std::unique_lock lock(mutex_);
   for (const proto::TaskLaunch& launch : command.launches()) {
     queue_.push_back({{.stage = launch.stage(),
@@ -52,24 +51,27 @@ void Executor::Handle(proto::ExecutorCommand& command) {
                        .id = launch.task()},
                       programs_.at(launch.stage())});
   }
+  for (const int64_t task : command.kills()) Kill(task);
+  Release(command);
   const bool backlog = queue_.size() + running_.size() > env_.slots;
   lock.unlock();
   for (int i = 0; i < std::min(command.launches_size(), env_.slots); ++i) task_ready_.notify_one();
   if (backlog && !watching_) WatchQueue();
-  for (const int64_t task : command.kills()) Kill(task);
   for (const int stage : command.released_plans()) programs_.erase(stage);
 }
 
 void Executor::Release(const proto::ExecutorCommand& command) {
   const auto add_chore = [this](std::function<void()> chore) {
-    const std::lock_guard lock(mutex_);
     chores_.push_back(std::move(chore));
     chore_ready_.notify_one();
   };
   for (const int stage : command.released_shuffles()) {
     add_chore([dir = ShuffleDir(env_.scratch_dir, stage)] { RemoveTree(dir); });
   }
-  for (const int cache : command.released_caches()) add_chore([blocks = env_.cache.Drop(cache)] {});
+  for (const int cache : command.released_caches())
+    add_chore([blocks = env_.cache.Drop(cache, true)] {});
+  for (const int cache : command.stale_caches())
+    add_chore([blocks = env_.cache.Drop(cache, false)] {});
   for (const int64_t id : command.released_broadcasts()) {
     add_chore([value = env_.broadcasts.Drop(id), dir = BroadcastDir(env_.scratch_dir, id)] {
       RemoveTree(dir);
@@ -78,7 +80,6 @@ void Executor::Release(const proto::ExecutorCommand& command) {
 }
 
 void Executor::Kill(int64_t task) {
-  const std::lock_guard lock(mutex_);
   if (const auto running = running_.find(task); running != running_.end()) running->second->Kill();
   const auto queued =
       std::ranges::find(queue_, task, [](const auto& each) { return each.info.id; });

@@ -42,9 +42,9 @@ class Executor {
 
   void RunSlot();
   void RunJanitor();
+  // These three require the lock.
   void Release(const proto::ExecutorCommand& command);
   void Kill(int64_t task);
-  // Requires the lock.
   void ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome);
   void SendReports();
   void WatchQueue();

@@ -148,6 +148,7 @@ class TaskContext {
   // For the driver: an action's result, or a map task's summary.
   ByteWriter result;
   std::vector<BlockEntry> map_output;
+  uint64_t map_output_digest = 0;
   std::vector<CacheUpdate> cache_updates;
 
  private:

@@ -47,6 +47,7 @@ void RecordCurrentException(proto::TaskReport& report) {
 
 void RecordSuccess(const TaskContext& task, proto::TaskReport& report) {
   report.set_result_size(task.result.size());
+  if (!task.map_output.empty()) report.mutable_map_output()->set_digest(task.map_output_digest);
   for (const BlockEntry& block : task.map_output) {
     proto::MapOutput& output = *report.mutable_map_output();
     output.add_reducers(block.reducer);

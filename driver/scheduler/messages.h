@@ -34,6 +34,8 @@ struct StageSpec {
   bool is_map = false;
   // Empty, or for each task the cached partitions that it could use, the most useful first.
   std::vector<std::vector<CacheKey>> cache_keys;
+  // All caches that its tasks may fill.
+  std::vector<int> caches;
 };
 
 // `new_stages` are those that the scheduler has not been told of yet.
@@ -68,6 +70,8 @@ struct WorkerLost {
 struct TaskSucceeded {
   TaskId task = 0;
   int64_t run_micros = 0;
+  // Of a map task's output.
+  uint64_t digest = 0;
 };
 struct TaskFailed {
   TaskId task = 0;
@@ -123,6 +127,12 @@ struct AbandonTask {
   TaskId task = 0;
   std::string reason;
 };
+// Map output came out differently when it was made again. What these stages and caches had made of
+// the old output is void.
+struct RollBack {
+  std::vector<StageId> stages;
+  std::vector<int> caches;
+};
 struct StartStage {
   StageId stage = 0;
   JobId job = 0;
@@ -137,8 +147,8 @@ struct EndJob {
   std::optional<std::string> error;
 };
 
-using Action =
-    std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, StartStage, EndStage, EndJob>;
+using Action = std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, RollBack, StartStage,
+                            EndStage, EndJob>;
 
 struct Load {
   int executors = 0;

@@ -23,6 +23,9 @@ void Scheduler::Apply(const JobSubmitted& event) {
     const int count = static_cast<int>(spec.partitions.size());
     stages_[spec.id] = {
         .spec = spec, .partitions = std::vector<Partition>(count), .missing = count};
+    for (const StageId parent : spec.parents) {
+      stages_.at(parent).reader_caches.insert(spec.caches.begin(), spec.caches.end());
+    }
   }
   jobs_[event.job].final_stage = event.final_stage;
   replan_ = true;
@@ -81,8 +84,9 @@ void Scheduler::Apply(const TaskSucceeded& event) {
   partition.output = event.task;
   partition.worker = executors_.at(task->executor).worker;
   partition.failures = partition.crashes = 0;
-  actions_.emplace_back(CommitTask{task->stage, task->index, stage.job,
-                                   !std::exchange(partition.ever_committed, true)});
+  const std::optional<uint64_t> earlier = std::exchange(partition.digest, event.digest);
+  actions_.emplace_back(CommitTask{task->stage, task->index, stage.job, !earlier});
+  if (earlier && *earlier != event.digest) RollBackAfter(task->stage);
   stage.typical_micros = stage.typical_micros < 0
                              ? event.run_micros
                              : (3 * stage.typical_micros + event.run_micros) / 4;
@@ -169,6 +173,29 @@ void Scheduler::DropOutputs(Stage& stage, WorkerId worker) {
     runnable_.erase(stage.spec.id);
     replan_ = true;
   }
+}
+
+// User code may be random. Some readers of the old output and some of the new would then see a row
+// twice or never, so all start over. A stage's parents have lower ids than it has.
+void Scheduler::RollBackAfter(StageId changed) {
+  RollBack action;
+  std::set<StageId> affected = {changed};
+  std::set<int> caches = stages_.at(changed).reader_caches;
+  for (auto& [id, stage] : std::ranges::subrange(stages_.upper_bound(changed), stages_.end())) {
+    if (std::ranges::none_of(stage.spec.parents,
+                             [&](StageId parent) { return affected.contains(parent); })) {
+      continue;
+    }
+    affected.insert(action.stages.emplace_back(id));
+    caches.insert(stage.reader_caches.begin(), stage.reader_caches.end());
+    for (Partition& partition : stage.partitions) partition.output = kNoTask;
+    stage.missing = static_cast<int>(stage.partitions.size());
+    CloseStage(stage);
+    runnable_.erase(id);
+  }
+  for (const int cache : caches) Apply(CacheReleased{action.caches.emplace_back(cache)});
+  actions_.emplace_back(std::move(action));
+  replan_ = true;
 }
 
 void Scheduler::FailJobsNeeding(StageId stage, const std::string& error) {

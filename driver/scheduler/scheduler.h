@@ -43,18 +43,21 @@ class Scheduler {
     // The attempt whose result counts, and for a map stage the worker that has it.
     TaskId output = kNoTask;
     WorkerId worker = 0;
+    // Of the last output that counted, even if that is lost.
+    std::optional<uint64_t> digest;
     int attempts = 0;
     int failures = 0;
     // Times that an executor died while holding it.
     int crashes = 0;
     int output_losses = 0;
-    bool ever_committed = false;
   };
 
   struct Stage {
     StageSpec spec;
     std::vector<Partition> partitions;
     int missing = 0;
+    // Those that stages after it fill.
+    std::set<int> reader_caches;
     // From StartStage to EndStage.
     bool open = false;
     // The oldest job that needs it.
@@ -113,6 +116,7 @@ class Scheduler {
   std::optional<Task> Retire(TaskId id);
   void ChargeFailure(const Task& task, const std::string& error, bool permanent);
   void DropOutputs(Stage& stage, WorkerId worker);
+  void RollBackAfter(StageId changed);
   void FailJobsNeeding(StageId stage, const std::string& error);
   void FinishJob(JobId job, std::optional<std::string> error);
   void CloseStage(Stage& stage);

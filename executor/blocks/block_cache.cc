@@ -45,14 +45,17 @@ void BlockCache::Release(int64_t bytes) {
 void BlockCache::Put(BlockId id, std::shared_ptr<const CachedBlock> block, int64_t reserved,
                      bool may_use_disk) {
   const std::lock_guard lock(mutex_);
-  if (dropped_.contains(id.cache) || entries_.contains(id)) return Release(reserved);
+  TaskContext& task = *TaskContext::Current();
+  // A task that was killed may have read input that is void.
+  if (task.killed() || dropped_.contains(id.cache) || entries_.contains(id))
+    return Release(reserved);
   entries_[id] = {std::move(block), reserved, may_use_disk, by_use_.insert(by_use_.end(), id)};
-  TaskContext::Current()->cache_updates.push_back({id, true});
+  task.cache_updates.push_back({id, true});
 }
 
-std::vector<std::shared_ptr<const CachedBlock>> BlockCache::Drop(int cache) {
+std::vector<std::shared_ptr<const CachedBlock>> BlockCache::Drop(int cache, bool for_good) {
   const std::lock_guard lock(mutex_);
-  dropped_.insert(cache);
+  if (for_good) dropped_.insert(cache);
   std::vector<std::shared_ptr<const CachedBlock>> blocks;
   for (auto entry = entries_.lower_bound({cache, 0});
        entry != entries_.end() && entry->first.cache == cache;) {

@@ -30,9 +30,9 @@ class BlockCache {
   void Put(BlockId id, std::shared_ptr<const CachedBlock> block, int64_t reserved,
            bool may_use_disk);
 
-  // Frees the memory at once and refuses later blocks. Gives the blocks, which take time to
-  // destroy.
-  std::vector<std::shared_ptr<const CachedBlock>> Drop(int cache);
+  // Frees the memory at once and, if `for_good`, refuses later blocks. Gives the blocks, which take
+  // time to destroy.
+  std::vector<std::shared_ptr<const CachedBlock>> Drop(int cache, bool for_good);
 
  private:
   struct Entry {

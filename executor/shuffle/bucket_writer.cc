@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/serialization/hash.h"
 #include "common/units.h"
 
 namespace minispark {
@@ -28,6 +29,7 @@ BucketWriter::BucketWriter(TaskContext& task, uint32_t buckets)
 void BucketWriter::Flush(uint32_t bucket) {
   Pending& pending = pending_[bucket];
   frames_[bucket].push_back(file_.Append(pending.bytes.view(), pending.rows));
+  task_.map_output_digest += internal::HashWord(file_.digest() + bucket);
   pending.rows = 0;
   pending.bytes.Clear();
   if (pending.bytes.capacity() > 4 * frame_bytes_) pending.bytes = ByteWriter();

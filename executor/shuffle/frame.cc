@@ -113,6 +113,7 @@ Extent FrameWriter::Append(std::string_view payload, uint32_t rows) {
   Write({reinterpret_cast<const char*>(&header), sizeof header});
   Write(stored);
   size_ += extent.length;
+  digest_ = internal::HashWord(digest_ + header.checksum);
   bytes_metric_ += extent.length;
   return extent;
 }

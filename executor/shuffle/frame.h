@@ -80,6 +80,8 @@ class FrameWriter {
   const File& FlushedFile();
   // Of the others.
   void Close();
+  // Of all frames so far.
+  uint64_t digest() const { return digest_; }
 
  private:
   FrameWriter(TaskContext& task, std::string path, bool compress, int64_t& bytes_metric);
@@ -96,6 +98,7 @@ class FrameWriter {
   ByteWriter buffer_;
   ByteWriter compressed_;
   uint64_t size_ = 0;
+  uint64_t digest_ = 0;
   int frames_to_leave_plain_ = 0;
 };
 

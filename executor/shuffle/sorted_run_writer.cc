@@ -113,6 +113,7 @@ void SortedRunWriter::Commit() {
   if (root_.empty()) return;
   const Extent root = file_.Append(internal::Serialize(root_), 1);
   file_.Close();
+  task_.map_output_digest = file_.digest();
   task_.map_output.push_back({.reducer = 0, .extent = root, .bytes = root.length});
   if (samples_.size() > sample_size_) {
     samples_ = Quantiles(std::move(samples_), order_, sample_size_, Phase(task_.info.partition));

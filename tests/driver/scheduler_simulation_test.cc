@@ -1,5 +1,6 @@
 // Runs the real scheduler against a made-up cluster whose every choice comes from one seed.
-// Executors and workers die, files vanish, tasks fail, and reports come late, twice or never.
+// Executors and workers die, files vanish, tasks fail or give random output, and reports come late,
+// twice or never.
 
 #include <gtest/gtest.h>
 
@@ -49,11 +50,14 @@ class Simulation {
     // The attempt that counts, for each task.
     std::map<int, TaskId> outputs;
     std::set<int> live;
+    std::set<int> ever_committed;
   };
   struct Task {
     LaunchTask launch;
     WorkerId worker = 0;
     bool wanted = true;
+    uint64_t input_version = 0;
+    uint64_t digest = 0;
   };
   struct Job {
     StageId final_stage = 0;
@@ -144,7 +148,7 @@ class Simulation {
 
   // A task of a dead executor reports nothing. What it sent before may still arrive.
   void RunTask(TaskId id, bool faulty) {
-    const Task& task = tasks_.at(id);
+    Task& task = tasks_.at(id);
     if (!executors_.contains(task.launch.executor)) return;
     if (faulty && Chance(0.1)) {
       reports_.push_back(Chance(0.5) ? Event(TaskFailed{id, "threw"}) : TaskStopped{id});
@@ -162,7 +166,19 @@ class Simulation {
       }
     }
     if (stages_[task.launch.stage].spec.is_map) files_[id] = task.worker;
-    reports_.emplace_back(TaskSucceeded{id, Chance(0.8) ? 10 : 1'000'000});
+    // A random stage's output differs each time, and so does all that is made of it.
+    task.input_version = InputVersionOf(task.launch.stage);
+    task.digest = task.input_version + (task.launch.stage % 5 == 0 ? random_() : 0);
+    reports_.emplace_back(TaskSucceeded{id, Chance(0.8) ? 10 : 1'000'000, task.digest});
+  }
+
+  uint64_t InputVersionOf(StageId stage) const {
+    uint64_t version = 0;
+    for (const StageId parent : stages_[stage].spec.parents) {
+      for (const auto& [index, task] : stages_[parent].outputs)
+        version = version * 31 + tasks_.at(task).digest;
+    }
+    return version;
   }
 
   void Feed(const Event& event) {
@@ -181,6 +197,9 @@ class Simulation {
         Require(Retire(kill->task), "only a live task is killed");
       if (const auto* abandon = std::get_if<AbandonTask>(&action)) Retire(abandon->task);
       if (const auto* end = std::get_if<EndJob>(&action)) OnEnd(*end);
+      if (const auto* roll_back = std::get_if<RollBack>(&action)) {
+        for (const StageId stage : roll_back->stages) stages_[stage].outputs.clear();
+      }
       if (const auto* commit = std::get_if<CommitTask>(&action)) {
         ++commits;
         OnCommit(*commit, reported.value());
@@ -220,7 +239,8 @@ class Simulation {
     Require(commit.stage == launch.stage && commit.index == launch.partition,
             "a commit names its task");
     Require(jobs_.contains(commit.job), "a commit belongs to a running job");
-    const bool first = stages_[commit.stage].outputs.insert_or_assign(commit.index, task).second;
+    stages_[commit.stage].outputs[commit.index] = task;
+    const bool first = stages_[commit.stage].ever_committed.insert(commit.index).second;
     Require(commit.first_time == first, "accumulators count once");
     repeated_commits_ += !first;
   }
@@ -234,6 +254,10 @@ class Simulation {
     const Stage& stage = stages_[job.mapped().final_stage];
     Require(stage.outputs.size() == stage.spec.partitions.size(),
             "a job ends with all its results");
+    for (const auto& [index, task] : stage.outputs) {
+      Require(tasks_.at(task).input_version == InputVersionOf(stage.spec.id),
+              "results never mix versions of their input");
+    }
     ++finished_jobs_;
   }
 
