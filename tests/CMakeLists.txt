@@ -64,3 +64,4 @@ add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1)
 set_tests_properties(cluster PROPERTIES TIMEOUT 300)
 
 add_subdirectory(compile_errors)
+add_subdirectory(docs)
