@@ -68,7 +68,7 @@ absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials)
     if (!IsPlainName(file.name())) return absl::InvalidArgumentError("a file's name is a path");
     MS_RETURN_IF_ERROR(FetchFile(client, file, ShippedFilesDir(dir_) / file.name()));
   }
-  return binary;
+  return binary.string();
 }
 
 absl::Status AppFiles::FetchFile(rpc::Client& client, const proto::ShippedFile& file,

@@ -17,7 +17,7 @@ absl::StatusOr<rpc::Reply> ReadShuffle(const std::filesystem::path& work_dir,
     total += range.length();
   }
   const auto dir = ShuffleDir(AppScratchDir(work_dir, request.app()), request.stage());
-  const rpc::Reply reply = rpc::Reply::Allocate(total);
+  rpc::Reply reply = rpc::Reply::Allocate(total);
   char* out = reply.mutable_data();
   File file;
   uint64_t open_task = 0;

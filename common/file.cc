@@ -67,6 +67,11 @@ absl::StatusOr<uint64_t> File::Size() const {
   return info.st_size;
 }
 
+absl::Status File::Sync() const {
+  if (fsync(fd_) != 0) return ErrnoError("write", path_);
+  return absl::OkStatus();
+}
+
 absl::Status File::Close() {
   if (close(std::exchange(fd_, -1)) != 0) return ErrnoError("write", path_);
   return absl::OkStatus();

@@ -30,6 +30,8 @@ class File {
   absl::Status Read(uint64_t offset, char* buffer, size_t size) const;
   absl::Status Write(std::string_view bytes);
   absl::StatusOr<uint64_t> Size() const;
+  // Waits until the file, or the folder's entries, would survive a power failure.
+  absl::Status Sync() const;
   // Call before publishing what was written: a full disk may show only here.
   absl::Status Close();
 

@@ -28,7 +28,7 @@ absl::StatusOr<rpc::Reply> BlobStore::Read(int64_t id, uint64_t offset, uint64_t
     blob = found->second;
   }
   if (const auto* file = std::get_if<File>(blob.get())) {
-    const rpc::Reply reply = rpc::Reply::Allocate(length);
+    rpc::Reply reply = rpc::Reply::Allocate(length);
     MS_RETURN_IF_ERROR(file->Read(offset, reply.mutable_data(), length));
     return reply;
   }

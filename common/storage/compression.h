@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "common/storage/compression_kind.h"
 #include "common/storage/file_system.h"
+#include "common/storage/write_options.h"
 
 namespace minispark {
 

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/storage/write_options.h"
+
 namespace minispark {
 
 // An input file as it was when the job was planned.
@@ -45,7 +47,8 @@ class StagedFolder {
   virtual ~StagedFolder() = default;
   virtual std::string staging_path() const = 0;
   // Makes the folder appear with just these files and `_SUCCESS`. Fails if it exists by now.
-  virtual absl::Status Publish(const std::vector<Rename>& files) = 0;
+  virtual absl::Status Publish(const std::vector<Rename>& files,
+                               Durability durability = Durability::kCached) = 0;
 };
 
 // Thread-safe.
@@ -66,7 +69,8 @@ class FileSystem {
   virtual absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& file) = 0;
 
   // Fails if the file exists, or its folder does not.
-  virtual absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path) = 0;
+  virtual absl::StatusOr<std::unique_ptr<OutputFile>> Create(
+      const std::string& path, Durability durability = Durability::kCached) = 0;
 
   // Fails if something exists at `path`.
   virtual absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path) = 0;

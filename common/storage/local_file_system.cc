@@ -76,13 +76,23 @@ class LocalInput : public InputFile {
 
 class LocalOutput : public OutputFile {
  public:
-  explicit LocalOutput(File file) : file_(std::move(file)) {}
+  LocalOutput(File file, Durability durability) : file_(std::move(file)), durability_(durability) {}
   absl::Status Write(std::string_view bytes) override { return file_.Write(bytes); }
-  absl::Status Close() override { return file_.Close(); }
+  absl::Status Close() override {
+    if (durability_ == Durability::kSynced) MS_RETURN_IF_ERROR(file_.Sync());
+    return file_.Close();
+  }
 
  private:
   File file_;
+  const Durability durability_;
 };
+
+absl::Status SyncFolder(const fs::path& path, Durability durability) {
+  if (durability == Durability::kCached) return absl::OkStatus();
+  MS_ASSIGN_OR_RETURN(const File folder, File::OpenForRead(path));
+  return folder.Sync();
+}
 
 absl::Status OutputExists(const fs::path& path) {
   return absl::AlreadyExistsError(absl::StrFormat(
@@ -98,7 +108,7 @@ class LocalStagedFolder : public StagedFolder {
 
   std::string staging_path() const override { return staging_.path(); }
 
-  absl::Status Publish(const std::vector<Rename>& files) override {
+  absl::Status Publish(const std::vector<Rename>& files, Durability durability) override {
     const fs::path ready = staging_.path() / "ready";
     if (mkdir(ready.c_str(), 0777) != 0) return ErrnoError("create", ready);
     for (const Rename& file : files) {
@@ -108,8 +118,10 @@ class LocalStagedFolder : public StagedFolder {
       }
     }
     MS_RETURN_IF_ERROR(File::Create(ready / "_SUCCESS", 0666).status());
+    MS_RETURN_IF_ERROR(SyncFolder(ready, durability));
     // rename(2) replaces nothing but an empty folder, so a rival's output is safe.
-    if (rename(ready.c_str(), target_.c_str()) == 0) return absl::OkStatus();
+    if (rename(ready.c_str(), target_.c_str()) == 0)
+      return SyncFolder(target_.parent_path(), durability);
     if (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR) return OutputExists(target_);
     return ErrnoError("publish", target_);
   }
@@ -160,9 +172,10 @@ class Local : public FileSystem {
     return std::make_unique<LocalInput>(std::move(file));
   }
 
-  absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path) override {
+  absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path,
+                                                     Durability durability) override {
     MS_ASSIGN_OR_RETURN(File file, File::Create(path, 0666));
-    return std::make_unique<LocalOutput>(std::move(file));
+    return std::make_unique<LocalOutput>(std::move(file), durability);
   }
 
   absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path) override {

@@ -62,6 +62,6 @@ absl::Status ShowStages(const InspectFlags& flags);
 absl::Status ShowTasks(const InspectFlags& flags);
 absl::Status ShowLogs(const InspectFlags& flags);
 
-absl::Status KillApp(const std::string& app, const std::string& master);
+absl::Status KillApp(const std::string& name, const std::string& master);
 
 }  // namespace minispark::cli

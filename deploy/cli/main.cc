@@ -73,9 +73,10 @@ class CommandLine {
     command.add_option("--port", port, help)->check(Between(0, 65535))->type_name("PORT");
   }
 
-  void AddWorkerSize(CLI::App& command) {
+  // `share` words how much of the machine a worker takes by default.
+  void AddWorkerSize(CLI::App& command, const std::string& share) {
     WorkerFlags& worker = cluster_.worker;
-    command.add_option("--cores", worker.cores, "Cores of a worker (default: its share of all)")
+    command.add_option("--cores", worker.cores, "Cores of a worker (default: " + share + "all)")
         ->check(Between(1, 4096));
     command
         .add_option_function<std::string>(
@@ -85,7 +86,7 @@ class CommandLine {
               if (worker.memory >= 16 * kMiB) return;
               throw CLI::ValidationError("--memory", "'" + text + "' is not a size of 16m or more");
             },
-            "Memory of a worker, such as 4g (default: its share of 3/4 of all)")
+            "Memory of a worker, such as 4g (default: " + share + "3/4 of all)")
         ->type_name("SIZE");
     command
         .add_option("--work-dir", worker.work_dir,
@@ -105,7 +106,7 @@ class CommandLine {
                           [this] { return StartCluster(cluster_); });
     start.add_option("--workers", cluster_.workers, "Worker processes (default: 2)")
         ->check(Between(1, 256));
-    AddWorkerSize(start);
+    AddWorkerSize(start, "its share of ");
     AddPort(start, cluster_.port, "The master's port; 0 picks a free one (default: 7077)");
     CLI::App& status = Add(cluster, "status", "Show the workers and running applications",
                            [this] { return ShowStatus(master_url_, inspect_.json); });
@@ -208,7 +209,7 @@ class CommandLine {
     worker.add_option("--host", flags.host,
                       "The address to serve files on (default: the one that leads to the master)");
     AddPort(worker, flags.port, "The port for that (default: a free one)");
-    AddWorkerSize(worker);
+    AddWorkerSize(worker, "");
     const char* pid_help = "Written once it is up, and locked while it runs";
     master.add_option("--pid-file", master_.pid_file, pid_help)->type_name("FILE");
     worker.add_option("--pid-file", flags.pid_file, pid_help)->type_name("FILE");

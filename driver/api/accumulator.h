@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "common/serialization/codec.h"
@@ -96,10 +97,11 @@ class Accumulator {
 
   Cell& CellIn(TaskContext& task) const {
     auto& cells = task.accumulator_cells;
-    for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
-      if ((*cell)->accumulator == id_ && (*cell)->scope.serial == task.scope.serial) {
-        return static_cast<Cell&>(**cell);
-      }
+    const auto found = std::find_if(cells.rbegin(), cells.rend(), [&](const auto& cell) {
+      return cell->accumulator == id_ && cell->scope.serial == task.scope.serial;
+    });
+    if (found != cells.rend()) [[likely]] {
+      return static_cast<Cell&>(**found);
     }
     AccumulatorCell& cell = *cells.emplace_back(std::make_unique<Cell>());
     cell.accumulator = id_;

@@ -58,7 +58,7 @@ void WriteCheckpoint(const NodePtr& node, const std::string& name, const ObjectR
       runtime,
       name.empty() ? absl::StrFormat("%s-rdd-%d", FormatAppId(runtime.id()), node->id) : name);
   ActionRun action(*node, "Checkpoint", where);
-  SaveParts(action, node, save_kernel, path, Compression::kNone);
+  SaveParts(action, node, save_kernel, path, Compression::kNone, Durability::kSynced);
 
   NodeSpec source = ObjectFileSpec(path, reader, "Checkpoint", where);
   // The old ancestors go once the lock is released.

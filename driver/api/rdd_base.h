@@ -16,12 +16,12 @@ namespace internal {
 // A node that computes each partition from the same one of `parent`.
 template <class K>
 NodePtr NarrowNode(const NodePtr& parent, const char* operation, Where where, bool keeps_keys,
-                   std::string payload) {
+                   const std::string& payload) {
   return Derive({.operation = operation,
                  .where = where,
                  .partitions = parent->partitions,
                  .kernel = kKernelId<K>,
-                 .payload = std::move(payload),
+                 .payload = payload,
                  .parents = {parent},
                  .partitioning = keeps_keys ? parent->partitioning : Partitioning()});
 }

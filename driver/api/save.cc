@@ -7,13 +7,13 @@
 namespace minispark::internal {
 
 void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::string& path,
-               Compression compression) {
+               Compression compression, Durability durability) {
   const std::unique_ptr<StagedFolder> folder =
       ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
   const std::vector<std::string> staged =
       action.RunAll(input, kernel,
                     Serialize(StagingSpec{folder->staging_path(), compression,
-                                          static_cast<uint32_t>(input->partitions)}));
+                                          static_cast<uint32_t>(input->partitions), durability}));
   // Equally long numbers, so that the names sort as the partitions do.
   const int digits = std::max<int>(5, std::to_string(staged.size() - !staged.empty()).size());
   std::vector<StagedFolder::Rename> files;
@@ -22,7 +22,7 @@ void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::s
     files.push_back(
         {name, absl::StrFormat("part-%0*d%s", digits, files.size(), ExtensionOf(compression))});
   }
-  ThrowIfError(folder->Publish(files));
+  ThrowIfError(folder->Publish(files, durability));
 }
 
 }  // namespace minispark::internal

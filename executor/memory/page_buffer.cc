@@ -45,7 +45,8 @@ class Pool {
     for (; reused < size && !free_.empty(); reused += PageBuffer::kHugePage) {
       Block& oldest = free_.back();
       if (mremap(oldest.data + oldest.size - PageBuffer::kHugePage, PageBuffer::kHugePage,
-                 PageBuffer::kHugePage, MREMAP_MAYMOVE | MREMAP_FIXED, data + reused) == MAP_FAILED) {
+                 PageBuffer::kHugePage, MREMAP_MAYMOVE | MREMAP_FIXED,
+                 data + reused) == MAP_FAILED) {
         throw std::bad_alloc();
       }
       bytes_ -= PageBuffer::kHugePage;

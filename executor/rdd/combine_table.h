@@ -30,7 +30,7 @@ class CombineTable {
   template <class V>
   [[nodiscard]] bool MakeRoom(Step<V> rows, int64_t other_bytes = 0) {
     if constexpr (kMayBeDense) TrackRange(rows);
-return Reserve(other_bytes);
+    return Reserve(other_bytes);
   }
 
   // Takes at most `kStep` rows. `create(row)` starts a key's combiner, and `merge(combiner, row)`

@@ -9,7 +9,8 @@ PartFile::PartFile(TaskContext& task, const StagingSpec& spec)
     : task_(task), name_(absl::StrFormat("task-%d", task.info.id)) {
   FileSystem* file_system = ValueOrThrow(FileSystem::For(spec.folder));
   file_ =
-      Compressing(spec.compression, ValueOrThrow(file_system->Create(spec.folder + "/" + name_)));
+      Compressing(spec.compression,
+                  ValueOrThrow(file_system->Create(spec.folder + "/" + name_, spec.durability)));
 }
 
 PartFile::~PartFile() = default;

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <memory>
 
-#include "common/storage/compression_kind.h"
+#include "common/storage/write_options.h"
 #include "executor/kernel.h"
 
 namespace minispark {
@@ -49,6 +49,7 @@ struct StagingSpec {
   std::string folder;
   Compression compression = Compression::kNone;
   uint32_t parts = 0;
+  Durability durability = Durability::kCached;
 };
 
 // One attempt's file in the staging folder. Its name becomes the task's result, and the driver

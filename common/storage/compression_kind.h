@@ -1,7 +1,0 @@
-#pragma once
-
-namespace minispark {
-
-enum class Compression { kNone, kGzip, kZstd };
-
-}  // namespace minispark
