@@ -4,5 +4,19 @@ add_executable(bench_floor EXCLUDE_FROM_ALL bare.cc)
 target_compile_options(bench_floor PRIVATE -O3 -march=native -fopenmp-simd)
 target_link_libraries(bench_floor PRIVATE absl::flat_hash_map)
 
-set_target_properties(bench_generate bench_floor
+add_executable(bench_memory EXCLUDE_FROM_ALL memory.cc)
+add_executable(bench_operations EXCLUDE_FROM_ALL
+  operations/actions.cc
+  operations/joins.cc
+  operations/main.cc
+  operations/narrow.cc
+  operations/shuffles.cc
+  operations/storage.cc)
+foreach(job bench_memory bench_operations)
+  target_link_libraries(${job} PRIVATE minispark::minispark)
+  target_include_directories(${job} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${job} PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})
+endforeach()
+
+set_target_properties(bench_generate bench_floor bench_memory bench_operations
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")

@@ -17,7 +17,8 @@ from paths import MINISPARK
 Victim = Literal["executor", "worker"]
 Arguments = Sequence[str | Path]
 
-SHAPE = ("--workers", "2", "--cores", "1", "--memory", "6g")
+WORKERS = 2
+SHAPE = ("--workers", str(WORKERS), "--cores", "1", "--memory", "6g")
 
 
 class Cluster:

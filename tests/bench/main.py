@@ -16,7 +16,7 @@ import measure
 import report
 from answers import BenchError
 from paths import ROOT
-from rows import ROWS, ColdStart, Idle, Latency, Throughput
+from rows import ROWS, ColdStart, Idle, Latency, Memory, Operations, Throughput
 from spark import Spark
 
 
@@ -38,6 +38,13 @@ def parse_arguments() -> argparse.Namespace:
         help="the inputs (2.7 GB), generated if absent; default: in the cache folder",
     )
     parser.add_argument("--seed", metavar="N", type=int, help=f"default: {data.DEFAULT_SEED}")
+    parser.add_argument(
+        "--operation-rows",
+        metavar="N",
+        type=int,
+        default=10_000_000,
+        help="the input of the row 'operations', a multiple of 1000; default: %(default)s",
+    )
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if unknown := [name for name in args.rows if name not in ROWS]:
@@ -53,15 +60,18 @@ def prepare(args: argparse.Namespace) -> None:
     """Builds and generates only what the chosen rows need."""
     jobs = {row.job.name for name in args.rows if isinstance(row := ROWS[name], Throughput)}
     targets = ["minispark_cli", "tiny_tasks", "bench_generate", "bench_floor", *jobs]
+    targets += (f"bench_{name}" for name in ("operations", "memory") if name in args.rows)
     subprocess.run([ROOT / "deploy/build.sh", *targets], stdout=sys.stderr, check=True)
     if jobs:
         data.generate(args.data, args.seed)
 
 
-def run_rows(bench: measure.Bench, names: list[str]) -> None:
+def run_rows(bench: measure.Bench, names: list[str], operation_rows: int) -> None:
     """Progress goes to standard error, so that standard output is only the tables."""
     timed: list[list[str]] = []
     idle: list[list[str]] = []
+    operations: list[list[str]] = []
+    memory: list[list[str]] = []
     for name in names:
         print(f"== {name}", file=sys.stderr)
         match row := ROWS[name]:
@@ -74,11 +84,22 @@ def run_rows(bench: measure.Bench, names: list[str]) -> None:
             case Idle():
                 idle += (report.idle_row(row, footprint) for footprint in measure.idle(row))
                 continue
+            case Operations():
+                operations += map(report.operation_row, bench.operations(operation_rows))
+                continue
+            case Memory():
+                memory += (report.memory_row(row, use) for use in measure.memory(row))
+                continue
             case _:
                 assert_never(row)
         print(", ".join(f"{engine} {s:.3f} s" for engine, s in times.items()), file=sys.stderr)
         timed.append(report.time_row(row.title, times, row.target))
-    for columns, rows in (report.TIME_COLUMNS, timed), (report.IDLE_COLUMNS, idle):
+    for columns, rows in (
+        (report.TIME_COLUMNS, timed),
+        (report.IDLE_COLUMNS, idle),
+        (report.OPERATION_COLUMNS, operations),
+        (report.MEMORY_COLUMNS, memory),
+    ):
         if rows:
             print(report.table(columns, rows), end="\n\n")
 
@@ -90,7 +111,8 @@ def main() -> None:
         prepare(args)
         spark = None if args.no_spark else Spark(args.cache / "spark-venv")
         with tempfile.TemporaryDirectory(prefix="minispark-bench-") as scratch:
-            run_rows(measure.Bench(args.data, Path(scratch) / "out", args.tries, spark), args.rows)
+            bench = measure.Bench(args.data, Path(scratch) / "out", args.tries, spark)
+            run_rows(bench, args.rows, args.operation_rows)
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.stderr or ''}error: {error}")
     except (BenchError, OSError) as error:

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import data
-from answers import Referee
-from cluster import Arguments, running_cluster
+from answers import BenchError, Referee
+from cluster import WORKERS, Arguments, running_cluster
 from paths import BENCH, EXAMPLES
-from rows import Idle, Job, Latency, Throughput
+from rows import Idle, Job, Latency, Memory, Throughput
 from spark import Spark
 
 # Seconds for "ours" and for each baseline that was measured.
@@ -27,6 +27,20 @@ class Footprint:
     daemon: str
     mib: float
     cpu_ms: float
+
+
+@dataclass(frozen=True)
+class OperationTime:
+    name: str
+    rows: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class MemoryUse:
+    title: str
+    seconds: float
+    peak_mib: list[float]  # Of each executor.
 
 
 class Bench:
@@ -98,6 +112,18 @@ class Bench:
             times["Spark"] = self._best(self._spark.cold_start)
         return times
 
+    def operations(self, rows: int) -> list[OperationTime]:
+        tries: dict[str, list[OperationTime]] = {}
+        with running_cluster() as cluster:
+            for _ in range(self._tries):
+                self._delete_output()
+                self._out.mkdir()
+                printed = cluster.submit([BENCH / "bench_operations", self._out, str(rows)])
+                for name, count, seconds in (line.split("\t") for line in printed.splitlines()):
+                    timed = OperationTime(name, int(count), float(seconds))
+                    tries.setdefault(name, []).append(timed)
+        return [min(times, key=lambda each: each.seconds) for times in tries.values()]
+
     def _best(self, one_try: Callable[[], float]) -> float:
         return min(one_try() for _ in range(self._tries))
 
@@ -151,6 +177,22 @@ def idle(row: Idle) -> list[Footprint]:
             Footprint(name, _resident_mib(pid), _cpu_ms(pid) - before[pid])
             for name, pid in pids.items()
         ]
+
+
+def memory(row: Memory) -> list[MemoryUse]:
+    """One try of each, since the best of several peaks would hide the worst."""
+    job: Arguments = ["--executor-memory", f"{row.executor_mib}m", BENCH / "bench_memory"]
+    uses = []
+    with running_cluster() as cluster:
+        for name, title in row.titles.items():
+            start = time.perf_counter()
+            printed = cluster.submit([*job, name, str(row.data_mib)])
+            seconds = time.perf_counter() - start
+            peaks = {int(who): int(peak) for who, peak in map(str.split, printed.splitlines())}
+            if list(peaks) != list(range(WORKERS)):
+                raise BenchError(f"{title}: an executor was lost, and its peak with it")
+            uses.append(MemoryUse(title, seconds, [peak / 2**20 for peak in peaks.values()]))
+    return uses
 
 
 def _cpu_ms(pid: int) -> float:

@@ -5,8 +5,8 @@ import platform
 import re
 from pathlib import Path
 
-from measure import Footprint, Times
-from rows import Idle, Target
+from measure import Footprint, MemoryUse, OperationTime, Times
+from rows import Idle, Memory, Target
 
 TIME_COLUMNS = [
     "Job",
@@ -19,6 +19,8 @@ TIME_COLUMNS = [
     "Goal",
 ]
 IDLE_COLUMNS = ["Idle daemon", "Resident", "CPU time", "Must"]
+OPERATION_COLUMNS = ["Operation", "Rows", "Seconds", "Million rows per second"]
+MEMORY_COLUMNS = ["Larger than memory", "Data", "Executors", "Time", "Peak resident", "Must"]
 
 
 def table(columns: list[str], rows: list[list[str]]) -> str:
@@ -57,6 +59,22 @@ def idle_row(row: Idle, footprint: Footprint) -> list[str]:
         f"{footprint.mib:.1f} MiB",
         f"{footprint.cpu_ms:.0f} ms in {row.seconds} s",
         f"under {row.max_mib} MiB, at most {row.max_cpu_ms} ms: {_reached(reached)}",
+    ]
+
+
+def operation_row(timed: OperationTime) -> list[str]:
+    rate = timed.rows / timed.seconds / 1e6
+    return [timed.name, f"{timed.rows:,}", f"{timed.seconds:.4f}", f"{rate:.1f}"]
+
+
+def memory_row(row: Memory, use: MemoryUse) -> list[str]:
+    return [
+        use.title,
+        f"{row.data_mib:,} MiB",
+        f"{len(use.peak_mib)} x {row.executor_mib} MiB",
+        f"{use.seconds:.1f} s",
+        ", ".join(f"{peak:.0f} MiB" for peak in use.peak_mib),
+        f"at most {row.limit_mib:.0f} MiB: {_reached(max(use.peak_mib) <= row.limit_mib)}",
     ]
 
 

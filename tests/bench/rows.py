@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import answers
-from cluster import Victim
+from cluster import WORKERS, Victim
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,29 @@ class Idle:
     max_cpu_ms: int
 
 
-Row = Throughput | Latency | ColdStart | Idle
+@dataclass(frozen=True)
+class Operations:
+    """A line for each operation of the RDD API, timed inside `bench_operations`."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The executors' peak resident memory, on data that is `times` as large as all of theirs."""
+
+    titles: dict[str, str]  # By the operation's name in `bench_memory`.
+    executor_mib: int
+    times: int
+
+    @property
+    def data_mib(self) -> int:
+        return self.times * WORKERS * self.executor_mib
+
+    @property
+    def limit_mib(self) -> float:
+        return 1.25 * self.executor_mib + 64
+
+
+Row = Throughput | Latency | ColdStart | Idle | Operations | Memory
 
 WORD_COUNT = Job(
     "word_count",
@@ -122,4 +144,15 @@ ROWS: dict[str, Row] = {
     "cold_start": ColdStart("From nothing to a first result", Target("Spark", 1 / 10, 1 / 30)),
     # The kernel counts CPU time in ticks of 10 ms, so one tick is rounding.
     "idle": Idle(seconds=5, max_mib=30, max_cpu_ms=10),
+    "operations": Operations(),
+    "memory": Memory(
+        {
+            "sort": "SortByKey",
+            "group": "GroupByKey",
+            "reduce": "ReduceByKey, distinct keys",
+            "join": "Join",
+        },
+        executor_mib=128,
+        times=10,
+    ),
 }

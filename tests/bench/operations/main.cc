@@ -1,0 +1,43 @@
+// bench_operations DIR [ROWS]: times each operation of the RDD API, with the making of its input,
+// and checks its answer. DIR is an empty folder for the files that it writes.
+
+#include <chrono>
+
+#include "tests/bench/operations/suite.h"
+
+namespace minispark::bench {
+
+void Suite::Line(const std::string& name, int64_t count, int64_t expected,
+                 const std::function<int64_t()>& run) {
+  const auto start = std::chrono::steady_clock::now();
+  const int64_t answer = run();
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  Check(name, answer, expected);
+  absl::PrintF("%s\t%d\t%.6f\n", name, count, time.count());
+}
+
+Rdd<int64_t> Suite::Numbers(int64_t count) const {
+  return sc.Range(count).Map([count](int64_t i) { return Scramble(i, count); });
+}
+
+Rdd<Pair> Suite::Pairs(int64_t count, int64_t per_key) const {
+  return Numbers(count).Map([per_key](int64_t i) { return Pair(i / per_key, i); });
+}
+
+}  // namespace minispark::bench
+
+int main(int argc, char** argv) {
+  return minispark::Run(argc, argv, [](minispark::Context& sc, minispark::Args args) {
+    namespace bench = minispark::bench;
+    const int64_t rows = args.size() > 1 ? args.Int(1) : 10'000'000;
+    if (rows <= 0 || rows > 1'000'000'000 || rows % 1000 != 0) {
+      throw minispark::Error("ROWS must be a multiple of 1,000, up to a billion.");
+    }
+    const bench::Suite suite{sc, rows, args[0]};
+    bench::TimeNarrow(suite);
+    bench::TimeShuffles(suite);
+    bench::TimeJoins(suite);
+    bench::TimeActions(suite);
+    bench::TimeStorage(suite);
+  });
+}
