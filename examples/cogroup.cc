@@ -26,7 +26,13 @@ int main(int argc, char** argv) {
     const auto read = [&](const std::string& path) {
       return sc.TextFile(path)
           .Filter([](std::string_view line) { return !line.empty(); })
-          .Map([](std::string_view line) { return minispark::SplitOnce(line, '\t'); });
+          .Map([](std::string_view line) {
+            const auto entry = minispark::SplitOnce(line, '\t');
+            if (entry.first.size() == line.size()) {
+              throw minispark::Error(absl::StrFormat("'%s' is not 'key<TAB>value'.", line));
+            }
+            return entry;
+          });
     };
     const auto pairs = read(args[0]).CoGroup(read(args[1])).Map([](const auto& row) {
       const auto& [left, right] = row.second;
