@@ -59,7 +59,8 @@ target_link_libraries(scenarios PRIVATE minispark::minispark minispark_tests)
 
 minispark_test_binary(cluster_tests cluster)
 target_link_libraries(cluster_tests PRIVATE cluster_harness GTest::gmock_main)
-add_dependencies(cluster_tests minispark_cli scenarios sort_lines tiny_tasks word_count)
+add_dependencies(cluster_tests minispark_cli scenarios bench_memory
+                 cogroup k_means log_report page_rank sort_lines tiny_tasks word_count)
 add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1)
 set_tests_properties(cluster PROPERTIES TIMEOUT 300)
 

@@ -14,7 +14,7 @@ add_executable(bench_operations EXCLUDE_FROM_ALL
   operations/storage.cc)
 foreach(job bench_memory bench_operations)
   target_link_libraries(${job} PRIVATE minispark::minispark)
-  target_include_directories(${job} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${job} PRIVATE ${PROJECT_BINARY_DIR}/layers/tests)
   target_compile_options(${job} PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})
 endforeach()
 

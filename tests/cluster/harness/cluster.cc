@@ -54,7 +54,7 @@ Cluster::~Cluster() {
   try {
     Stop();
     WaitUntil("every process of the cluster has ended", ReapChildren);
-    EXPECT_THAT(ScratchFilesIn(state_ / "work"), testing::IsEmpty());
+    EXPECT_THAT(ScratchFilesIn(work_dir()), testing::IsEmpty());
   } catch (const std::exception& error) {
     ADD_FAILURE() << error.what();
     KillChildren();

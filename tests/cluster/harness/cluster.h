@@ -35,6 +35,9 @@ class Cluster {
   // The attempts at a stage of the last application, by partition and then in order.
   Json Tasks(int stage) const;
 
+  // Holds the workers' scratch folders.
+  std::string work_dir() const { return state_ / "work"; }
+
   // With SIGKILL. The executor is one of the running application's.
   void KillExecutor(int executor) const;
   void KillWorkerOf(int executor) const;
@@ -65,5 +68,8 @@ MATCHER_P2(Refuses, code, text, "") {
   return arg.code == code && arg.out.empty() && arg.err.rfind("minispark: ") == 0 &&
          arg.err.find(text) != std::string::npos;
 }
+
+// For an Outcome: success, with just that standard output.
+MATCHER_P(Prints, text, "") { return arg.code == 0 && arg.out == text; }
 
 }  // namespace minispark::test

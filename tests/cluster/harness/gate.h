@@ -16,7 +16,9 @@ namespace minispark::test {
 class Gate {
  public:
   explicit Gate(const std::string& folder)
-      : arrived_(folder + "/arrived"), opened_(folder + "/opened") {}
+      : arrived_(folder + "/arrived"), opened_(folder + "/opened") {
+    std::filesystem::create_directories(folder);
+  }
 
   // In the task: blocks until the gate is opened.
   void Arrive(int executor) const {

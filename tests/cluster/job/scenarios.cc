@@ -1,5 +1,7 @@
 // scenarios NAME [ARG...]: the jobs that the cluster tests submit.
 
+#include "tests/cluster/job/scenarios.h"
+
 #include <minispark.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -97,9 +99,12 @@ int Exit(Context& sc, Args args) {
 
 int RunScenario(Context& sc, Args args) {
   if (args[0] == "exit") return Exit(sc, args);
-  const std::map<std::string, void (*)(Context&, Args)> scenarios = {
+  Scenarios scenarios = {
       {"gated_sum", GatedSum}, {"print", Print}, {"read_shipped_file", ReadShippedFile},
       {"segfault", Segfault},  {"share", Share}, {"throw_in_task", ThrowInTask}};
+  scenarios.merge(SchedulingScenarios());
+  scenarios.merge(SharingScenarios());
+  scenarios.merge(StorageScenarios());
   if (!scenarios.contains(args[0])) throw Error("There is no scenario " + args[0]);
   scenarios.at(args[0])(sc, args);
   return 0;
