@@ -82,15 +82,20 @@ void Scheduler::FillSlots() {
   }
 }
 
-// Of the jobs that have a task for the executor, the one with the fewest under way gets the slot.
+// Of the jobs that have a task for the executor, the one with the fewest under way gets the slot,
+// and of those the one that has waited longest.
+// Until there is room for that task, no other is queued: it would never get its turn.
 bool Scheduler::LaunchOn(ExecutorId id) {
   const Executor& executor = executors_.at(id);
+  const auto claim_of = [this](const Stage& stage) {
+    const Job& job = jobs_.at(stage.job);
+    return std::pair(job.outstanding, job.last_task);
+  };
   Stage* best = nullptr;
   for (const StageId stage_id : runnable_) {
     Stage& stage = stages_.at(stage_id);
-    const std::deque<int>* queue = QueueFor(stage, id);
-    if (queue == nullptr || !HasRoom(executor, stage, stage.partitions[queue->front()])) continue;
-    if (best == nullptr || jobs_.at(stage.job).outstanding < jobs_.at(best->job).outstanding) {
+    if (QueueFor(stage, id) == nullptr) continue;
+    if (best == nullptr || claim_of(stage) < claim_of(*best)) {
       best = &stage;
     }
   }
@@ -98,6 +103,7 @@ bool Scheduler::LaunchOn(ExecutorId id) {
 
   std::deque<int>& queue = *QueueFor(*best, id);
   const int index = queue.front();
+  if (!HasRoom(executor, *best, best->partitions[index])) return false;
   queue.pop_front();
   --best->pending_count;
   if (queue.empty())
@@ -105,6 +111,7 @@ bool Scheduler::LaunchOn(ExecutorId id) {
 
   Partition& partition = best->partitions[index];
   partition.running = next_task_++;
+  jobs_.at(best->job).last_task = partition.running;
   const Task task{best->spec.id, index, best->job, id, partition.crashes};
   tasks_.emplace_hint(tasks_.end(), partition.running, task);
   Account(partition.running, task, +1);

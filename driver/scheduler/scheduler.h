@@ -75,6 +75,7 @@ class Scheduler {
     StageId final_stage = 0;
     std::set<StageId> needs;
     int outstanding = 0;
+    TaskId last_task = kNoTask;
   };
 
   struct Task {

@@ -203,5 +203,15 @@ TEST_F(SchedulerTest, CancellingAJobSparesAStageThatAnotherNeeds) {
   EXPECT_THAT(Succeed("0.0#0"), ElementsAre("commit 0.0", "run 2.0#0 on 0"));
 }
 
+TEST_F(SchedulerTest, AQueueOfShortTasksDrainsForAnotherJob) {
+  AddExecutors(1);
+  Step(OneStageJob(1000));
+  ASSERT_THAT(Succeed("0.0#0", /*micros=*/1500), SizeIs(4));
+  EXPECT_THAT(Step(JobSubmitted{1, {Stage(1, 1, false)}, 1}), IsEmpty());
+  EXPECT_THAT(Succeed("0.1#0", 1500), ElementsAre("commit 0.1"));
+  EXPECT_THAT(Succeed("0.2#0", 1500), ElementsAre("commit 0.2"));
+  EXPECT_THAT(Succeed("0.3#0", 1500), Contains("run 1.0#0 on 0"));
+}
+
 }  // namespace
 }  // namespace minispark::scheduling

@@ -10,7 +10,9 @@
 #include <iostream>
 #include <map>
 #include <numeric>
+#include <set>
 
+#include "common/ids.h"
 #include "tests/cluster/harness/gate.h"
 
 namespace minispark::test {
@@ -36,6 +38,24 @@ void GatedSum(Context& sc, Args args) {
       .ReduceByKey(std::plus{}, 2)
       .MapPartitions(Bind(pass_gate, args[1]))
       .SaveAsTextFile(args[2]);
+}
+
+// random_keys GATE: shuffles 0 to 9999 by keys that differ in every attempt, and prints how many
+// rows came out and how many different ones. The last of four reducers stops at the gate, once.
+void RandomKeys(Context& sc, Args args) {
+  using Entry = std::pair<uint64_t, int>;
+  const auto pass_gate = [](const std::string& gate, Rows<Entry>& rows) {
+    const TaskInfo& task = CurrentTask();
+    if (task.partition == 3 && task.attempt == 0) Gate(gate).Arrive(task.executor);
+    return std::vector<Entry>(rows.begin(), rows.end());
+  };
+  const std::vector<int> rows = Numbers(sc, 10'000, 4)
+                                    .KeyBy([](int) { return RandomId(); })
+                                    .PartitionBy(4)
+                                    .MapPartitions(Bind(pass_gate, args[1]))
+                                    .Values()
+                                    .Collect();
+  absl::PrintF("%d %d\n", rows.size(), std::set(rows.begin(), rows.end()).size());
 }
 
 // Four tasks each say their number in four ways.
@@ -99,9 +119,10 @@ int Exit(Context& sc, Args args) {
 
 int RunScenario(Context& sc, Args args) {
   if (args[0] == "exit") return Exit(sc, args);
-  Scenarios scenarios = {
-      {"gated_sum", GatedSum}, {"print", Print}, {"read_shipped_file", ReadShippedFile},
-      {"segfault", Segfault},  {"share", Share}, {"throw_in_task", ThrowInTask}};
+  Scenarios scenarios = {{"gated_sum", GatedSum},       {"print", Print},
+                         {"random_keys", RandomKeys},   {"read_shipped_file", ReadShippedFile},
+                         {"segfault", Segfault},        {"share", Share},
+                         {"throw_in_task", ThrowInTask}};
   scenarios.merge(SchedulingScenarios());
   scenarios.merge(SharingScenarios());
   scenarios.merge(StorageScenarios());
