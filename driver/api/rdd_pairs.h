@@ -160,15 +160,25 @@ class RddPairs<std::pair<K, V>> : public RddWide<std::pair<K, V>> {
         .Counted("CountByKey", where);
   }
 
-  // The values of one key. If the RDD is partitioned by hash, only that key's partition is
-  // computed.
+  // The values of one key. If the RDD has a partitioner, only that key's partition is computed.
   auto Lookup(const K& key, Where where = Where::current()) const {
-    const auto matches = this->template EachRow<T, FilterStep>(Bind(KeyEquals(), key), "", where);
+    const Partitioning& known = node()->partitioning;
+    NodePtr rows = node();
+    // Only executors run a partitioner's function.
+    if (known.function != nullptr) {
+      rows = Derive({.operation = "",
+                     .where = where,
+                     .partitions = known.partitions,
+                     .kernel = kKernelId<PartitionOfKeyKernel<K, V>>,
+                     .payload = Serialize(key),
+                     .parents = {node(), known.function}});
+    }
+    const auto matches =
+        Rdd<T>(rows).template EachRow<T, FilterStep>(Bind(KeyEquals(), key), "", where);
     const NodePtr values = matches.template EachRow<V, MapStep>(Second(), "", where).node();
     ActionRun action(*values, "Lookup", where);
     const int kernel = kKernelId<CollectKernel<V>>;
-    if (const Partitioning& known = node()->partitioning;
-        known.known() && known.function == nullptr) {
+    if (known.known() && known.function == nullptr) {
       ByteWriter scratch;
       const int partition = PartitionOf(HashKey(key, scratch), known.partitions);
       return DecodeRows<Owned<V>>(action.Run(values, kernel, Serialize(kAllRows), {partition}));

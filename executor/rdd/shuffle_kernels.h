@@ -101,6 +101,27 @@ class KeyedShuffleWriter : public TaskKernel {
   const PartitionerSpec<K> partitioner_;
 };
 
+// Gives the rows of the partition that the payload's key belongs to, and computes no other. The
+// second parent is the partitioner.
+template <class K, class V>
+class PartitionOfKeyKernel : public Source<std::pair<K, V>> {
+ public:
+  explicit PartitionOfKeyKernel(KernelArgs& args)
+      : Source<std::pair<K, V>>(args),
+        parent_(args.Parent<Source<std::pair<K, V>>>()),
+        function_(args.Parent<PartitionFunction<K>>(1)),
+        key_(args.Next<K>()) {}
+
+  void Compute(TaskContext& task, int partition, Sink<std::pair<K, V>>& sink) const override {
+    if (function_.For(task)(key_) == partition) parent_.Compute(task, partition, sink);
+  }
+
+ private:
+  const Source<std::pair<K, V>>& parent_;
+  const PartitionFunction<K>& function_;
+  const K key_;
+};
+
 // Deals rows out in turn. Each map task starts at another reducer.
 template <class T>
 class RoundRobinWriter : public TaskKernel {
