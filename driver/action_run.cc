@@ -34,12 +34,15 @@ struct ActionRun::State {
     return outcome;
   }
 
-  // In a fixed order, so that sums of floating-point numbers and lists repeat.
+  // In a fixed order, so that sums of floating-point numbers and lists repeat. Of several
+  // computations of a partition, the one that got furthest counts.
   void Count(std::vector<proto::AccumulatorUpdate>& updates) {
     const auto unit_of = [](const proto::AccumulatorUpdate& update) {
       return std::tuple(update.accumulator(), update.node(), update.partition());
     };
-    std::ranges::stable_sort(updates, {}, unit_of);
+    std::ranges::stable_sort(updates, {}, [&](const proto::AccumulatorUpdate& update) {
+      return std::pair(unit_of(update), -update.additions());
+    });
     for (const proto::AccumulatorUpdate& update : updates) {
       if (counted.insert(unit_of(update)).second) {
         runtime.shared_variables().Accumulate(update.accumulator(), update.value());

@@ -89,6 +89,7 @@ struct AccumulatorCell {
   virtual std::string Serialize() const = 0;
 
   int64_t accumulator = 0;
+  int64_t additions = 0;
   ComputeScope scope;
 };
 

@@ -59,6 +59,7 @@ void RecordSuccess(const TaskContext& task, proto::TaskReport& report) {
     update.set_accumulator(cell->accumulator);
     update.set_node(cell->scope.node);
     update.set_partition(cell->scope.partition);
+    update.set_additions(cell->additions);
     update.set_value(cell->Serialize());
   }
 }

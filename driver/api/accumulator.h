@@ -66,7 +66,9 @@ class Accumulator {
   template <class Item>
   void Add(Item&& item) const {
     if (TaskContext* task = TaskContext::Current()) [[likely]] {
-      Rule::Add(CellIn(*task).value, std::forward<Item>(item));
+      Cell& cell = CellIn(*task);
+      ++cell.additions;
+      Rule::Add(cell.value, std::forward<Item>(item));
     } else {
       WithTotal([&](T& total) { Rule::Add(total, std::forward<Item>(item)); });
     }
