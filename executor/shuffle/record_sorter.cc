@@ -40,9 +40,12 @@ size_t SharedPrefix(std::span<const SortRecord> records, std::span<const uint64_
 }  // namespace
 
 void SortByRank(std::span<RankedItem> items) {
-  static_assert(sizeof(RankedItem) == sizeof(hwy::K64V64) &&
-                offsetof(RankedItem, rank) == offsetof(hwy::K64V64, key));
-  hwy::Sorter()(reinterpret_cast<hwy::K64V64*>(items.data()), items.size(), hwy::SortAscending());
+  static_assert(sizeof(RankedItem) == sizeof(hwy::uint128_t) &&
+                offsetof(RankedItem, rank) == offsetof(hwy::uint128_t, hi));
+  // Not as keys and values: Highway pads with the greatest key, and may keep a pad for such an
+  // item.
+  hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(items.data()), items.size(),
+                hwy::SortAscending());
 }
 
 struct RecordSorter::Vectorized {
