@@ -31,10 +31,13 @@ set_tests_properties(unit PROPERTIES TIMEOUT 120)
 minispark_test_binary(api_tests api)
 target_link_libraries(api_tests PRIVATE minispark::minispark minispark_tests)
 add_dependencies(api_tests minispark_cli)
+set_source_files_properties(api/object_file_test.cc PROPERTIES
+  COMPILE_DEFINITIONS MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 function(minispark_api_shape name workers)
   add_test(NAME api_${name}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/submit.sh $<TARGET_FILE:minispark_cli> ${workers}
+                   --conf spark.driver.maxResultSize=100m
                    ${ARGN} $<TARGET_FILE:api_tests> --gtest_brief=1)
   set_tests_properties(api_${name} PROPERTIES TIMEOUT 300)
 endfunction()
