@@ -20,13 +20,13 @@ minispark_layer(
   rdd/fold_kernels.cc
   rdd/function.cc
   rdd/object_file.cc
+  rdd/parse.cc
   rdd/pipe_kernel.cc
   rdd/plain_sources.cc
   rdd/spilled_groups.cc
   rdd/text_sink.cc
   rdd/text_source.cc
   rdd/value_log.cc
-  rdd/words.cc
   shuffle/bucket_writer.cc
   shuffle/frame.cc
   shuffle/record_sorter.cc

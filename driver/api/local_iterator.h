@@ -1,10 +1,10 @@
 // Rows as they arrive in the driver.
 #pragma once
 
-#include <iterator>
 #include <limits>
 
 #include "driver/lineage.h"
+#include "executor/rdd/once_iterator.h"
 
 namespace minispark {
 namespace internal {
@@ -38,36 +38,7 @@ std::vector<T> DecodeRows(std::vector<std::string> results) {
 template <class T>
 class LocalRows {
  public:
-  class iterator {
-   public:
-    using iterator_category = std::input_iterator_tag;
-    using value_type = T;
-    using difference_type = std::ptrdiff_t;
-    using pointer = const T*;
-    using reference = const T&;
-
-    iterator() = default;
-    explicit iterator(LocalRows* rows) : rows_(rows) {}
-
-    const T& operator*() const { return *rows_->row_; }
-    const T* operator->() const { return &*rows_->row_; }
-    bool operator==(const iterator& other) const { return AtEnd() == other.AtEnd(); }
-    iterator& operator++() {
-      rows_->Advance();
-      return *this;
-    }
-    // Holds the row, so that `*it++` works.
-    std::optional<T> operator++(int) {
-      std::optional<T> row = std::move(rows_->row_);
-      rows_->Advance();
-      return row;
-    }
-
-   private:
-    bool AtEnd() const { return rows_ == nullptr || !rows_->row_; }
-
-    LocalRows* rows_ = nullptr;
-  };
+  using iterator = internal::OnceIterator<LocalRows, T>;
 
   LocalRows(internal::NodePtr node, int kernel, internal::Where where)
       : node_(std::move(node)), kernel_(kernel), action_(*node_, "ToLocalIterator", where) {}
@@ -79,6 +50,10 @@ class LocalRows {
   iterator end() { return {}; }
 
  private:
+  friend iterator;
+
+  const T* current() const { return row_ ? &*row_ : nullptr; }
+
   void Advance() {
     row_.reset();
     while (left_ == 0) {

@@ -6,3 +6,4 @@
 #include "common/error.h"
 #include "driver/api/context.h"
 #include "driver/api/run.h"
+#include "executor/rdd/parse.h"

@@ -3,6 +3,7 @@
 
 #include "executor/memory/retained_text.h"
 #include "executor/rdd/coroutine.h"
+#include "executor/rdd/once_iterator.h"
 #include "executor/rdd/row_kernels.h"
 
 namespace minispark {
@@ -43,36 +44,7 @@ class BatchPuller {
 template <class T>
 class Rows {
  public:
-  class iterator {
-   public:
-    using iterator_category = std::input_iterator_tag;
-    using value_type = T;
-    using difference_type = std::ptrdiff_t;
-    using pointer = const T*;
-    using reference = const T&;
-
-    iterator() = default;
-    explicit iterator(Rows* rows) : rows_(rows) {}
-
-    const T& operator*() const { return *rows_->next_; }
-    const T* operator->() const { return rows_->next_; }
-    bool operator==(const iterator& other) const { return AtEnd() == other.AtEnd(); }
-    iterator& operator++() {
-      if (++rows_->next_ == rows_->end_) rows_->Refill();
-      return *this;
-    }
-    // Holds a copy of the row, so that `*it++` works.
-    std::optional<T> operator++(int) {
-      std::optional<T> row = **this;
-      ++*this;
-      return row;
-    }
-
-   private:
-    bool AtEnd() const { return rows_ == nullptr || rows_->next_ == rows_->end_; }
-
-    Rows* rows_ = nullptr;
-  };
+  using iterator = internal::OnceIterator<Rows, T>;
 
   Rows(TaskContext& task, const internal::Source<T>& source, int partition)
       : puller_(task, source, partition), text_(task) {}
@@ -90,6 +62,13 @@ class Rows {
   bool Retains(std::string_view text) const { return text_.Covers(text); }
 
  private:
+  friend iterator;
+
+  const T* current() const { return next_; }
+  void Advance() {
+    if (++next_ == end_) Refill();
+  }
+
   void Refill() {
     std::span<const T> batch = puller_.Next();
     if constexpr (internal::HasViews<T>) {
@@ -99,7 +78,7 @@ class Rows {
       }
       batch = copies_;
     }
-    next_ = batch.data();
+    next_ = batch.empty() ? nullptr : batch.data();
     end_ = next_ + batch.size();
   }
 

@@ -1,10 +1,7 @@
-// Helpers for text in user functions.
+// Splitting text into words, for user functions.
 #pragma once
 
-#include <fast_float/fast_float.h>
-
 #include <bit>
-#include <charconv>
 #include <iterator>
 #include <string>
 #include <string_view>
@@ -13,9 +10,6 @@
 #include "executor/rdd/byte_masks.h"
 
 namespace minispark {
-namespace internal {
-[[noreturn]] void ThrowNotANumber(std::string_view text, bool whole, std::errc why);
-}
 
 // The runs of a text between ASCII whitespace, as views. `Storage` is std::string_view, or
 // std::string if the range owns its text.
@@ -90,33 +84,6 @@ inline WordRange<std::string_view> Words(std::string_view text) { return WordRan
 template <std::same_as<std::string> Temporary>
 WordRange<std::string> Words(Temporary&& text) {
   return WordRange(std::forward<Temporary>(text));
-}
-
-// The number that the text spells, with nothing before or after it. Throws an Error that quotes the
-// text otherwise.
-template <class Number>
-Number Parse(std::string_view text) {
-  Number number = 0;
-  const bool plus = text.starts_with('+') && !text.starts_with("+-");
-  std::from_chars_result result = {};
-  if constexpr (std::is_floating_point_v<Number>) {
-    const auto parsed = fast_float::from_chars(text.begin() + plus, text.end(), number);
-    result = {parsed.ptr, parsed.ec};
-  } else {
-    result = std::from_chars(text.begin() + plus, text.end(), number);
-  }
-  if (result.ec != std::errc() || result.ptr != text.end()) [[unlikely]] {
-    internal::ThrowNotANumber(text, std::is_integral_v<Number>, result.ec);
-  }
-  return number;
-}
-
-// What comes before and after the first `separator`. Without one, the text and an empty view.
-inline std::pair<std::string_view, std::string_view> SplitOnce(std::string_view text,
-                                                               char separator) {
-  const size_t at = text.find(separator);
-  if (at == std::string_view::npos) return {text, text.substr(text.size())};
-  return {text.substr(0, at), text.substr(at + 1)};
 }
 
 // With A to Z in lower case. Other bytes stay as they are.

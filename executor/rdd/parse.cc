@@ -1,4 +1,4 @@
-#include "executor/rdd/words.h"
+#include "executor/rdd/parse.h"
 
 #include <absl/strings/str_format.h>
 
