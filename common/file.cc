@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 #include "common/status.h"
 
 namespace minispark {
@@ -85,6 +87,12 @@ bool File::TryLock() {
 bool IsLocked(const std::string& path) {
   const absl::StatusOr<File> file = File::OpenForRead(path);
   return file.ok() && flock(file->fd(), LOCK_SH | LOCK_NB) != 0;
+}
+
+absl::Status FlushStandardOutput() {
+  if (std::fflush(stdout) != 0) return ErrnoError("write", "the standard output");
+  if (std::ferror(stdout) != 0) return absl::DataLossError("Cannot write the standard output");
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {

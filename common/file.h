@@ -51,6 +51,9 @@ class File {
 // Whether a living process holds `File::TryLock` on `path`.
 bool IsLocked(const std::string& path);
 
+// Fails if anything printed so far could not be written, as on a full disk.
+absl::Status FlushStandardOutput();
+
 absl::StatusOr<std::string> ReadFile(const std::string& path);
 // Readers see the old content or the new, never a part.
 absl::Status WriteFileAtomically(const std::string& path, std::string_view content);

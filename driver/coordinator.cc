@@ -250,6 +250,7 @@ void Coordinator::Do(const scheduling::RollBack& action) {
 }
 
 void Coordinator::Do(const scheduling::StartStage& action) {
+  stage_started_ = true;
   const PlannedStage& planned = stages_.at(action.stage).planned;
   proto::Event event;
   proto::Event::StageStarted& started = *event.mutable_stage_started();
@@ -280,6 +281,7 @@ void Coordinator::Do(const scheduling::EndJob& action) {
   } else {
     ForgetStage(job.final_stage);
   }
+  log_.Flush();
   job.done.set_value(std::move(job.outcome));
 }
 
@@ -307,6 +309,8 @@ void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
 }
 
 void Coordinator::Dispatch() {
+  // Before its tasks run: one may take an embedded driver down.
+  if (std::exchange(stage_started_, false)) log_.Flush();
   for (const int id : unsent_) {
     proto::ExecutorCommand& command = executors_.at(id).outbox;
     backend_.Send(id, command);

@@ -112,6 +112,7 @@ class Coordinator final : public BackendListener {
   // Reused, since every task makes one of each.
   proto::Event task_started_;
   proto::Event task_ended_;
+  bool stage_started_ = false;
   bool flush_scheduled_ = false;
   bool tick_scheduled_ = false;
 };

@@ -43,16 +43,17 @@ std::string DescribeLineage(Node& node) {
                             repeated ? ", as above" : "");
     }
     if (repeated) continue;
-    for (auto writer = current->shuffles.rbegin(); writer != current->shuffles.rend(); ++writer) {
-      stack.push_back({writer->get(), depth + 1, "+- shuffle: "});
-    }
+    const size_t first_input = stack.size();
     const auto is_input = [](const NodePtr& parent) { return parent->partitions > 0; };
     const bool several = std::ranges::count_if(current->parents, is_input) > 1;
-    for (auto parent = current->parents.rbegin(); parent != current->parents.rend(); ++parent) {
-      if (!is_input(*parent)) continue;
-      const bool branch = several && *(*parent)->operation != '\0';
-      stack.push_back({parent->get(), depth + branch, branch ? "|- " : ""});
+    for (const NodePtr& parent : current->parents) {
+      if (!is_input(parent)) continue;
+      const bool branch = several && *parent->operation != '\0';
+      stack.push_back({parent.get(), depth + branch, branch ? "|- " : ""});
     }
+    for (const NodePtr& writer : current->shuffles)
+      stack.push_back({writer.get(), depth + 1, "+- shuffle: "});
+    std::reverse(stack.begin() + first_input, stack.end());
   }
   return text;
 }

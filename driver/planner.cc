@@ -78,6 +78,7 @@ std::vector<std::vector<scheduling::CacheKey>> CacheKeysOf(const std::vector<Nod
       if (node->persistence.level != StorageLevel::kNone)
         keys.push_back({node->persistence.cache, partition});
       std::vector<internal::ParentPartition> reads;
+      reads.reserve(node->parents.size());
       for (int parent = 0; parent < node->parents.size(); ++parent)
         reads.push_back({parent, partition});
       for (const auto read : node->reads ? node->reads(partition) : reads) {

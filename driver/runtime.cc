@@ -101,6 +101,7 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   checkpoint_dir_ = config_.Text(settings::kCheckpointDir);
 
   app.id = id_ = ClaimAppId();
+  blobs_.set_scratch_dir(AppDir(id_));
   event_log_.emplace(ValueOrThrow(EventLogWriter::Create(EventLogPath(id_))));
   proto::Event event;
   proto::Event::AppStarted& started = *event.mutable_app_started();

@@ -29,7 +29,8 @@ int main(int argc, char** argv) {
           .Map([](std::string_view line) {
             const auto entry = minispark::SplitOnce(line, '\t');
             if (entry.first.size() == line.size()) {
-              throw minispark::Error(absl::StrFormat("'%s' is not 'key<TAB>value'.", line));
+              throw minispark::PermanentError(
+                  absl::StrFormat("'%s' is not 'key<TAB>value'.", line));
             }
             return entry;
           });

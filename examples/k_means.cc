@@ -18,6 +18,9 @@ Point ParsePoint(std::string_view line) {
   Point point;
   point.reserve(std::ranges::distance(words));
   for (const std::string_view word : words) point.push_back(minispark::Parse<double>(word));
+  if (!std::ranges::all_of(point, [](double x) { return std::isfinite(x); })) {
+    throw minispark::PermanentError(absl::StrFormat("'%s' is not a finite point.", line));
+  }
   return point;
 }
 
@@ -47,7 +50,7 @@ void Add(Cluster& cluster, const Point& sum, int64_t points) {
 
 int main(int argc, char** argv) {
   return minispark::Run(argc, argv, [](minispark::Context& sc, minispark::Args args) {
-    if (args.size() != 3 || args.Int(1) < 1) {
+    if (args.size() != 3 || args.Int(1) < 1 || args.Int(2) < 0) {
       throw minispark::Error("Usage: k_means POINTS K ITERATIONS");
     }
     auto points = sc.TextFile(args[0]).Map(ParsePoint).Filter([](const Point& point) {

@@ -2,24 +2,31 @@
 
 #include <minispark.h>
 
+namespace {
+
 using Page = int64_t;
+
+// Nothing for a blank line or a comment.
+std::optional<std::pair<Page, Page>> ParseEdge(std::string_view line) {
+  std::array<Page, 2> pages = {};
+  size_t count = 0;
+  for (const std::string_view word : minispark::Words(line)) {
+    if (word.starts_with('#')) break;
+    if (count < pages.size()) pages[count] = minispark::Parse<Page>(word);
+    ++count;
+  }
+  if (count == 0) return std::nullopt;
+  if (count != 2) throw minispark::PermanentError(absl::StrFormat("'%s' is not 'from to'.", line));
+  return std::pair(pages[0], pages[1]);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   return minispark::Run(argc, argv, [](minispark::Context& sc, minispark::Args args) {
-    if (args.size() != 2) throw minispark::Error("Usage: page_rank EDGES ITERATIONS");
-    auto links = sc.TextFile(args[0])
-                     .FlatMap([](std::string_view line) -> std::optional<std::pair<Page, Page>> {
-                       const auto words = minispark::Words(line);
-                       auto word = words.begin();
-                       if (word == words.end() || word->starts_with('#')) return std::nullopt;
-                       const auto from = minispark::Parse<Page>(*word);
-                       if (++word == words.end()) {
-                         throw minispark::Error(absl::StrFormat("'%s' is not 'from to'.", line));
-                       }
-                       return std::pair(from, minispark::Parse<Page>(*word));
-                     })
-                     .GroupByKey()
-                     .Cache();
+    if (args.size() != 2 || args.Int(1) < 0)
+      throw minispark::Error("Usage: page_rank EDGES ITERATIONS");
+    auto links = sc.TextFile(args[0]).FlatMap(ParseEdge).GroupByKey().Cache();
     auto ranks = links.MapValues([](const auto&) { return 1.0; });
 
     for (int64_t round = 0; round < args.Int(1); ++round) {

@@ -88,7 +88,7 @@ void Read(ByteReader& in, T& value) {
   } else if constexpr (GroupView<T>) {
     const size_t count = in.GetVarint();
     const char* begin = in.position();
-    typename T::value_type item{};
+    typename T::iterator::reference item{};
     for (size_t i = 0; i < count; ++i) Read(in, item);
     value = T(count, {begin, in.position()});
   } else if constexpr (Optional<T>) {

@@ -12,25 +12,27 @@ namespace minispark::internal {
 template <class T>
 using IsSelfOrdered = std::bool_constant<Struct<T>&& requires(const T& value) { value < value; }>;
 
-// Negative, zero or positive.
-template <class T>
+// Negative, zero or positive. Without `kOwnOrder` no operator< is asked, so that zero means equal
+// keys.
+template <bool kOwnOrder = true, class T>
 int Compare(const T& a, const T& b) {
   static_assert(!IsUnordered<T>::value, "An unordered container has no order to sort by.");
   if constexpr (std::is_floating_point_v<T>) {
     if (std::isnan(a) || std::isnan(b)) return std::isnan(a) - std::isnan(b);
     return (b < a) - (a < b);
-  } else if constexpr (Number<T> || IsSelfOrdered<T>::value) {
+  } else if constexpr (Number<T> || (kOwnOrder && IsSelfOrdered<T>::value)) {
     return (b < a) - (a < b);
   } else if constexpr (Text<T>) {
     return a.compare(b);
   } else if constexpr (Optional<T>) {
-    return a && b ? Compare(*a, *b) : a.has_value() - b.has_value();
+    return a && b ? Compare<kOwnOrder>(*a, *b) : a.has_value() - b.has_value();
   } else if constexpr (Record<T>) {
     const auto left = Tie(a);
     const auto right = Tie(b);
     return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
       int order = 0;
-      ((order = order != 0 ? order : Compare(std::get<kIndex>(left), std::get<kIndex>(right))),
+      ((order = order != 0 ? order
+                           : Compare<kOwnOrder>(std::get<kIndex>(left), std::get<kIndex>(right))),
        ...);
       return order;
     }(std::make_index_sequence<std::tuple_size_v<decltype(left)>>());
@@ -38,7 +40,8 @@ int Compare(const T& a, const T& b) {
     auto right = b.begin();
     for (const auto& item : a) {
       if (right == b.end()) return 1;
-      if (const int order = Compare<typename T::value_type>(item, *right++)) return order;
+      if (const int order = Compare<kOwnOrder, typename T::value_type>(item, *right++))
+        return order;
     }
     return right == b.end() ? 0 : -1;
   } else {

@@ -2,9 +2,11 @@
 // container. Serializing, hashing, ordering and the care of views all follow that shape.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/pfr/core.hpp>
 #include <concepts>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +28,15 @@ struct Fields;
 template <class T>
 class Group;
 
+// What reading a Group<std::string> gives: a view that is valid for as long as the group is, and
+// that turns into a std::string where one is wanted.
+struct GroupText : std::string_view {
+  // NOLINTBEGIN(google-explicit-constructor)
+  GroupText(std::string_view text = {}) : std::string_view(text) {}
+  operator std::string() const { return {data(), size()}; }
+  // NOLINTEND(google-explicit-constructor)
+};
+
 namespace internal {
 
 template <class T, template <class...> class Template>
@@ -46,7 +57,9 @@ concept HasFields = requires(T& value) { Fields<T>::Of(value); };
 template <class T>
 concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
-concept Text = std::same_as<T, std::string> || std::same_as<T, std::string_view>;
+concept TextView = std::same_as<T, std::string_view> || std::same_as<T, GroupText>;
+template <class T>
+concept Text = std::same_as<T, std::string> || TextView<T>;
 template <class T>
 concept Optional = kIsInstance<T, std::optional>;
 template <class T>
@@ -134,7 +147,7 @@ constexpr bool AnyWithin() {
 }
 
 template <class T>
-using IsView = std::bool_constant<std::same_as<T, std::string_view> || GroupView<T>>;
+using IsView = std::bool_constant<TextView<T> || GroupView<T>>;
 
 template <class T>
 using IsStruct = std::bool_constant<Struct<T>>;
@@ -148,9 +161,9 @@ concept HasViews = AnyWithin<IsView, T>();
 template <class T>
 concept OwnsHeap = AnyWithin<IsHeapOwner, T>();
 
-// About the heap memory that a value owns, in constant time: a container's first element stands for
-// all of them.
-template <class T>
+// The heap memory that a value owns. Unless `kExact`, it takes constant time, with a few of a large
+// container's elements standing for all.
+template <bool kExact = true, class T>
 size_t HeapBytes(const T& value) {
   constexpr size_t kAllocationOverhead = 16;
   if constexpr (!OwnsHeap<T>) {
@@ -159,7 +172,18 @@ size_t HeapBytes(const T& value) {
     return value.capacity() < sizeof(std::string) / 2 ? 0 : value.capacity() + kAllocationOverhead;
   } else if constexpr (Container<T>) {
     if (value.empty()) return 0;
-    const size_t inner = value.size() * HeapBytes(*value.begin());
+    size_t inner = 0;
+    if constexpr (OwnsHeap<Element<T>>) {
+      const size_t count = kExact ? value.size() : std::min<size_t>(value.size(), 8);
+      // Odd, so that it does not fall into step with fields that alternate.
+      const size_t stride = std::random_access_iterator<typename T::const_iterator>
+                                ? (value.size() / count - 1) | 1
+                                : 1;
+      auto item = value.begin();
+      for (size_t i = 0; i < count; std::advance(item, ++i < count ? stride : 0))
+        inner += HeapBytes<kExact>(*item);
+      inner = inner * value.size() / count;
+    }
     if constexpr (requires { value.capacity(); }) {
       return inner + value.capacity() * sizeof(Element<T>) + kAllocationOverhead;
     } else {
@@ -167,7 +191,7 @@ size_t HeapBytes(const T& value) {
     }
   } else {
     size_t bytes = 0;
-    ForEachPart(value, [&](const auto& part) { bytes += HeapBytes(part); });
+    ForEachPart(value, [&](const auto& part) { bytes += HeapBytes<kExact>(part); });
     return bytes;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <vector>
 
@@ -14,8 +15,8 @@ namespace internal {
 // leaves sets and maps in order.
 template <class T, class Visit>
 [[gnu::always_inline]] inline void ForEachView(const T& value, Visit&& visit) {
-  if constexpr (std::same_as<T, std::string_view>) {
-    visit(const_cast<std::string_view&>(value));
+  if constexpr (TextView<T>) {
+    visit(static_cast<std::string_view&>(const_cast<T&>(value)));
   } else if constexpr (GroupView<T>) {
     visit(const_cast<std::string_view&>(value.bytes()));
   } else if constexpr (HasViews<T>) {
@@ -63,8 +64,8 @@ using Owned = typename internal::OwnedOf<T>::type;
 
 namespace internal {
 
-template <>
-struct OwnedOf<std::string_view> {
+template <TextView T>
+struct OwnedOf<T> {
   using type = std::string;
 };
 template <class T>
@@ -86,8 +87,17 @@ template <template <class...> class Template, class First, class... Rest>
 struct OwnedOf<Template<First, Rest...>> {
   static auto* Rebind() {
     using Original = Template<First, Rest...>;
+    constexpr bool kOwnOrder =
+        requires { requires !std::same_as<typename Original::key_compare, std::less<First>>; };
     if constexpr (requires { typename Original::mapped_type; }) {
-      return static_cast<Template<Owned<First>, Owned<typename Original::mapped_type>>*>(nullptr);
+      using Value = Owned<typename Original::mapped_type>;
+      if constexpr (kOwnOrder) {
+        return static_cast<Template<Owned<First>, Value, typename Original::key_compare>*>(nullptr);
+      } else {
+        return static_cast<Template<Owned<First>, Value>*>(nullptr);
+      }
+    } else if constexpr (kOwnOrder) {
+      return static_cast<Template<Owned<First>, typename Original::key_compare>*>(nullptr);
     } else {
       return static_cast<Template<Owned<First>>*>(nullptr);
     }

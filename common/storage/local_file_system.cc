@@ -35,11 +35,22 @@ uint64_t VersionOf(const struct stat& info) {
          (info.st_ino * 0x9E3779B97F4A7C15);
 }
 
+// Files under /proc have content and a size of 0.
+bool HasContent(const fs::path& path) {
+  const absl::StatusOr<File> file = File::Open(path, O_RDONLY | O_NONBLOCK);
+  char byte = 0;
+  return file.ok() && file->ReadSome(0, &byte, 1).value_or(0) > 0;
+}
+
 absl::Status AddFiles(const fs::path& path, bool inside_folder, std::vector<FileInfo>& files) {
   struct stat info = {};
   if (stat(path.c_str(), &info) != 0) return ErrnoError("read the input", path);
   if (S_ISREG(info.st_mode)) {
     if (access(path.c_str(), R_OK) != 0) return ErrnoError("read the input", path);
+    if (info.st_size == 0 && HasContent(path)) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "The input %s does not tell its size. Copy it to a plain file first.", path.string()));
+    }
     files.push_back({path, static_cast<uint64_t>(info.st_size), VersionOf(info)});
     return absl::OkStatus();
   }

@@ -6,6 +6,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "common/config.h"
+#include "common/file.h"
 #include "common/rpc/address.h"
 #include "common/rpc/credentials.h"
 #include "common/status.h"
@@ -57,7 +58,8 @@ class CommandLine {
       absl::FPrintF(stderr, "%s", app_.help());
       return kUsageError;
     }
-    const absl::Status status = action_();
+    absl::Status status = action_();
+    status.Update(FlushStandardOutput());
     if (status.ok()) return 0;
     absl::FPrintF(stderr, "minispark: %s\n", status.message());
     return kFailure;

@@ -24,8 +24,10 @@ void WithAccumulatorTotal(int64_t accumulator, const std::function<void(Accumula
 // How an accumulator adds. Write a struct like these for another way: a default-constructed T must
 // be its zero.
 struct SumRule {
-  template <class T>
-  static void Add(T& total, const std::type_identity_t<T>& value) {
+  template <class T, class Item>
+  static void Add(T& total, const Item& value) {
+    static_assert(!(std::is_integral_v<T> && std::is_floating_point_v<Item>),
+                  "This accumulator holds whole numbers. Make it with sc.Accumulator(0.0).");
     total += value;
   }
   template <class T>

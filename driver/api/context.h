@@ -106,9 +106,14 @@ class Context {
     return minispark::Broadcast<internal::BoundType<T>>(AddBroadcast(std::move(bytes)));
   }
 
-  template <class T = int64_t, class Rule = SumRule>
-  minispark::Accumulator<T, Rule> Accumulator(std::type_identity_t<T> initial = {}) const {
-    using Handle = minispark::Accumulator<T, Rule>;
+  // Unless T is named, a whole number starts an int64_t and any other number a double.
+  template <class T = void, class Rule = SumRule,
+            class Initial = std::conditional_t<std::is_void_v<T>, int64_t, T>>
+  auto Accumulator(Initial initial = {}) const {
+    using Number = std::conditional_t<std::is_integral_v<Initial>, int64_t, double>;
+    using Deduced =
+        std::conditional_t<std::is_arithmetic_v<Initial>, Number, internal::BoundType<Initial>>;
+    using Handle = minispark::Accumulator<std::conditional_t<std::is_void_v<T>, Deduced, T>, Rule>;
     return Handle(AddAccumulator(std::make_unique<typename Handle::Total>(std::move(initial))));
   }
   template <class T>

@@ -44,6 +44,7 @@ class LocalRows {
       : node_(std::move(node)), kernel_(kernel), action_(*node_, "ToLocalIterator", where) {}
 
   iterator begin() {
+    if (!row_ && had_rows_) internal::ThrowReadTwice();
     if (!row_) Advance();
     return iterator(this);
   }
@@ -66,6 +67,7 @@ class LocalRows {
       left_ = in_.Get<uint64_t>();
     }
     --left_;
+    had_rows_ = true;
     row_.emplace(internal::Read<T>(in_));
   }
 
@@ -77,6 +79,7 @@ class LocalRows {
   ByteReader in_;
   uint64_t left_ = 0;
   std::optional<T> row_;
+  bool had_rows_ = false;
 };
 
 }  // namespace minispark

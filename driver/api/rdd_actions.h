@@ -73,8 +73,8 @@ class RddActions : public RddBase<T> {
   }
 
   // Wherever an operation merges, the function either gives the result, as `merge(a, b)`, or
-  // changes its first argument, as `merge(a&, b)`. It must be associative: partitions are merged
-  // apart, and then in order.
+  // changes its first argument, as `void merge(a&, b)`. It must be associative: partitions are
+  // merged apart, and then in order.
   template <class F>
   auto Reduce(F merge, Where where = Where::current()) const {
     return ReduceAs(merge, "Reduce", where);

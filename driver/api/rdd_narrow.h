@@ -48,6 +48,11 @@ struct EmittedBy<void, F> {
   using type = typename decltype(LastParameter(std::function(std::declval<F>())))::Row;
 };
 
+template <class R, class Parameter>
+void OneParameter(const std::function<R(Parameter)>&);
+template <class F>
+concept TakesOneArgument = requires(F function) { OneParameter(std::function(function)); };
+
 template <class T>
 class RddNarrow : public RddActions<T> {
  public:
@@ -69,7 +74,7 @@ class RddNarrow : public RddActions<T> {
   // new row. In the second form, name their type U unless `emit` is declared as an Emit<U>.
   template <class U = void, class F>
   auto FlatMap(F function, Where where = Where::current()) const {
-    if constexpr (std::invocable<F&, const T&>) {
+    if constexpr (std::invocable<F&, const T&> || TakesOneArgument<F>) {
       using Element = typename RangeElement<ResultOf<F, T>>::type;
       return EachRow<Element, FlatMapStep>(function, "FlatMap", where);
     } else {
@@ -81,7 +86,7 @@ class RddNarrow : public RddActions<T> {
   // it.
   template <class U = void, class F>
   auto MapPartitions(F function, Where where = Where::current()) const {
-    return EachPartition<U, F>(Adapt<WithoutIndex>(function), "MapPartitions", where);
+    return EachPartition<U, F>(Adapt<WithoutIndex>(std::move(function)), "MapPartitions", where);
   }
 
   // With the partition's number as the function's first argument.
@@ -167,14 +172,15 @@ class RddNarrow : public RddActions<T> {
   }
 
   template <class U, class Step, class F>
-  Rdd<U> EachRow(F function, const char* operation, Where where, bool keeps_keys = false) const {
+  Rdd<U> EachRow(const F& function, const char* operation, Where where,
+                 bool keeps_keys = false) const {
     return Rdd<U>(NarrowNode<RowKernel<T, U, F, Step>>(node(), operation, where, keeps_keys,
                                                        PackFunctions(function)));
   }
 
   // `Declared` is the user's own function, whose parameters may name the row type.
   template <class U, class Declared, class F>
-  auto EachPartition(F function, const char* operation, Where where) const {
+  auto EachPartition(const F& function, const char* operation, Where where) const {
     const auto make = [&]<class Out>(std::type_identity<Out>) {
       return Rdd<Out>(NarrowNode<PartitionKernel<T, Out, F>>(node(), operation, where, false,
                                                              PackFunctions(function)));

@@ -10,11 +10,11 @@
 
 namespace minispark {
 
-// The engine's order of values, for containers of types that have no operator< or hold NaN.
+// Orders values field by field, so a std::map tells apart the same keys as a shuffle does.
 struct Less {
   template <class T>
   bool operator()(const T& a, const T& b) const {
-    return internal::Compare(a, b) < 0;
+    return internal::Compare<false>(a, b) < 0;
   }
 };
 
@@ -144,7 +144,7 @@ struct ToVector {
 struct KeyEquals {
   template <class Key>
   bool operator()(const Key& wanted, const auto& row) const {
-    return Compare(wanted, row.first) == 0;
+    return Compare<false>(wanted, row.first) == 0;
   }
 };
 
@@ -152,7 +152,7 @@ struct KeyEquals {
 
 template <class Adapter, class F>
 auto Adapt(F function) {
-  return Adapted<Adapter, F>{function};
+  return Adapted<Adapter, F>{std::move(function)};
 }
 
 struct WithoutIndex {

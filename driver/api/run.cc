@@ -113,7 +113,9 @@ int internal::RunDriver(int argc, char** argv, const std::function<int(Context&,
                                 [] { KillSwitch::Pull(SIGTERM); });
       kill_switch.Arm(runtime);
       Context context(runtime);
-      code = driver(context, Args(arguments));
+      const int returned = driver(context, Args(arguments));
+      ThrowIfError(FlushStandardOutput());
+      code = returned;
     } catch (const std::exception& thrown) {
       error = thrown.what();
     } catch (...) {

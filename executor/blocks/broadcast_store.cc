@@ -19,6 +19,7 @@ namespace {
 
 // Up to this size, asking who has a broadcast would cost more than sending it.
 constexpr uint64_t kDirectBytes = 256 << 10;
+constexpr size_t kAlwaysKept = 4;
 
 std::string FromDriver(TaskContext& task, int64_t blob, uint64_t offset, uint64_t length) {
   absl::StatusOr<std::string> bytes = task.env.driver.ReadBlob(blob, offset, length);
@@ -113,9 +114,13 @@ std::shared_ptr<const internal::SharedValue> BroadcastStore::Get(
   std::shared_ptr<Entry> entry;
   {
     const std::lock_guard lock(mutex_);
-    std::shared_ptr<Entry>& slot = entries_[ref.id];
-    if (slot == nullptr) slot = std::make_shared<Entry>();
-    entry = slot;
+    if (!entries_.contains(ref.id)) {
+      Trim(task.env.budget.total() / 4);
+      entries_[ref.id] = std::make_shared<Entry>();
+    }
+    entry = entries_[ref.id];
+    entry->size = ref.size;
+    entry->last_use = ++uses_;
   }
   const std::lock_guard lock(entry->loading);
   if (entry->value == nullptr) {
@@ -125,6 +130,21 @@ std::shared_ptr<const internal::SharedValue> BroadcastStore::Get(
     ++task.metrics.broadcast_fetches;
   }
   return entry->value;
+}
+
+void BroadcastStore::Trim(uint64_t limit) {
+  std::map<int64_t, int64_t> unused_by_last_use;
+  uint64_t unused_bytes = 0;
+  for (const auto& [id, entry] : entries_) {
+    if (entry.use_count() > 1 || entry->value.use_count() > 1) continue;
+    unused_by_last_use[entry->last_use] = id;
+    unused_bytes += entry->size;
+  }
+  // The last few stay whatever their size: a large table is often used with small ones that change.
+  for (; unused_bytes > limit && unused_by_last_use.size() > kAlwaysKept;
+       unused_by_last_use.erase(unused_by_last_use.begin())) {
+    unused_bytes -= entries_.extract(unused_by_last_use.begin()->second).mapped()->size;
+  }
 }
 
 std::shared_ptr<void> BroadcastStore::Drop(int64_t id) {

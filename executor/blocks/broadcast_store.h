@@ -29,7 +29,8 @@ const SharedValue& PinBroadcast(TaskContext& task, BroadcastRef ref, SharedValue
 inline constexpr const char* kDestroyedBroadcast = "A broadcast was used after its Destroy().";
 
 // The broadcasts that one executor holds. Each is fetched and decoded once, however many tasks ask
-// at the same time. Thread-safe.
+// at the same time. Nothing says when a handle is dropped, so a new broadcast pushes out the
+// longest unused ones once they take a quarter of the budget. Thread-safe.
 class BroadcastStore {
  public:
   std::shared_ptr<const internal::SharedValue> Get(TaskContext& task, internal::BroadcastRef ref,
@@ -42,10 +43,17 @@ class BroadcastStore {
   struct Entry {
     std::mutex loading;
     std::shared_ptr<const internal::SharedValue> value;
+    // These two are guarded by the store's lock.
+    uint64_t size = 0;
+    int64_t last_use = 0;
   };
+
+  // Requires the lock.
+  void Trim(uint64_t limit);
 
   std::mutex mutex_;
   std::map<int64_t, std::shared_ptr<Entry>> entries_;
+  int64_t uses_ = 0;
 };
 
 }  // namespace minispark

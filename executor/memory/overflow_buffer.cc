@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "common/file.h"
-#include "common/serialization/views.h"
 #include "common/status.h"
 #include "common/units.h"
 #include "executor/environment.h"
@@ -22,7 +21,7 @@ thread_local std::vector<std::string_view> mappings;
 // Pages of a mapped file count as the process's memory until they are dropped.
 void internal::DropPagesBehind(const char* position) {
   for (const std::string_view mapping : mappings) {
-    if (!Encloses(mapping, {position, 0})) continue;
+    if (position < mapping.data() || position > mapping.data() + mapping.size()) continue;
     const size_t end = (position - mapping.data()) / kPageDropInterval * kPageDropInterval;
     madvise(const_cast<char*>(mapping.data()), end, MADV_DONTNEED);
   }
@@ -37,18 +36,35 @@ OverflowBuffer::OverflowBuffer(TaskContext& task)
 
 OverflowBuffer::~OverflowBuffer() { Clear(); }
 
-void OverflowBuffer::Overflow() {
-  task_.StopIfKilled();
+void OverflowBuffer::Overflow(std::string_view more) {
   if (file_ == nullptr) file_ = std::make_unique<File>(task_.env.CreateSpillFile());
+  file_size_ += memory_.size() + more.size();
+  task_.metrics.spill_bytes += memory_.size() + more.size();
   ThrowIfError(file_->Write(memory_.view()));
-  file_size_ += memory_.size();
-  task_.metrics.spill_bytes += memory_.size();
   memory_.Clear();
+  // These bytes may be mapped from another such buffer.
+  do {
+    task_.StopIfKilled();
+    const std::string_view part = more.substr(0, internal::kPageDropInterval);
+    ThrowIfError(file_->Write(part));
+    more.remove_prefix(part.size());
+    internal::DropPagesBehind(more.data());
+  } while (!more.empty());
+}
+
+std::string_view OverflowBuffer::Read(Extent extent) {
+  if (file_ == nullptr) return memory_.view().substr(extent.offset, extent.length);
+  // Reading a group as long as this drops its pages as it goes.
+  if (extent.length > 2 * internal::kPageDropInterval)
+    return mapped_.substr(extent.offset, extent.length);
+  char* copy = memory_.Reserve(extent.length);
+  ThrowIfError(file_->Read(extent.offset, copy, extent.length));
+  return {copy, extent.length};
 }
 
 std::string_view OverflowBuffer::Seal() {
   if (file_ == nullptr) return memory_.view();
-  Overflow();
+  Overflow({});
   void* data = mmap(nullptr, file_size_, PROT_READ, MAP_SHARED, file_->fd(), 0);
   if (data == MAP_FAILED) ThrowIfError(ErrnoError("map a file in", file_->path()));
   mapped_ = {static_cast<const char*>(data), file_size_};

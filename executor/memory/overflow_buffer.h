@@ -18,17 +18,21 @@ class OverflowBuffer {
   ~OverflowBuffer();
 
   void Append(std::string_view bytes) {
+    if (memory_.size() + bytes.size() > limit_) return Overflow(bytes);
     memory_.Append(bytes);
-    if (memory_.size() > limit_) Overflow();
   }
   size_t size() const { return file_size_ + memory_.size(); }
 
   // Ends appending. The result is valid until `Clear`.
   std::string_view Seal();
+  // After `Seal`, for reads at random: valid until the next call too. Unlike the mapping, it does
+  // not leave pages in memory.
+  std::string_view Read(Extent extent);
   void Clear();
 
  private:
-  void Overflow();
+  // Writes out what is in memory, and then `more`.
+  void Overflow(std::string_view more);
 
   TaskContext& task_;
   Reservation reservation_;

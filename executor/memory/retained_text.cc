@@ -41,6 +41,7 @@ void RetainedText::AddChunk(size_t at_least) {
       ThrowIfError(ErrnoError("map", file_->path()));
     }
     file_size_ += full.size();
+    task_.metrics.spill_bytes += full.size();
   }
   const size_t size = (at_least / PageBuffer::kHugePage + 2) * PageBuffer::kHugePage;
   next_ = MapHugePages(size);

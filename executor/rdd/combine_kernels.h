@@ -12,14 +12,16 @@ namespace minispark::internal {
 template <class K, class C, class V, class Create, class Merge, class MakeRoom>
 void CombineRows(CombineTable<K, C>& table, std::span<const std::pair<K, V>> rows, Create& create,
                  Merge& merge, MakeRoom&& make_room) {
-  ForEachStep(rows, [&](std::span<const std::pair<K, V>> step) {
+  while (!rows.empty()) {
+    const auto step = rows.first(std::min(rows.size(), table.step_rows()));
     while (!table.MakeRoom(step)) make_room();
     table.Add(
         step, [&](const auto& row) { return StartCombiner<C>(table.text(), create, row.second); },
         [&](C& combiner, const auto& row) {
           MergeInto(table.text(), merge, combiner, row.second);
         });
-  });
+    rows = rows.subspan(step.size());
+  }
 }
 
 // Whether a table that has made `entries` out of `rows` is worth growing. Among d equally common

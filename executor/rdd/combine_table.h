@@ -39,8 +39,9 @@ class CombineTable {
   void Add(Step<V> rows, Create&& create, Merge&& merge) {
     ForEachSlot(rows, [&](const auto& row, Key key, Slot& slot, bool found) {
       if (found) [[likely]] {
-        if constexpr (OwnsHeap<C>) heap_bytes_ -= HeapBytes(slot.value);
+        heap_bytes_ -= HeapBytes<false>(slot.value);
         merge(slot.value, row);
+        heap_bytes_ += HeapBytes<false>(slot.value);
       } else {
         const Key stored = Stored(key, row.first);
         new (&slot.value) C(create(row));
@@ -49,8 +50,8 @@ class CombineTable {
           has_empty_key_ = true;
         }
         ++size_;
+        heap_bytes_ += HeapBytes(slot.value);
       }
-      if constexpr (OwnsHeap<C>) heap_bytes_ += HeapBytes(slot.value);
     });
   }
 
@@ -108,6 +109,14 @@ class CombineTable {
       std::memset(static_cast<void*>(slots_.data()), 0, slots_.size_bytes());
     }
     reservation_.Resize(slots_.size_bytes());
+  }
+
+  // The rows that the next step may have. Memory is checked between steps, so large combiners call
+  // for short ones.
+  size_t step_rows() const {
+    if constexpr (!OwnsHeap<C>) return kStep;
+    const size_t fitting = kReserveAhead * size_ / std::max<int64_t>(1, heap_bytes_);
+    return std::clamp<size_t>(fitting, 1, kStep);
   }
 
   size_t size() const { return size_; }

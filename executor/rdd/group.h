@@ -27,8 +27,8 @@ class Group {
     using iterator_category = std::forward_iterator_tag;
     using value_type = T;
     using difference_type = std::ptrdiff_t;
-    using pointer = const T*;
-    using reference = T;
+    using reference = std::conditional_t<std::same_as<T, std::string>, GroupText, T>;
+    using pointer = const reference*;
 
     iterator() = default;
     iterator(size_t count, std::string_view bytes)
@@ -39,8 +39,8 @@ class Group {
     }
 
     // By value, since algorithms keep one iterator's value while they advance another.
-    T operator*() const { return value_; }
-    const T* operator->() const { return &value_; }
+    reference operator*() const { return value_; }
+    pointer operator->() const { return &value_; }
     bool operator==(const iterator& other) const { return left_ == other.left_; }
 
     [[gnu::always_inline]] iterator& operator++() {
@@ -58,7 +58,7 @@ class Group {
     size_t left_ = 0;
     ByteReader in_;
     const char* drop_at_ = nullptr;
-    T value_{};
+    reference value_{};
   };
 
   Group() = default;

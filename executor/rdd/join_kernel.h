@@ -1,5 +1,6 @@
 #pragma once
 
+#include "executor/memory/overflow_buffer.h"
 #include "executor/rdd/group_table.h"
 
 namespace minispark::internal {
@@ -55,6 +56,17 @@ class JoinKernel : public Source<JoinedRow<K, V, W, kAllLeft, kAllRight>> {
   static constexpr int kRightSide = 0;
   static constexpr int kLeftSide = 1;
   static constexpr uint64_t kFirstRightPlace = uint64_t{1} << 63;
+  static constexpr size_t kSmallGroupBytes = 256;
+
+  // A left row, or none, and the right rows of its key. A large group is stored once, apart, so
+  // that the disk holds the inputs and not their product.
+  struct Match {
+    std::string_view key;
+    std::optional<V> left;
+    uint64_t partners = 0;
+    std::string_view small_group;
+    Extent large_group;
+  };
 
   void Probe(TaskContext& task, int partition, GroupTable<K>& table, Batcher<Out>& out) const {
     constexpr uint32_t kNoGroup = -1;
@@ -127,37 +139,59 @@ class JoinKernel : public Source<JoinedRow<K, V, W, kAllLeft, kAllRight>> {
     });
 
     SortedRunWriter in_order(task, KeyOrder());
+    OverflowBuffer large_groups(task);
     ByteWriter row;
-    const auto join = [&](std::string_view key_bytes, std::span<const ValueRun> runs) {
-      const K key = SpillKeys<K>::Decode(key_bytes);
-      const auto add = [&](uint64_t place, const Values& values) {
+    const auto pair_up = [&](std::string_view key_bytes, std::span<const ValueRun> runs) {
+      const Group<std::pair<uint64_t, V>> lefts(runs[kLeftSide].count, runs[kLeftSide].bytes);
+      const ValueRun& rights = runs[kRightSide];
+      if ((lefts.empty() && !kAllRight) || (rights.count == 0 && !kAllLeft)) return;
+      Match match{.key = key_bytes, .partners = rights.count};
+      if (rights.bytes.size() <= (lefts.size() > 1 ? kSmallGroupBytes : 64 * kSmallGroupBytes)) {
+        match.small_group = rights.bytes;
+      } else {
+        match.large_group = {large_groups.size(), rights.bytes.size()};
+        large_groups.Append(rights.bytes);
+      }
+      const auto add = [&](uint64_t place) {
         row.Clear();
         row.Put(__builtin_bswap64(place));
-        Write(row, key);
-        Write(row, values);
+        Write(row, match);
         in_order.Add(row.view().substr(0, sizeof place), row.view());
       };
-      const Group<std::pair<uint64_t, V>> lefts(runs[kLeftSide].count, runs[kLeftSide].bytes);
-      const Group<std::pair<uint64_t, W>> rights(runs[kRightSide].count, runs[kRightSide].bytes);
-      for (const auto& [place, value] : lefts) {
-        for (const auto& partner : rights) add(place, Values(value, partner.second));
-        if constexpr (kAllLeft) {
-          if (rights.empty()) add(place, Values(value, std::nullopt));
-        }
-      }
-      if constexpr (kAllRight) {
-        if (!lefts.empty()) return;
-        const uint64_t place = rights.begin()->first;
-        for (const auto& lonely : rights) add(place, Values(std::nullopt, lonely.second));
+      if (lefts.empty()) add(ByteReader(rights.bytes).Get<uint64_t>());
+      for (auto [place, value] : lefts) {
+        match.left.emplace(std::move(value));
+        add(place);
       }
     };
-    spill.Finish(join, [] {});
+    spill.Finish(pair_up, [] {});
+
+    large_groups.Seal();
     in_order.Merge([&](std::span<const SortRecord> records, std::span<const uint64_t> order) {
       for (const uint64_t index : order) {
-        out.Add(Deserialize<Out>(records[index].row().substr(sizeof(uint64_t))));
+        Expand(Deserialize<Match>(records[index].row().substr(sizeof(uint64_t))), large_groups,
+               out);
       }
       out.Flush();
     });
+  }
+
+  static void Expand(const Match& match, OverflowBuffer& large_groups, Batcher<Out>& out) {
+    const K key = SpillKeys<K>::Decode(match.key);
+    const bool large = match.large_group.length > 0;
+    const Group<std::pair<uint64_t, W>> partners(
+        match.partners, large ? large_groups.Read(match.large_group) : match.small_group);
+    if constexpr (kAllLeft) {
+      if (partners.empty()) out.Add(key, Values(*match.left, std::nullopt));
+    }
+    for (auto [place, partner] : partners) {
+      if constexpr (kAllRight) {
+        out.Add(key, Values(match.left, std::move(partner)));
+      } else {
+        out.Add(key, Values(*match.left, std::move(partner)));
+      }
+    }
+    if (large && HasViews<W>) out.Flush();
   }
 
   const Source<Left>& left_;

@@ -3,7 +3,15 @@
 #include <iterator>
 #include <optional>
 
+#include "common/error.h"
+
 namespace minispark::internal {
+
+[[noreturn]] inline void ThrowReadTwice() {
+  throw PermanentError(
+      "These rows are a stream, and have been read to their end. To go over them again, as "
+      "std::max_element does, copy them into a std::vector first.");
+}
 
 // The iterator of a range that is read once. The range has `const T* current()`, which is null at
 // the end, and `Advance()`.
@@ -19,8 +27,11 @@ class OnceIterator {
   OnceIterator() = default;
   explicit OnceIterator(Range* range) : range_(range) {}
 
-  const T& operator*() const { return *range_->current(); }
-  const T* operator->() const { return range_->current(); }
+  const T& operator*() const {
+    if (AtEnd()) ThrowReadTwice();
+    return *range_->current();
+  }
+  const T* operator->() const { return &**this; }
   bool operator==(const OnceIterator& other) const { return AtEnd() == other.AtEnd(); }
   OnceIterator& operator++() {
     range_->Advance();

@@ -52,7 +52,8 @@ class Rows {
   Rows& operator=(const Rows&) = delete;
 
   iterator begin() {
-    if (next_ == end_) Refill();
+    if (next_ == nullptr && had_rows_) internal::ThrowReadTwice();
+    if (next_ == nullptr) Refill();
     return iterator(this);
   }
   iterator end() { return {}; }
@@ -80,6 +81,7 @@ class Rows {
     }
     next_ = batch.empty() ? nullptr : batch.data();
     end_ = next_ + batch.size();
+    had_rows_ |= !batch.empty();
   }
 
   internal::BatchPuller<T> puller_;
@@ -87,6 +89,7 @@ class Rows {
   std::vector<T> copies_;
   const T* next_ = nullptr;
   const T* end_ = nullptr;
+  bool had_rows_ = false;
 };
 
 namespace internal {

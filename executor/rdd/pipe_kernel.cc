@@ -10,6 +10,7 @@
 #include "common/logging.h"
 #include "common/process.h"
 #include "common/status.h"
+#include "executor/environment.h"
 #include "executor/rdd/batcher.h"
 
 namespace minispark::internal {
@@ -45,21 +46,22 @@ class PipeProcess::Impl {
  public:
   Impl(TaskContext& task, const PipeSpec& spec, Sink<std::string_view>& sink)
       : task_(task), command_(spec.command), out_(task, sink) {
-    // In the executor's process group, so that it ends with it.
+    // What it starts must end with an executor's process group or, embedded, with a group of its
+    // own.
     pid_ = ValueOrThrow(Spawn({.program = "/bin/sh",
                                .argv = {"sh", "-c", spec.command},
                                .environment = spec.environment,
                                .input = input_.ends[0],
                                .output = output_.ends[1],
                                .error = errors_.ends[1],
-                               .own_session = false}));
+                               .own_session = task.env.client == nullptr}));
     for (int* end : {input_.ends.data(), &output_.ends[1], &errors_.ends[1]}) Pipe::Close(*end);
     fcntl(input_.ends[1], F_SETFL, O_NONBLOCK);
   }
 
   ~Impl() {
     if (pid_ == 0) return;
-    kill(pid_, SIGKILL);
+    kill(task_.env.client == nullptr ? -pid_ : pid_, SIGKILL);
     WaitForExit(pid_);
   }
 

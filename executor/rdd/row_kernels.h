@@ -9,14 +9,16 @@
 
 namespace minispark::internal {
 
-// Abseil's view, where it is a type of its own, becomes the standard one.
+// Other views become the standard one.
 template <class T>
-using RowType = std::conditional_t<std::same_as<std::decay_t<T>, absl::string_view>,
-                                   std::string_view, std::decay_t<T>>;
+concept OtherView =
+    std::same_as<std::decay_t<T>, absl::string_view> || std::same_as<std::decay_t<T>, GroupText>;
+template <class T>
+using RowType = std::conditional_t<OtherView<T>, std::string_view, std::decay_t<T>>;
 
 template <class T>
 decltype(auto) ToRow(T&& value) {
-  if constexpr (std::same_as<std::decay_t<T>, absl::string_view>) {
+  if constexpr (OtherView<T>) {
     return std::string_view(value.data(), value.size());
   } else {
     return std::forward<T>(value);
@@ -24,7 +26,15 @@ decltype(auto) ToRow(T&& value) {
 }
 
 template <class F, class... Args>
-using ResultOf = RowType<std::invoke_result_t<F&, const Args&...>>;
+struct Call {
+  static_assert(std::invocable<F&, Args...>,
+                "The function cannot be called with this RDD's rows. Take a row by value or const "
+                "reference. Lines of text are std::string_view, not std::string.");
+  using Result = std::invoke_result_t<F&, Args...>;
+};
+
+template <class F, class T>
+using ResultOf = RowType<typename Call<F, const T&>::Result>;
 
 // `Step::Apply(function, rows, out)` does the work on each batch.
 template <class In, class Out, class F, class Step>
@@ -71,6 +81,7 @@ struct MapStep {
 struct FilterStep {
   template <class F, class T>
   static void Apply(F& keep, std::span<const T> rows, Batcher<T>& out) {
+    static_assert(std::is_constructible_v<bool, ResultOf<F, T>>, "A filter must give a bool.");
     if constexpr (OwnsHeap<T>) {
       // Passing on runs of rows where they lie saves copying what they own.
       size_t begin = 0;
@@ -98,6 +109,14 @@ struct RangeElement<Range> {
   using type = RowType<Element<Range>>;
 };
 
+// A range that was made from a temporary string and keeps it, as those of Words and absl::StrSplit.
+template <class Range>
+inline constexpr bool kOwnsText = false;
+template <template <class...> class Range, class... Parameters>
+  requires requires(Range<Parameters...> range) { range.text(); }
+inline constexpr bool kOwnsText<Range<Parameters...>> =
+    (std::same_as<Parameters, std::string> || ...);
+
 // Adds `wrap(element)` for each element of a range or an optional. `check(value)` throws if a view
 // in it may dangle.
 template <class Range, class Out, class Check, class Wrap = std::identity>
@@ -111,9 +130,9 @@ template <class Range, class Out, class Check, class Wrap = std::identity>
     using Passed = std::conditional_t<kMovable, std::remove_reference_t<Item>&&, Item&&>;
     out.AddResult([&] { return Out(wrap(ToRow(static_cast<Passed>(item)))); }, check);
   };
-  if constexpr (std::same_as<Plain, WordRange<std::string>>) {
+  if constexpr (kOwnsText<Plain>) {
     const Emit<Out> emit(out);
-    for (const std::string_view word : range) emit(wrap(word));
+    for (const auto part : range) emit(wrap(ToRow(part)));
   } else if constexpr (std::same_as<Plain, WordRange<std::string_view>>) {
     check(range.text());
     for (const std::string_view word : range) out.Add(wrap(word));

@@ -9,8 +9,6 @@
 namespace minispark::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
-
 // Counts without end. Gives "cancelled" if that ends it, and returns once a task is running.
 std::future<std::string> StartEndlessJob(const std::string& group) {
   const TempDir dir;
@@ -27,7 +25,8 @@ std::future<std::string> StartEndlessJob(const std::string& group) {
       return "cancelled";
     }
   });
-  while (!std::filesystem::exists(marker) && outcome.wait_for(2ms) == std::future_status::timeout) {
+  while (!std::filesystem::exists(marker) &&
+         outcome.wait_for(std::chrono::milliseconds(2)) == std::future_status::timeout) {
   }
   return outcome;
 }
@@ -49,7 +48,7 @@ TEST(JobsTest, CancellingAGroupSparesOtherAndLaterJobs) {
   auto other =
       std::async(std::launch::async, [] { return Numbers(100, 4).Repartition(2).Count(); });
   sc().CancelJobGroup("unrelated");
-  EXPECT_EQ(endless.wait_for(50ms), std::future_status::timeout);
+  EXPECT_EQ(endless.wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
   sc().CancelJobGroup("doomed");
   EXPECT_EQ(endless.get(), "cancelled");
   EXPECT_EQ(other.get(), 100);

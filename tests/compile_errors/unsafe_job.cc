@@ -16,8 +16,13 @@ int main(int argc, char** argv) {
     const auto function = [view = std::string_view(text)](int i) { return i + view.size(); };
 #elif defined(UNSERIALIZABLE_ROW)
     const auto function = [size](int i) { return std::make_shared<size_t>(i + size); };
+#elif defined(WRONG_PARAMETER)
+    const auto function = [size](const std::string& line) { return line.size() + size; };
 #else
     const auto function = [size](int i) { return i + size; };
+#endif
+#if defined(NARROW_ZERO)
+    sc.Range(10).Aggregate(0, std::plus{}, std::plus{});
 #endif
     sc.Parallelize({1, 2}).Map(function).Collect();
   });
