@@ -79,6 +79,10 @@ inline constexpr Setting kMaxFailures{
 inline constexpr Setting kMaxStageAttempts{
     "spark.stage.maxConsecutiveAttempts", kCount, "4",
     "Times that one map output may prove unreadable before the job fails."};
+inline constexpr Setting kSpeculation{
+    "spark.speculation", kBool, "false",
+    "Once 90% of a stage is done, also run each task that has taken three times their median on "
+    "another executor. The first to finish counts."};
 inline constexpr Setting kLocalityWait{
     "spark.locality.wait", kDuration, "3s",
     "How long a free slot waits before it takes a task that is better off on another executor.", 0};
@@ -129,6 +133,7 @@ inline constexpr std::array kAll = {
     &kLocalDir,
     &kCheckpointDir,
     &kLocalityWait,
+    &kSpeculation,
 };
 
 }  // namespace settings

@@ -10,7 +10,7 @@ namespace minispark {
 namespace {
 
 constexpr absl::Duration kLogFlushDelay = absl::Milliseconds(50);
-constexpr absl::Duration kTickInterval = absl::Milliseconds(100);
+constexpr absl::Duration kTickInterval = absl::Microseconds(scheduling::kTickMicros);
 // How long a cancelled task may run on before its executor is killed.
 constexpr absl::Duration kKillPatience = absl::Seconds(3);
 
@@ -18,7 +18,8 @@ scheduling::Limits LimitsFrom(const Config& config) {
   return {
       .max_failures = static_cast<int>(config.Number(settings::kMaxFailures)),
       .max_output_losses = static_cast<int>(config.Number(settings::kMaxStageAttempts)),
-      .locality_ticks = static_cast<int>(config.Duration(settings::kLocalityWait) / kTickInterval)};
+      .locality_ticks = static_cast<int>(config.Duration(settings::kLocalityWait) / kTickInterval),
+      .speculate = config.Flag(settings::kSpeculation)};
 }
 
 scheduling::Event ToEvent(const proto::TaskReport& report) {

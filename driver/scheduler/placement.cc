@@ -12,10 +12,15 @@ namespace {
 constexpr int64_t kQueueAheadMicros = 4000;
 constexpr int kMaxQueuedPerSlot = 256;
 
+// A task is a straggler once this share of its stage is done and it has taken this many times their
+// median. Both are Spark's defaults.
+constexpr double kSpeculationQuantile = 0.9;
+constexpr int64_t kSpeculationMultiplier = 3;
+
 }  // namespace
 
 void Scheduler::Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid) {
-  if (!runnable_.contains(stage.spec.id)) return;
+  if (!runnable_.contains(stage.spec.id) || stage.partitions[index].running != kNoTask) return;
   ++stage.pending_count;
   if (avoid && executors_.size() > 1) {
     const auto next = executors_.upper_bound(*avoid);
@@ -46,6 +51,10 @@ void Scheduler::RebuildQueues(Stage& stage) {
 }
 
 bool Scheduler::wants_ticks() const {
+  return WaitsForLocality() || (limits_.speculate && !tasks_.empty());
+}
+
+bool Scheduler::WaitsForLocality() const {
   return std::ranges::any_of(runnable_,
                              [this](StageId id) { return !stages_.at(id).pending_on.empty(); });
 }
@@ -62,8 +71,36 @@ Load Scheduler::CurrentLoad() const {
 }
 
 void Scheduler::Apply(const Tick& /*event*/) {
+  ++ticks_;
   if (executors_by_backlog_.empty() || executors_by_backlog_.begin()->first >= 0) return;
   for (const StageId id : runnable_) ++stages_.at(id).idle_ticks;
+  if (limits_.speculate) Speculate();
+}
+
+void Scheduler::Speculate() {
+  for (const StageId id : runnable_) {
+    Stage& stage = stages_.at(id);
+    const int count = static_cast<int>(stage.partitions.size());
+    const int enough = std::max(1, static_cast<int>(kSpeculationQuantile * count));
+    if (stage.pending_count > 0 || count - stage.missing < enough) continue;
+    const auto median = stage.run_micros.begin() + std::ssize(stage.run_micros) / 2;
+    std::ranges::nth_element(stage.run_micros, median);
+    // The first tick may come at once after the launch.
+    const int64_t patience = kSpeculationMultiplier * *median / kTickMicros + 2;
+    for (int index = 0; index < count; ++index) {
+      Partition& partition = stage.partitions[index];
+      if (partition.running == kNoTask || partition.speculative != kNoTask) continue;
+      const Task& slow = tasks_.at(partition.running);
+      if (ticks_ - slow.launch_tick < patience) continue;
+      for (const auto& [backlog, executor] : executors_by_backlog_) {
+        if (backlog >= 0) break;
+        if (executor == slow.executor || !HasRoom(executors_.at(executor), stage, partition))
+          continue;
+        partition.speculative = Launch(stage, index, executor);
+        break;
+      }
+    }
+  }
 }
 
 void Scheduler::FillSlots() {
@@ -74,7 +111,7 @@ void Scheduler::FillSlots() {
     const auto [backlog, id] = *next;
     if (LaunchOn(id)) {
       next = executors_by_backlog_.upper_bound({backlog, id});
-    } else if (backlog >= 0 && executors_.at(id).suspects == 0 && !wants_ticks()) {
+    } else if (backlog >= 0 && executors_.at(id).suspects == 0 && !WaitsForLocality()) {
       return;
     } else {
       ++next;
@@ -109,15 +146,19 @@ bool Scheduler::LaunchOn(ExecutorId id) {
   if (queue.empty())
     std::erase_if(best->pending_on, [](auto& entry) { return entry.second.empty(); });
 
-  Partition& partition = best->partitions[index];
-  partition.running = next_task_++;
-  jobs_.at(best->job).last_task = partition.running;
-  const Task task{best->spec.id, index, best->job, id, partition.crashes};
-  tasks_.emplace_hint(tasks_.end(), partition.running, task);
-  Account(partition.running, task, +1);
-  actions_.emplace_back(LaunchTask{partition.running, task.stage, best->spec.partitions[index],
-                                   partition.attempts++, id});
+  best->partitions[index].running = Launch(*best, index, id);
   return true;
+}
+
+TaskId Scheduler::Launch(Stage& stage, int index, ExecutorId executor) {
+  Partition& partition = stage.partitions[index];
+  const TaskId id = jobs_.at(stage.job).last_task = next_task_++;
+  const Task task{stage.spec.id, index, stage.job, executor, partition.crashes, ticks_};
+  tasks_.emplace_hint(tasks_.end(), id, task);
+  Account(id, task, +1);
+  actions_.emplace_back(
+      LaunchTask{id, task.stage, stage.spec.partitions[index], partition.attempts++, executor});
+  return id;
 }
 
 std::deque<int>* Scheduler::QueueFor(Stage& stage, ExecutorId id) const {

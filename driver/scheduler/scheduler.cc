@@ -82,6 +82,8 @@ void Scheduler::Apply(const TaskSucceeded& event) {
   Stage& stage = stages_.at(task->stage);
   Partition& partition = stage.partitions[task->index];
   partition.output = event.task;
+  KillAttempts(partition);
+  if (limits_.speculate) stage.run_micros.push_back(event.run_micros);
   partition.worker = executors_.at(task->executor).worker;
   partition.failures = partition.crashes = 0;
   const std::optional<uint64_t> earlier = std::exchange(partition.digest, event.digest);
@@ -125,7 +127,8 @@ void Scheduler::Apply(const TaskStopped& event) {
   Stage& stage = stages_.at(task->stage);
   // It waited behind a long task, so queueing ahead stops until short ones are seen again.
   stage.typical_micros = -1;
-  --stage.partitions[task->index].attempts;
+  if (Partition& partition = stage.partitions[task->index]; partition.running == kNoTask)
+    --partition.attempts;
   Enqueue(stage, task->index);
 }
 
@@ -149,7 +152,9 @@ std::optional<Scheduler::Task> Scheduler::Retire(TaskId id) {
   tasks_.erase(found);
   Account(id, task, -1);
   if (task.killed) return std::nullopt;
-  stages_.at(task.stage).partitions[task.index].running = kNoTask;
+  Partition& partition = stages_.at(task.stage).partitions[task.index];
+  if (partition.running == id) partition.running = partition.speculative;
+  partition.speculative = kNoTask;
   return task;
 }
 
@@ -218,13 +223,19 @@ void Scheduler::FinishJob(JobId job, std::optional<std::string> error) {
   replan_ = true;
 }
 
+void Scheduler::KillAttempts(Partition& partition) {
+  for (TaskId* attempt : {&partition.running, &partition.speculative}) {
+    if (*attempt == kNoTask) continue;
+    Task& task = tasks_.at(*attempt);
+    task.killed = true;
+    actions_.emplace_back(KillTask{std::exchange(*attempt, kNoTask), task.executor});
+  }
+}
+
 void Scheduler::CloseStage(Stage& stage) {
   for (Partition& partition : stage.partitions) {
     partition.failures = partition.crashes = 0;
-    if (partition.running == kNoTask) continue;
-    Task& task = tasks_.at(partition.running);
-    task.killed = true;
-    actions_.emplace_back(KillTask{std::exchange(partition.running, kNoTask), task.executor});
+    KillAttempts(partition);
   }
   if (std::exchange(stage.open, false)) {
     actions_.emplace_back(EndStage{stage.spec.id, stage.missing == 0});

@@ -9,12 +9,17 @@
 
 namespace minispark::scheduling {
 
+// The time that one Tick stands for.
+inline constexpr int64_t kTickMicros = 100'000;
+
 struct Limits {
   // Of one partition, after which its jobs fail.
   int max_failures = 4;
   int max_output_losses = 4;
   // Ticks for which a slot stays idle rather than take a task whose input is cached elsewhere.
   int locality_ticks = 6;
+  // Whether a task that takes far longer than the rest of its stage is also run elsewhere.
+  bool speculate = false;
 };
 
 // Decides which task runs where, and what to run again after a failure.
@@ -31,7 +36,7 @@ class Scheduler {
   // Whether every task of the stage has output that is not known to be lost.
   bool IsComplete(StageId stage) const;
   bool IsOutstanding(TaskId task) const { return tasks_.contains(task); }
-  // Whether tasks are waiting for a particular executor.
+  // Whether anything may happen just because time passes.
   bool wants_ticks() const;
   Load CurrentLoad() const;
 
@@ -40,6 +45,8 @@ class Scheduler {
 
   struct Partition {
     TaskId running = kNoTask;
+    // A second attempt, only while the first is running.
+    TaskId speculative = kNoTask;
     // The attempt whose result counts, and for a map stage the worker that has it.
     TaskId output = kNoTask;
     WorkerId worker = 0;
@@ -69,6 +76,8 @@ class Scheduler {
     int idle_ticks = 0;
     // A moving average. Negative while unknown.
     int64_t typical_micros = -1;
+    // Of its successes, if stragglers are looked for.
+    std::vector<int64_t> run_micros;
   };
 
   struct Job {
@@ -84,6 +93,7 @@ class Scheduler {
     JobId job = 0;
     ExecutorId executor = 0;
     int crashes = 0;
+    int64_t launch_tick = 0;
     bool killed = false;
   };
 
@@ -120,6 +130,7 @@ class Scheduler {
   void RollBackAfter(StageId changed);
   void FailJobsNeeding(StageId stage, const std::string& error);
   void FinishJob(JobId job, std::optional<std::string> error);
+  void KillAttempts(Partition& partition);
   void CloseStage(Stage& stage);
   // Works out anew which stages the jobs need, and which of those can run.
   void Replan();
@@ -129,6 +140,9 @@ class Scheduler {
   void RebuildQueues(Stage& stage);
   void FillSlots();
   bool LaunchOn(ExecutorId id);
+  TaskId Launch(Stage& stage, int index, ExecutorId executor);
+  bool WaitsForLocality() const;
+  void Speculate();
   std::deque<int>* QueueFor(Stage& stage, ExecutorId id) const;
   bool HasRoom(const Executor& executor, const Stage& stage, const Partition& partition) const;
   void Account(TaskId id, const Task& task, int change);
@@ -144,6 +158,7 @@ class Scheduler {
   std::set<StageId> runnable_;
   int total_slots_ = 0;
   TaskId next_task_ = 0;
+  int64_t ticks_ = 0;
   bool replan_ = false;
   std::vector<Action> actions_;
 };

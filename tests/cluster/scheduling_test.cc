@@ -49,5 +49,19 @@ TEST_F(SchedulingTest, IdleExecutorsGoAndComeBackToTheirShuffle) {
   EXPECT_THAT(Column<int>(cluster_.Tasks(0), "task"), ElementsAre(0, 1, 2, 3, 4, 5));
 }
 
+TEST(SpeculationTest, AStragglerIsRunElsewhereAndCountsOnce) {
+  const TempDir gate_dir;
+  const Cluster cluster;
+  cluster.Start();
+  EXPECT_THAT(cluster.Run({"submit", "--conf", "spark.speculation=true", kScenarios, "straggler",
+                           gate_dir.path()}),
+              Prints("4950 5050\n"));
+  const Json tasks = cluster.Tasks(0);
+  EXPECT_EQ(tasks.at(0).at("state"), "killed");
+  EXPECT_EQ(tasks.at(1).at("state"), "succeeded");
+  EXPECT_EQ(tasks.at(1).at("task"), 0);
+  EXPECT_NE(tasks.at(1).at("executor"), tasks.at(0).at("executor"));
+}
+
 }  // namespace
 }  // namespace minispark::test

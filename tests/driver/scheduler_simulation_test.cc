@@ -22,6 +22,7 @@ struct Shape {
   int executors = 0;
   int most_tasks = 0;
   int faulty_steps = 0;
+  bool speculate = false;
 };
 
 class Simulation {
@@ -43,13 +44,14 @@ class Simulation {
 
   int finished_jobs() const { return finished_jobs_; }
   int repeated_commits() const { return repeated_commits_; }
+  int speculative_launches() const { return speculative_launches_; }
 
  private:
   struct Stage {
     StageSpec spec;
     // The attempt that counts, for each task.
     std::map<int, TaskId> outputs;
-    std::set<int> live;
+    std::multiset<int> live;
     std::set<int> ever_committed;
   };
   struct Task {
@@ -134,6 +136,7 @@ class Simulation {
   }
 
   void Progress(bool faulty) {
+    if (shape_.speculate && Chance(0.5)) Feed(Tick{});
     if (!reports_.empty() && (unrun_.empty() || Chance(0.5))) {
       const Event report = TakeAny(reports_);
       if (faulty && Chance(0.1)) reports_.push_back(report);
@@ -212,15 +215,18 @@ class Simulation {
   bool Retire(TaskId id) {
     Task& task = tasks_.at(id);
     if (!std::exchange(task.wanted, false)) return false;
-    stages_[task.launch.stage].live.erase(task.launch.partition);
+    stages_[task.launch.stage].live.extract(task.launch.partition);
     return true;
   }
 
   void OnLaunch(const LaunchTask& launch) {
     Stage& stage = stages_[launch.stage];
     Require(executors_.contains(launch.executor), "tasks go to living executors");
-    Require(stage.live.insert(launch.partition).second,
-            "a partition has one wanted attempt at most");
+    const size_t others = stage.live.count(launch.partition);
+    Require(others <= shape_.speculate,
+            "a partition has one wanted attempt, and perhaps a speculative one");
+    speculative_launches_ += static_cast<int>(others);
+    stage.live.insert(launch.partition);
     Require(stage.spec.is_map || !stage.outputs.contains(launch.partition),
             "a result is made once");
     for (const StageId parent : stage.spec.parents) {
@@ -263,7 +269,10 @@ class Simulation {
 
   std::mt19937_64 random_;
   const Shape shape_;
-  Scheduler scheduler_{{.max_failures = 1000, .max_output_losses = 1000, .locality_ticks = 2}};
+  Scheduler scheduler_{{.max_failures = 1000,
+                        .max_output_losses = 1000,
+                        .locality_ticks = 2,
+                        .speculate = shape_.speculate}};
   std::map<ExecutorId, WorkerId> executors_;
   std::vector<Stage> stages_;
   std::vector<StageId> map_stages_;
@@ -279,20 +288,26 @@ class Simulation {
   uint64_t digest_ = 0;
   int finished_jobs_ = 0;
   int repeated_commits_ = 0;
+  int speculative_launches_ = 0;
 };
 
 TEST(SchedulerSimulationTest, KeepsItsInvariantsUnderFaults) {
   int finished_jobs = 0;
   int repeated_commits = 0;
+  int speculative_launches = 0;
   for (int seed = 0; seed < 2000; ++seed) {
-    Simulation simulation(
-        seed, {.executors = 1 + seed % 5, .most_tasks = 1 + seed % 13, .faulty_steps = 200});
+    Simulation simulation(seed, {.executors = 1 + seed % 5,
+                                 .most_tasks = 1 + seed % 13,
+                                 .faulty_steps = 200,
+                                 .speculate = seed % 2 == 1});
     ASSERT_NO_THROW(simulation.Run()) << "seed " << seed;
     finished_jobs += simulation.finished_jobs();
     repeated_commits += simulation.repeated_commits();
+    speculative_launches += simulation.speculative_launches();
   }
   EXPECT_GT(finished_jobs, 2000);
   EXPECT_GT(repeated_commits, 2000);
+  EXPECT_GT(speculative_launches, 1000);
 }
 
 TEST(SchedulerSimulationTest, KeepsThemWithTwoThousandExecutors) {

@@ -58,6 +58,20 @@ void RandomKeys(Context& sc, Args args) {
   absl::PrintF("%d %d\n", rows.size(), std::set(rows.begin(), rows.end()).size());
 }
 
+// straggler GATE: prints the sum of 0 to 99, and an accumulator's of 1 to 100. The first attempt at
+// task 0 stops at the gate, having added its first row.
+void Straggler(Context& sc, Args args) {
+  const auto total = sc.Accumulator();
+  const auto add = [total](const std::string& gate, int i) {
+    total += i + 1;
+    const TaskInfo& task = CurrentTask();
+    if (i == 0 && task.attempt == 0) Gate(gate).Arrive(task.executor);
+    return i;
+  };
+  const int64_t sum = Numbers(sc, 100, 4).Map(Bind(add, args[1])).Sum();
+  absl::PrintF("%d %d\n", sum, total.Value());
+}
+
 // Four tasks each say their number in four ways.
 void Print(Context& sc, Args /*args*/) {
   Numbers(sc, 4, 4)
@@ -119,10 +133,10 @@ int Exit(Context& sc, Args args) {
 
 int RunScenario(Context& sc, Args args) {
   if (args[0] == "exit") return Exit(sc, args);
-  Scenarios scenarios = {{"gated_sum", GatedSum},       {"print", Print},
-                         {"random_keys", RandomKeys},   {"read_shipped_file", ReadShippedFile},
-                         {"segfault", Segfault},        {"share", Share},
-                         {"throw_in_task", ThrowInTask}};
+  Scenarios scenarios = {{"gated_sum", GatedSum},     {"print", Print},
+                         {"random_keys", RandomKeys}, {"read_shipped_file", ReadShippedFile},
+                         {"segfault", Segfault},      {"share", Share},
+                         {"straggler", Straggler},    {"throw_in_task", ThrowInTask}};
   scenarios.merge(SchedulingScenarios());
   scenarios.merge(SharingScenarios());
   scenarios.merge(StorageScenarios());
