@@ -70,6 +70,7 @@ TEST(NaturalCodeTest, ViewsOfAGroupsStringsLiveAsLongAsTheGroup) {
   EXPECT_EQ(firsts.First().first, b);
   const auto joined = groups.MapValues([](const Group<std::string>& values) {
     std::string all;
+    // NOLINTNEXTLINE(performance-implicit-conversion-in-loop): the conversion is what is tested.
     for (const std::string& value : values) all += value;
     return all;
   });
@@ -122,14 +123,14 @@ TEST(NaturalCodeTest, AHotKeyOfAJoinSpillsItsInputAndNotItsProduct) {
 
 TEST(NaturalCodeTest, BroadcastsThatWerePushedOutAreFetchedAgain) {
   std::vector<Broadcast<std::string>> all;
-  for (char c = 'a'; c < 'i'; ++c) {
-    const auto text = all.emplace_back(sc().Broadcast(std::string(10'000'000, c)));
+  for (char c = 'a'; c < 'k'; ++c) {
+    const auto text = all.emplace_back(sc().Broadcast(std::string(8'000'000, c)));
     EXPECT_EQ(sc().Range(0, 1, 1, 1).Map([text](int64_t) { return text->back(); }).First(), c);
   }
   const auto oldest = all.front();
   EXPECT_EQ(sc().Range(4).Map([oldest](int64_t) { return std::ranges::count(*oldest, 'a'); }).Sum(),
-            40'000'000);
-  EXPECT_EQ(oldest->size(), 10'000'000);
+            32'000'000);
+  EXPECT_EQ(oldest->size(), 8'000'000);
   for (const auto& text : all) text.Destroy();
 }
 

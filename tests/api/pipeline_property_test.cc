@@ -23,7 +23,7 @@ struct NumberOf {
   }
   int64_t operator()(const Group<std::string>& group) const {
     int64_t sum = 0;
-    for (const std::string& value : group) sum = Add(sum, (*this)(value));
+    for (const std::string_view value : group) sum = Add(sum, (*this)(std::string(value)));
     return sum;
   }
   template <class A, class B>

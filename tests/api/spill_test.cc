@@ -39,7 +39,7 @@ struct Brief {
   }
   std::string operator()(const Group<std::string>& group) const {
     std::string all;
-    for (const std::string& text : group) all += (*this)(text) + ",";
+    for (const std::string_view text : group) all += (*this)(std::string(text)) + ",";
     return all;
   }
   template <class A, class B>
@@ -129,7 +129,9 @@ Rdd<TextPair> Skewed() {
 int64_t InOrder(const Group<std::string>& group) {
   int64_t total = 0;
   for (int pass = 0; pass < 2; ++pass) {
-    for (int64_t next = 0; const std::string& value : group) total += std::stoll(value) == next++;
+    for (int64_t next = 0; const std::string_view value : group) {
+      total += std::stoll(std::string(value)) == next++;
+    }
   }
   return total;
 }
