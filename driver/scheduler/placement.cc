@@ -45,8 +45,7 @@ void Scheduler::RebuildQueues(Stage& stage) {
   stage.pending_count = stage.idle_ticks = 0;
   runnable_.insert(stage.spec.id);
   for (int index = 0; index < stage.partitions.size(); ++index) {
-    const Partition& partition = stage.partitions[index];
-    if (partition.output == kNoTask && partition.running == kNoTask) Enqueue(stage, index);
+    if (stage.partitions[index].output == kNoTask) Enqueue(stage, index);
   }
 }
 

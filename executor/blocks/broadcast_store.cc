@@ -69,7 +69,7 @@ class PieceFetcher {
     const proto::PieceSource source = Ask();
     if (source.wait()) return std::nullopt;
     const uint64_t offset = piece * rpc::kBroadcastPieceBytes;
-    const absl::StatusOr<std::string> content =
+    absl::StatusOr<std::string> content =
         source.has_worker() ? FromWorker(source.worker(), piece)
                             : FromDriver(task_, ref_.id, offset,
                                          std::min(rpc::kBroadcastPieceBytes, ref_.size - offset));
@@ -82,7 +82,7 @@ class PieceFetcher {
     request_.set_stored(MakePrivateDirs(dir_).ok() &&
                         WriteFileAtomically(BroadcastPiecePath(dir_, piece), *content).ok());
     Ask();
-    return *content;
+    return *std::move(content);
   }
 
   proto::PieceSource Ask() const {
