@@ -57,7 +57,7 @@ target_compile_definitions(cluster_harness PUBLIC
   MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MINISPARK_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
-minispark_test_binary(scenarios cluster/job)
+minispark_test_binary(scenarios cluster/job faults/job)
 target_link_libraries(scenarios PRIVATE minispark::minispark minispark_tests)
 
 minispark_test_binary(cluster_tests cluster)
@@ -66,6 +66,13 @@ add_dependencies(cluster_tests minispark_cli scenarios bench_memory
                  cogroup k_means log_report page_rank sort_lines tiny_tasks word_count)
 add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1)
 set_tests_properties(cluster PROPERTIES TIMEOUT 300)
+
+# One suite for each row of the fault matrix in docs/reliability.md.
+minispark_test_binary(fault_tests faults)
+target_link_libraries(fault_tests PRIVATE cluster_harness GTest::gmock_main)
+add_dependencies(fault_tests minispark_cli scenarios tiny_tasks)
+add_test(NAME faults COMMAND fault_tests --gtest_brief=1 --gtest_filter=-*.Slow*)
+set_tests_properties(faults PROPERTIES TIMEOUT 600)
 
 add_subdirectory(compile_errors)
 add_subdirectory(docs)

@@ -131,21 +131,34 @@ int Exit(Context& sc, Args args) {
   return static_cast<int>(args.Int(1));
 }
 
+const bool kAdded = AddScenarios({{"gated_sum", GatedSum},
+                                  {"print", Print},
+                                  {"random_keys", RandomKeys},
+                                  {"read_shipped_file", ReadShippedFile},
+                                  {"segfault", Segfault},
+                                  {"share", Share},
+                                  {"straggler", Straggler},
+                                  {"throw_in_task", ThrowInTask}});
+
+Scenarios& AllScenarios() {
+  static Scenarios all;
+  return all;
+}
+
 int RunScenario(Context& sc, Args args) {
   if (args[0] == "exit") return Exit(sc, args);
-  Scenarios scenarios = {{"gated_sum", GatedSum},     {"print", Print},
-                         {"random_keys", RandomKeys}, {"read_shipped_file", ReadShippedFile},
-                         {"segfault", Segfault},      {"share", Share},
-                         {"straggler", Straggler},    {"throw_in_task", ThrowInTask}};
-  scenarios.merge(SchedulingScenarios());
-  scenarios.merge(SharingScenarios());
-  scenarios.merge(StorageScenarios());
-  if (!scenarios.contains(args[0])) throw Error("There is no scenario " + args[0]);
-  scenarios.at(args[0])(sc, args);
+  if (!AllScenarios().contains(args[0])) throw Error("There is no scenario " + args[0]);
+  AllScenarios().at(args[0])(sc, args);
   return 0;
 }
 
 }  // namespace
+
+bool AddScenarios(Scenarios scenarios) noexcept {
+  AllScenarios().merge(scenarios);
+  return true;
+}
+
 }  // namespace minispark::test
 
 int main(int argc, char** argv) { return minispark::Run(argc, argv, minispark::test::RunScenario); }

@@ -1,4 +1,4 @@
-// The families of scenarios, by name. A scenario's first argument is its own name.
+// The jobs that tests submit, by name. A scenario's first argument is its own name.
 #pragma once
 
 #include <minispark.h>
@@ -12,8 +12,7 @@ using Scenarios = std::map<std::string, void (*)(Context&, Args)>;
 // Stands for an executor's number when it is the driver that arrives at a gate.
 inline constexpr int kDriver = -1;
 
-Scenarios SchedulingScenarios();
-Scenarios SharingScenarios();
-Scenarios StorageScenarios();
+// Each file of scenarios calls this before `main`, to initialize a constant.
+bool AddScenarios(Scenarios scenarios) noexcept;
 
 }  // namespace minispark::test

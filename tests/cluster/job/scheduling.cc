@@ -73,12 +73,9 @@ void IdleBetween(Context& sc, Args args) {
   absl::PrintF("%d\n", shuffled.MapPartitions(Bind(meet, args[1])).Sum());
 }
 
+const bool kAdded = AddScenarios({{"cancel_endless", CancelEndless},
+                                  {"idle_between", IdleBetween},
+                                  {"two_threads", TwoThreads}});
+
 }  // namespace
-
-Scenarios SchedulingScenarios() {
-  return {{"cancel_endless", CancelEndless},
-          {"idle_between", IdleBetween},
-          {"two_threads", TwoThreads}};
-}
-
 }  // namespace minispark::test

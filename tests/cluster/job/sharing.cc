@@ -56,8 +56,7 @@ void Accumulate(Context& sc, Args args) {
   absl::PrintF("sum %d, counted %d and %d\n", sum, before.Value(), after.Value());
 }
 
+const bool kAdded = AddScenarios({{"accumulate", Accumulate}, {"broadcast", BroadcastText}});
+
 }  // namespace
-
-Scenarios SharingScenarios() { return {{"accumulate", Accumulate}, {"broadcast", BroadcastText}}; }
-
 }  // namespace minispark::test

@@ -55,11 +55,8 @@ void Reopen(Context& sc, Args args) {
   absl::PrintF("sum %d in %d partitions\n", numbers.Sum(), numbers.NumPartitions());
 }
 
+const bool kAdded = AddScenarios(
+    {{"cache", Cache}, {"checkpoint", Checkpoint}, {"reopen", Reopen}, {"unpersist", Unpersist}});
+
 }  // namespace
-
-Scenarios StorageScenarios() {
-  return {
-      {"cache", Cache}, {"checkpoint", Checkpoint}, {"reopen", Reopen}, {"unpersist", Unpersist}};
-}
-
 }  // namespace minispark::test
