@@ -31,18 +31,16 @@ std::optional<Placement> Fit(const ExecutorRequest& request, const std::vector<W
   return placement;
 }
 
-}  // namespace
-
-std::vector<Placement> PlaceExecutors(const ExecutorRequest& request,
-                                      std::vector<WorkerRoom> workers) {
+std::vector<Placement> Spread(const ExecutorRequest& request, std::vector<WorkerRoom> workers,
+                              bool use_avoided) {
   int wanted = request.executors == 0 ? request.limit : std::min(request.executors, request.limit);
-  for (const WorkerRoom& worker : workers) wanted -= worker.executors;
+  wanted -= request.held;
   std::vector<Placement> placements;
   for (size_t before = -1; placements.size() != before;) {
     before = placements.size();
     for (size_t index = 0; index < workers.size() && wanted > 0; ++index) {
       const std::optional<Placement> placement = Fit(request, workers, index);
-      if (!placement) continue;
+      if (!placement || (workers[index].avoided && !use_avoided)) continue;
       workers[index].free_cores -= placement->cores;
       workers[index].free_memory -= placement->memory;
       placements.push_back(*placement);
@@ -50,6 +48,15 @@ std::vector<Placement> PlaceExecutors(const ExecutorRequest& request,
     }
   }
   return placements;
+}
+
+}  // namespace
+
+std::vector<Placement> PlaceExecutors(const ExecutorRequest& request,
+                                      const std::vector<WorkerRoom>& workers) {
+  std::vector<Placement> placements = Spread(request, workers, /*use_avoided=*/false);
+  if (!placements.empty() || request.held > 0) return placements;
+  return Spread(request, workers, /*use_avoided=*/true);
 }
 
 std::string WhyUnsatisfiable(const ExecutorRequest& request, std::vector<WorkerRoom> workers) {

@@ -15,6 +15,8 @@ struct ExecutorRequest {
   int64_t memory = 0;
   // Holds back what would fit, under dynamic allocation.
   int limit = std::numeric_limits<int>::max();
+  // How many the application has already.
+  int held = 0;
 };
 
 struct WorkerRoom {
@@ -22,8 +24,8 @@ struct WorkerRoom {
   int64_t memory = 0;
   int free_cores = 0;
   int64_t free_memory = 0;
-  // Of the application that asks.
-  int executors = 0;
+  // By the application that asks.
+  bool avoided = false;
 };
 
 struct Placement {
@@ -35,9 +37,10 @@ struct Placement {
 };
 
 // The further executors that fit, spread over the workers. By default an executor takes all of a
-// worker's free cores, and the matching share of its memory.
+// worker's free cores, and the matching share of its memory. An avoided worker is used only if the
+// application would otherwise have no executor at all.
 std::vector<Placement> PlaceExecutors(const ExecutorRequest& request,
-                                      std::vector<WorkerRoom> workers);
+                                      const std::vector<WorkerRoom>& workers);
 
 // Why not even idle workers could meet the request. Empty if they could.
 std::string WhyUnsatisfiable(const ExecutorRequest& request, std::vector<WorkerRoom> workers);

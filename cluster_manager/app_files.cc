@@ -39,25 +39,31 @@ void TrimCache(const fs::path& cache) {
 
 }  // namespace
 
-AppFiles::AppFiles(fs::path work_dir, proto::AppDescription app)
+AppFiles::AppFiles(fs::path work_dir, fs::path dir, proto::AppDescription app,
+                   rpc::Credentials credentials)
     : work_dir_(std::move(work_dir)),
+      dir_(std::move(dir)),
       app_(std::move(app)),
-      dir_(AppScratchDir(work_dir_, app_.id())) {}
+      credentials_(std::move(credentials)) {}
 
 AppFiles::~AppFiles() { RemoveTree(dir_); }
 
-absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials) {
+absl::StatusOr<std::string> AppFiles::Fetch() {
   const std::lock_guard lock(fetching_);
   if (!IsSha256(app_.binary().sha256())) return absl::InvalidArgumentError("malformed SHA-256");
+  if (!std::ranges::all_of(app_.files(), IsPlainName, &proto::ShippedFile::name)) {
+    return absl::InvalidArgumentError("a file's name is a path");
+  }
   const fs::path cache = work_dir_ / "binaries";
   MS_RETURN_IF_ERROR(MakePrivateDirs(cache));
   MS_RETURN_IF_ERROR(MakePrivateDirs(ShippedFilesDir(dir_)));
-  rpc::Client client(credentials, absl::Seconds(30));
+  rpc::Client client(credentials_, absl::Seconds(30));
 
   const fs::path cached = cache / app_.binary().sha256();
   const fs::path binary = dir_ / "minispark-executor";
-  // Either link may fail harmlessly: the cache lacks the binary, or has just gained it.
   std::error_code ignored;
+  if (fs::file_size(cached, ignored) != app_.binary().size()) RemoveTree(cached);
+  // Either link may fail harmlessly: the cache lacks the binary, or has just gained it.
   fs::create_hard_link(cached, binary, ignored);
   MS_RETURN_IF_ERROR(FetchFile(client, app_.binary(), binary));
   fs::create_hard_link(binary, cached, ignored);
@@ -65,7 +71,6 @@ absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials)
   TrimCache(cache);
 
   for (const proto::ShippedFile& file : app_.files()) {
-    if (!IsPlainName(file.name())) return absl::InvalidArgumentError("a file's name is a path");
     MS_RETURN_IF_ERROR(FetchFile(client, file, ShippedFilesDir(dir_) / file.name()));
   }
   return binary.string();
@@ -73,7 +78,7 @@ absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials)
 
 absl::Status AppFiles::FetchFile(rpc::Client& client, const proto::ShippedFile& file,
                                  const fs::path& path) const {
-  if (access(path.c_str(), F_OK) == 0) return absl::OkStatus();
+  if (std::error_code ignored; fs::file_size(path, ignored) == file.size()) return absl::OkStatus();
   const std::string partial = dir_ / "partial";
   MS_ASSIGN_OR_RETURN(File copy, File::Open(partial, O_RDWR | O_CREAT | O_TRUNC, 0700));
   const absl::Status copied =

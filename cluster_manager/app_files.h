@@ -12,12 +12,13 @@ namespace minispark {
 // the folder, shuffle files and all. Thread-safe.
 class AppFiles {
  public:
-  AppFiles(std::filesystem::path work_dir, proto::AppDescription app);
+  AppFiles(std::filesystem::path work_dir, std::filesystem::path dir, proto::AppDescription app,
+           rpc::Credentials credentials);
   ~AppFiles();
 
   // Blocks until the files are here, and gives the binary's path. Binaries are cached by their
   // SHA-256, so a job that is submitted again is not copied again.
-  absl::StatusOr<std::string> Fetch(const rpc::Credentials& credentials);
+  absl::StatusOr<std::string> Fetch();
 
   const std::filesystem::path& dir() const { return dir_; }
 
@@ -26,8 +27,9 @@ class AppFiles {
                          const std::filesystem::path& path) const;
 
   const std::filesystem::path work_dir_;
-  const proto::AppDescription app_;
   const std::filesystem::path dir_;
+  const proto::AppDescription app_;
+  const rpc::Credentials credentials_;
   std::mutex fetching_;
 };
 

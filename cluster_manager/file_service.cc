@@ -48,6 +48,9 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
     const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
     return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
   });
+  server.Handle<proto::ReadOutputRequest>(rpc::kReadOutput, [](const auto& request) {
+    return ReadFrom(DriverOutputPath(request.app(), request.standard_error()), request.offset());
+  });
   server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
     return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
   });

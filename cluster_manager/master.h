@@ -1,61 +1,45 @@
 #pragma once
 
-#include <list>
-#include <map>
+#include <future>
 #include <memory>
 
-#include "cluster_manager/allocation.h"
-#include "common/ids.h"
+#include "cluster_manager/applications.h"
+#include "cluster_manager/submissions.h"
 #include "common/rpc/server.h"
-#include "proto/cluster.pb.h"
 
 namespace minispark {
 
-// Grants workers' cores and memory to applications, first come first served, and tells each driver
-// when an executor or a worker is gone. It never sees a task. All of it runs on the server's loop.
+// Takes the calls of workers, drivers and the command line. It never sees a task, and running
+// applications outlive it: workers and drivers tell the next one all that it needs. All of it runs
+// on the server's loop.
 class Master {
  public:
-  // Serves until destroyed.
-  explicit Master(std::unique_ptr<rpc::Server> server);
+  // Serves until destroyed. Submissions are kept in `submissions_dir`.
+  Master(std::unique_ptr<rpc::Server> server, const std::filesystem::path& submissions_dir);
   ~Master();
 
   const rpc::Address& address() const { return server_->address(); }
 
+  // For when no master will follow. Blocks until the drivers have heard, or for a second.
+  void EndApplications();
+
  private:
   using StreamPtr = std::shared_ptr<rpc::Stream>;
 
-  struct Worker {
-    StreamPtr stream;
-    proto::WorkerHello hello;
-    std::map<std::pair<AppId, int>, proto::ClusterStatus::Executor> executors;
-  };
-  struct App {
-    StreamPtr stream;
-    proto::AppDescription description;
-    ExecutorRequest request;
-    int next_executor = 0;
-    // What it was last told, which is not repeated.
-    std::optional<std::string> last_notice;
-  };
-
+  void HandleCommands();
   void AcceptWorker(const StreamPtr& stream);
-  void OnWorkerMessage(Worker& worker, const proto::WorkerToMaster& message);
+  void Register(const StreamPtr& stream, proto::WorkerHello hello);
+  void OnWorkerMessage(uint64_t id, const proto::WorkerToMaster& message);
   void RemoveWorker(uint64_t id, const std::string& why);
-
   void AcceptDriver(const StreamPtr& stream);
-  void KillExecutor(AppId app, int executor);
-  void RemoveApp(AppId id);
-  absl::Status KillApp(AppId id);
-  App* FindApp(AppId id);
-
-  void Allocate();
-  void AllocateTo(App& app);
-  proto::ClusterStatus Status() const;
+  absl::Status Kill(AppId id);
 
   const std::unique_ptr<rpc::Server> server_;
-  std::map<uint64_t, Worker> workers_;
-  // In the order of arrival.
-  std::list<App> apps_;
+  WorkerRoster workers_;
+  Applications apps_;
+  Submissions submissions_;
+  // A call that is repeated gets the same answer.
+  std::set<AppId> killed_lately_;
 };
 
 }  // namespace minispark

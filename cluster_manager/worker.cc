@@ -9,12 +9,6 @@
 #include "common/status.h"
 
 namespace minispark {
-namespace {
-
-constexpr absl::Duration kMasterPatience = absl::Seconds(5);
-constexpr absl::Duration kReconnectDelay = absl::Seconds(1);
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const WorkerOptions& options) {
   MS_ASSIGN_OR_RETURN(rpc::Credentials credentials, rpc::Credentials::Load());
@@ -28,10 +22,7 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(const WorkerOptions& optio
 
   std::future<absl::Status> welcome = worker->first_welcome_.emplace().get_future();
   worker->loop_.Post([self = worker.get()] { self->Connect(); });
-  const absl::Status status =
-      welcome.wait_for(absl::ToChronoSeconds(kMasterPatience)) == std::future_status::ready
-          ? welcome.get()
-          : absl::DeadlineExceededError("it did not answer in time");
+  const absl::Status status = welcome.get();
   if (status.ok()) return worker;
   return WithContext("Cannot reach the master at " + options.master.ToMasterUrl(), status);
 }
@@ -42,90 +33,159 @@ Worker::Worker(WorkerOptions options, rpc::Credentials credentials, ScratchDir s
       credentials_(std::move(credentials)),
       scratch_(std::move(scratch)),
       file_server_(std::move(file_server)),
-      client_(credentials_, options_.timeout) {
+      client_(credentials_, options_.timeout),
+      master_(loop_, client_, options_.master, rpc::kConnectWorker) {
   ServeFiles(*file_server_, scratch_.path());
   file_server_->Serve();
 }
 
 Worker::~Worker() {
   loop_.Stop();
+  while (!drivers_.empty()) EndDriver(drivers_.begin()->first);
   while (!apps_.empty()) EndApp(apps_.begin()->first);
   background_.clear();
   file_server_->Stop();
 }
 
+void Worker::Drain(std::function<void()> on_drained) {
+  loop_.Post([this, on_drained = std::move(on_drained)] {
+    on_drained_ = on_drained;
+    proto::WorkerToMaster message;
+    message.mutable_draining();
+    master_.Send(message);
+    CheckDrained();
+  });
+}
+
+void Worker::CheckDrained() {
+  if (on_drained_ && (!master_.up() || (apps_.empty() && drivers_.empty()))) on_drained_();
+}
+
 void Worker::Connect() {
-  auto stream = client_.OpenStream(loop_, options_.master, rpc::kConnectWorker);
-  if (!stream.ok()) return OnDisconnect(MessageOf(stream.status()));
-  master_ = *std::move(stream);
-  master_->Start<proto::MasterToWorker>(
-      [this](proto::MasterToWorker& message, std::string_view) { OnMessage(message); },
-      [this](const absl::Status& why) { OnDisconnect(rpc::DescribeFailure(why)); });
+  const auto on_unreachable = [this](const std::string& why) {
+    std::exchange(first_welcome_, std::nullopt)->set_value(absl::UnavailableError(why));
+  };
+  const auto on_lost = [this](const std::string& why) {
+    LogWarning("Lost the master: %s. Waiting for it", why);
+    CheckDrained();
+  };
+  master_.Open<proto::MasterToWorker>({[this] { SayHello(); }, on_unreachable, on_lost},
+                                      [this](const auto& message) { OnMessage(message); });
+}
+
+void Worker::SayHello() {
   proto::WorkerToMaster message;
   proto::WorkerHello& hello = *message.mutable_hello();
-  // A new id each time: what drivers knew to be on this worker is gone.
-  hello.mutable_location()->set_id(RandomId());
+  hello.mutable_location()->set_id(id_);
   hello.mutable_location()->set_address(address().ToString());
   hello.mutable_location()->set_work_dir(scratch_.path());
   hello.set_pid(getpid());
   hello.set_cores(options_.cores);
   hello.set_memory(options_.memory);
-  master_->Send(message);
-}
-
-void Worker::OnDisconnect(const std::string& why) {
-  if (first_welcome_) {
-    return std::exchange(first_welcome_, std::nullopt)->set_value(absl::UnavailableError(why));
+  hello.set_draining(on_drained_ != nullptr);
+  for (const auto& [app_id, app] : apps_) {
+    hello.add_apps(app_id);
+    for (const auto& [id, executor] : app.executors) *hello.add_executors() = executor.state;
   }
-  if (std::exchange(registered_, false)) LogWarning("Lost the master: %s. Waiting for it", why);
-  while (!apps_.empty()) EndApp(apps_.begin()->first);
-  loop_.After(kReconnectDelay, [this] { Connect(); });
+  for (const auto& [id, driver] : drivers_) *hello.add_drivers() = driver.state;
+  master_.Send(message);
 }
 
 void Worker::OnMessage(const proto::MasterToWorker& message) {
   if (message.has_welcome()) {
-    registered_ = true;
-    LogInfo("Worker %s joined %s", address().ToString(), options_.master.ToMasterUrl());
+    LogInfo("Worker %s joined %s", address().ToString(), master_.url());
     if (first_welcome_) std::exchange(first_welcome_, std::nullopt)->set_value(absl::OkStatus());
   } else if (message.has_launch()) {
     Launch(message.launch());
-  } else if (message.has_app_ended()) {
-    EndApp(message.app_ended().id());
-  } else if (const auto app = apps_.find(message.kill().app()); app != apps_.end()) {
-    const auto executor = app->second.executors.find(message.kill().id());
-    if (executor != app->second.executors.end()) executor->second->Kill();
+  } else if (message.has_launch_driver()) {
+    LaunchDriver(message.launch_driver());
+  } else if (message.has_end_app()) {
+    EndApp(message.end_app());
+  } else if (message.has_end_driver()) {
+    EndDriver(message.end_driver());
+  } else if (const Executor* executor = FindExecutor(message.kill().app(), message.kill().id())) {
+    executor->process->Kill();
   }
+  CheckDrained();
 }
 
 void Worker::Launch(const proto::LaunchExecutor& launch) {
-  App& app = apps_[launch.app().id()];
-  if (app.files == nullptr) app.files = std::make_shared<AppFiles>(scratch_.path(), launch.app());
-  const auto process = std::make_shared<ExecutorProcess>(launch);
-  if (!app.executors.emplace(launch.grant().id(), process).second) return;
-  RunInBackground([this, process, files = app.files] {
+  const AppId app_id = launch.app().id();
+  const int id = launch.grant().id();
+  App& app = apps_[app_id];
+  if (app.files == nullptr) {
+    app.files = std::make_shared<AppFiles>(scratch_.path(), AppScratchDir(scratch_.path(), app_id),
+                                           launch.app(), credentials_);
+  }
+  Executor& executor = app.executors[id];
+  if (executor.process != nullptr) return;
+  *executor.state.mutable_grant() = launch.grant();
+  executor.process = std::make_shared<JobProcess>();
+
+  const auto report_start = [=, this](pid_t pid) {
+    Executor* started = FindExecutor(app_id, id);
+    if (started == nullptr) return;
+    started->state.set_pid(pid);
     proto::WorkerToMaster message;
-    *message.mutable_exited() = process->Run(*files, credentials_, [&](const auto& started) {
-      *message.mutable_started() = started;
-      loop_.Post([this, message] { master_->Send(message); });
-    });
-    loop_.Post([this, message] {
-      const proto::ExecutorRef& ref = message.exited().executor();
-      if (!apps_.contains(ref.app())) return;
-      apps_[ref.app()].executors.erase(ref.id());
-      LogInfo("Executor %d of %s %s", ref.id(), FormatAppId(ref.app()), message.exited().reason());
-      master_->Send(message);
+    *message.mutable_started() = started->state;
+    master_.Send(message);
+  };
+  const auto report_exit = [=, this](const proto::ProcessExit& exit) {
+    if (!apps_.contains(app_id)) return;
+    apps_[app_id].executors.erase(id);
+    LogInfo("Executor %d of %s %s", id, FormatAppId(app_id), exit.reason());
+    proto::WorkerToMaster message;
+    message.mutable_exited()->mutable_executor()->set_app(app_id);
+    message.mutable_exited()->mutable_executor()->set_id(id);
+    *message.mutable_exited()->mutable_exit() = exit;
+    master_.Send(message);
+  };
+  RunInBackground([=, this, process = executor.process, files = app.files] {
+    const proto::ProcessExit exit = process->RunExecutor(
+        launch, *files, [&](pid_t pid) { loop_.Post(std::bind_front(report_start, pid)); });
+    loop_.Post(std::bind_front(report_exit, exit));
+  });
+}
+
+void Worker::LaunchDriver(proto::LaunchDriver launch) {
+  const AppId id = launch.app().id();
+  Driver& driver = drivers_[id];
+  if (driver.process != nullptr) return;
+  driver.state.set_app(id);
+  driver.process = std::make_shared<JobProcess>();
+  launch.mutable_app()->set_driver_address(options_.master.ToString());
+  RunInBackground([=, this, process = driver.process] {
+    AppFiles files(scratch_.path(), AppScratchDir(scratch_.path(), id) += "-driver", launch.app(),
+                   credentials_);
+    loop_.Post([this, id, exit = process->RunDriver(launch, files, master_.url())] {
+      if (!drivers_.contains(id)) return;
+      LogInfo("The driver of %s %s", FormatAppId(id), exit.reason());
+      *drivers_[id].state.mutable_exit() = exit;
+      proto::WorkerToMaster message;
+      *message.mutable_driver_exited() = drivers_[id].state;
+      master_.Send(message);
     });
   });
+}
+
+Worker::Executor* Worker::FindExecutor(AppId app, int id) {
+  const auto found = apps_.find(app);
+  if (found == apps_.end() || !found->second.executors.contains(id)) return nullptr;
+  return &found->second.executors[id];
 }
 
 void Worker::EndApp(AppId id) {
   auto entry = apps_.extract(id);
   if (entry.empty()) return;
-  for (const auto& [executor, process] : entry.mapped().executors) process->Kill();
+  for (const auto& [number, executor] : entry.mapped().executors) executor.process->Kill();
   // The files go with the last of the threads that hold them.
   RunInBackground([this, files = std::move(entry.mapped().files)] {
     ScratchDir::Sweep(options_.work_dir, kWorkDirPrefix);
   });
+}
+
+void Worker::EndDriver(AppId id) {
+  if (const auto entry = drivers_.extract(id)) entry.mapped().process->Kill();
 }
 
 void Worker::RunInBackground(std::function<void()> work) {

@@ -8,15 +8,19 @@ minispark_layer(
   process.cc
   rpc/address.cc
   rpc/blob_reader.cc
+  rpc/chaos.cc
   rpc/client.cc
   rpc/credentials.cc
   rpc/event_loop.cc
+  rpc/master_link.cc
+  rpc/proof.cc
   rpc/server.cc
   rpc/stream.cc
   scratch_dir.cc
   serialization/bytes.cc
   serialization/hash.cc
   sha256.cc
+  shipping.cc
   state_dir.cc
   storage/compression.cc
   storage/file_system.cc

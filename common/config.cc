@@ -76,8 +76,8 @@ absl::StatusOr<Config> Config::TakeFromEnvironment() {
   return config;
 }
 
-void Config::ExportToEnvironment() const {
-  setenv(kEnvironmentVariable, absl::StrJoin(values_, "\n", absl::PairFormatter("=")).c_str(), 1);
+std::pair<std::string, std::string> Config::AsVariable() const {
+  return {kEnvironmentVariable, absl::StrJoin(values_, "\n", absl::PairFormatter("="))};
 }
 
 absl::Status Config::Set(const std::string& key, const std::string& value) {

@@ -17,7 +17,8 @@ class Config {
  public:
   // The settings that `minispark submit` left in the environment.
   static absl::StatusOr<Config> TakeFromEnvironment();
-  void ExportToEnvironment() const;
+  // The name and value of the variable that carries them.
+  std::pair<std::string, std::string> AsVariable() const;
 
   // A key under "spark." must be a declared setting. Any other key is the user's own.
   absl::Status Set(const std::string& key, const std::string& value);

@@ -36,40 +36,50 @@ std::vector<std::string> EnvironmentWith(const std::map<std::string, std::string
 
 }  // namespace
 
-absl::StatusOr<pid_t> Spawn(const SpawnOptions& options) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+Spawner::Spawner(SpawnOptions options)
+    : options_(std::move(options)),
+      environment_(EnvironmentWith(options_.environment)),
+      argv_(NullTerminated(options_.argv)),
+      envp_(NullTerminated(environment_)) {
+  posix_spawn_file_actions_init(&actions_);
   int target = 0;
-  for (const int fd : {options.input, options.output, options.error}) {
+  for (const int fd : {options_.input, options_.output, options_.error}) {
     if (fd < 0) {
-      posix_spawn_file_actions_addopen(&actions, target++, "/dev/null", O_RDWR, 0);
+      posix_spawn_file_actions_addopen(&actions_, target++, "/dev/null", O_RDWR, 0);
     } else {
-      posix_spawn_file_actions_adddup2(&actions, fd, target++);
+      posix_spawn_file_actions_adddup2(&actions_, fd, target++);
     }
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, target);
-  if (!options.working_dir.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, options.working_dir.c_str());
+  posix_spawn_file_actions_addclosefrom_np(&actions_, target);
+  if (!options_.working_dir.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions_, options_.working_dir.c_str());
   }
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
+  posix_spawnattr_init(&attributes_);
   sigset_t signals;
   sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
+  posix_spawnattr_setsigmask(&attributes_, &signals);
   sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                            (options.own_session ? POSIX_SPAWN_SETSID : 0));
+  posix_spawnattr_setsigdefault(&attributes_, &signals);
+  posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                             (options_.own_session ? POSIX_SPAWN_SETSID : 0));
+}
 
-  const std::vector<std::string> environment = EnvironmentWith(options.environment);
+Spawner::~Spawner() {
+  posix_spawnattr_destroy(&attributes_);
+  posix_spawn_file_actions_destroy(&actions_);
+}
+
+pid_t Spawner::Run() const {
   pid_t pid = 0;
-  const int error =
-      posix_spawnp(&pid, options.program.c_str(), &actions, &attributes,
-                   NullTerminated(options.argv).data(), NullTerminated(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return ErrnoError("start", options.program, error);
+  const int error = posix_spawnp(&pid, options_.program.c_str(), &actions_, &attributes_,
+                                 argv_.data(), envp_.data());
+  return error == 0 ? pid : -error;
+}
+
+absl::StatusOr<pid_t> Spawn(const SpawnOptions& options) {
+  const pid_t pid = Spawner(options).Run();
+  if (pid < 0) return ErrnoError("start", options.program, -pid);
   return pid;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <spawn.h>
 #include <sys/types.h>
 
 #include <map>
@@ -22,6 +23,26 @@ struct SpawnOptions {
   int error = -1;
   // The child leads a new session, so it has no terminal and its id also names its process group.
   bool own_session = true;
+};
+
+// All that `Spawn` has to allocate, so that a forked child can do the rest.
+class Spawner {
+ public:
+  explicit Spawner(SpawnOptions options);
+  Spawner(const Spawner&) = delete;
+  Spawner& operator=(const Spawner&) = delete;
+  ~Spawner();
+
+  // Gives the process's id, or minus an errno.
+  pid_t Run() const;
+
+ private:
+  const SpawnOptions options_;
+  const std::vector<std::string> environment_;
+  const std::vector<char*> argv_;
+  const std::vector<char*> envp_;
+  posix_spawn_file_actions_t actions_ = {};
+  posix_spawnattr_t attributes_ = {};
 };
 
 // Starts a process without forking this one, which gRPC would not survive.

@@ -32,6 +32,17 @@ inline constexpr Setting kAppName{"spark.app.name", kText, "",
 inline constexpr Setting kFiles{
     "spark.files", kText, "",
     "Files to copy to every worker, separated by commas. Tasks find them with `FilePath(name)`."};
+inline constexpr Setting kDeployMode{
+    "spark.submit.deployMode", kText, "client",
+    "Where `submit` runs the driver: `client` here, `cluster` on a worker."};
+inline constexpr Setting kSupervise{"spark.driver.supervise", kBool, "false",
+                                    "In cluster mode, start a driver again that fails or is lost."};
+inline constexpr Setting kMaxRestarts{"spark.minispark.maxRestarts", kCount, "10",
+                                      "How often a supervised driver is started again."};
+inline constexpr Setting kWaitAppCompletion{
+    "spark.standalone.submit.waitAppCompletion", kBool, "true",
+    "In cluster mode, whether `submit` passes on the job's output and exit code. With `false` it "
+    "prints the application's id and returns."};
 inline constexpr Setting kDriverHost{
     "spark.driver.host", kText, "",
     "The address at which executors reach the driver. By default the one that leads to the "
@@ -50,6 +61,11 @@ inline constexpr Setting kExecutorMemory{
     "Memory of one executor. By default the share of its worker's memory that matches its cores; "
     "embedded, half of the machine's.",
     16 << 20};
+inline constexpr Setting kMemoryOverhead{
+    "spark.executor.memoryOverhead", kMebibytes, "",
+    "How far past its memory an executor may go before its worker kills it. By default a tenth of "
+    "that memory, and at least 384m.",
+    0};
 inline constexpr Setting kDynamicAllocation{
     "spark.dynamicAllocation.enabled", kBool, "false",
     "Give idle executors back to the cluster, and ask for more while tasks wait."};
@@ -79,6 +95,14 @@ inline constexpr Setting kMaxFailures{
 inline constexpr Setting kMaxStageAttempts{
     "spark.stage.maxConsecutiveAttempts", kCount, "4",
     "Times that one map output may prove unreadable before the job fails."};
+inline constexpr Setting kExcludeOnFailure{
+    "spark.excludeOnFailure.enabled", kBool, "true",
+    "Replace an executor, and avoid a worker, on which tasks keep failing that succeed elsewhere."};
+inline constexpr Setting kExcludeTimeout{"spark.excludeOnFailure.timeout", kDuration, "1h",
+                                         "How long such a worker is avoided."};
+inline constexpr Setting kKillTimeout{
+    "spark.task.reaper.killTimeout", kDuration, "3s",
+    "How long a cancelled task may run on before its executor is killed."};
 inline constexpr Setting kSpeculation{
     "spark.speculation", kBool, "false",
     "Once 90% of a stage is done, also run each task that has taken three times their median on "
@@ -91,7 +115,7 @@ inline constexpr Setting kNetworkTimeout{
     "Silence after which a peer counts as lost, and the deadline of one fetch.", 100};
 inline constexpr Setting kExecutorWait{
     "spark.minispark.executorWait", kDuration, "15s",
-    "How long an application that has lost all its workers waits for another."};
+    "How long an application without executors waits for a worker, or for its master."};
 inline constexpr Setting kReadHostLocalDisk{
     "spark.shuffle.readHostLocalDisk", kBool, "true",
     "Read shuffle files of the same host directly. `false` sends every read over gRPC."};
@@ -111,11 +135,16 @@ inline constexpr std::array kAll = {
     &kMaster,
     &kAppName,
     &kFiles,
+    &kDeployMode,
+    &kSupervise,
+    &kMaxRestarts,
+    &kWaitAppCompletion,
     &kDriverHost,
     &kMaxResultSize,
     &kExecutorInstances,
     &kExecutorCores,
     &kExecutorMemory,
+    &kMemoryOverhead,
     &kDynamicAllocation,
     &kMinExecutors,
     &kMaxExecutors,
@@ -126,6 +155,9 @@ inline constexpr std::array kAll = {
     &kMaxPartitionBytes,
     &kMaxFailures,
     &kMaxStageAttempts,
+    &kExcludeOnFailure,
+    &kExcludeTimeout,
+    &kKillTimeout,
     &kNetworkTimeout,
     &kExecutorWait,
     &kReadHostLocalDisk,

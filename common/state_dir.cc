@@ -30,6 +30,10 @@ path ExecutorLogPath(AppId app, int executor) {
   return AppDir(app) / absl::StrCat("executor-", executor, ".log");
 }
 
+path DriverOutputPath(AppId app, bool standard_error) {
+  return AppDir(app) / (standard_error ? "stderr" : "stdout");
+}
+
 path DefaultWorkDir() { return StateDir() / "work"; }
 path AppScratchDir(const path& work_dir, AppId app) { return work_dir / FormatAppId(app); }
 path ShippedFilesDir(const path& app_scratch_dir) { return app_scratch_dir / "files"; }

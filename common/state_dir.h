@@ -20,6 +20,8 @@ std::filesystem::path AppDir(AppId app);
 std::filesystem::path EventLogPath(AppId app);
 std::filesystem::path DriverLogPath(AppId app);
 std::filesystem::path ExecutorLogPath(AppId app, int executor);
+// What a driver that runs on a worker prints.
+std::filesystem::path DriverOutputPath(AppId app, bool standard_error);
 
 // The default parent of the scratch folders of workers and embedded applications.
 std::filesystem::path DefaultWorkDir();

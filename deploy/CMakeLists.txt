@@ -1,5 +1,6 @@
 minispark_layer(
   cli/app_history.cc
+  cli/cluster_mode.cc
   cli/daemons.cc
   cli/inspect.cc
   cli/kill.cc

@@ -18,8 +18,10 @@ minispark_layer(
   executor_scaler.cc
   lineage.cc
   map_outputs.cc
+  master_session.cc
   planner.cc
   runtime.cc
+  scheduler/departure.cc
   scheduler/placement.cc
   scheduler/scheduler.cc
   shared_variables.cc

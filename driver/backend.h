@@ -23,6 +23,7 @@ class BackendListener {
   // `suspicious` if one of its tasks may be the cause.
   virtual void OnExecutorLost(int executor, const std::string& reason, bool suspicious) = 0;
   virtual void OnWorkerLost(uint64_t worker) = 0;
+  virtual void OnWorkerDraining(uint64_t worker) = 0;
   virtual void OnReport(int executor, proto::ExecutorReport& report, std::string_view results) = 0;
   // The application cannot go on.
   virtual void Abort(const std::string& reason) = 0;
@@ -41,7 +42,7 @@ struct AppSetup {
   std::string name;
   const Config& config;
   BlobStore& blobs;
-  std::vector<std::filesystem::path> files;
+
   // Called on the loop when the master says to end the application.
   std::function<void()> on_killed;
 };
@@ -61,8 +62,12 @@ class Backend {
   // The rest is for the loop.
 
   virtual void Send(int executor, proto::ExecutorCommand& command) = 0;
-  // For an executor whose task does not stop. Its loss is reported as usual.
-  virtual void KillExecutor(int executor) = 0;
+  // Its loss is reported as usual. `what_happened` follows "Executor N".
+  virtual void KillExecutor(int executor, const std::string& what_happened) = 0;
+  // Asks for no more executors there, for a while.
+  virtual void AvoidWorker(uint64_t worker) = 0;
+  // Lets a draining worker go. Its loss is reported as usual.
+  virtual void ReleaseWorker(uint64_t worker) = 0;
   // Makes a `Start` that still waits fail.
   virtual void Interrupt(const std::string& reason) = 0;
 };

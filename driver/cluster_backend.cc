@@ -11,39 +11,32 @@
 #include "common/logging.h"
 #include "common/rpc/client.h"
 #include "common/rpc/methods.h"
-#include "common/sha256.h"
+#include "common/shipping.h"
 #include "common/status.h"
 #include "driver/backend.h"
 #include "driver/executor_scaler.h"
+#include "driver/master_session.h"
 #include "executor/kernel.h"
 #include "proto/files.pb.h"
 
 namespace minispark {
 namespace {
 
-constexpr absl::Duration kMasterPatience = absl::Seconds(5);
-// For workers that were started together with the application.
-constexpr absl::Duration kFirstWorkerPatience = absl::Seconds(1);
+// On top of the network timeout.
+constexpr absl::Duration kLaunchPatience = absl::Seconds(30);
+constexpr absl::Duration kGoodbyePatience = absl::Seconds(1);
 // The first job waits this long for all granted executors, and then starts on those it has.
 constexpr absl::Duration kStragglerPatience = absl::Seconds(3);
 // After an executor's stream ends, its worker is about to say why.
-constexpr absl::Duration kExitReportPatience = absl::Seconds(1);
+constexpr absl::Duration kExitReportPatience = absl::Seconds(2);
 constexpr absl::Duration kScalingInterval = absl::Milliseconds(100);
+// In a row on one worker: after the first number it is avoided, and after the second the
+// application fails if it has no other.
+constexpr int kFailedLaunchesToAvoid = 3;
 constexpr int kMaxFailedLaunches = 4;
 
-absl::Status Ship(const std::string& path, BlobStore& blobs, proto::ShippedFile& shipped) {
-  MS_ASSIGN_OR_RETURN(File file, File::OpenForRead(path));
-  MS_ASSIGN_OR_RETURN(*shipped.mutable_sha256(), Sha256Of(file));
-  MS_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
-  shipped.set_size(size);
-  shipped.set_name(std::filesystem::path(path).filename());
-  shipped.set_blob(blobs.Add(std::move(file)));
-  return absl::OkStatus();
-}
-
-absl::StatusOr<proto::DriverHello> Describe(const AppSetup& app, const rpc::Address& driver) {
-  proto::DriverHello hello;
-  proto::AppDescription& description = *hello.mutable_app();
+absl::StatusOr<proto::AppDescription> Describe(const AppSetup& app, const rpc::Address& driver) {
+  proto::AppDescription description;
   description.set_id(app.id);
   description.set_name(app.name);
   description.set_driver_address(driver.ToString());
@@ -53,69 +46,68 @@ absl::StatusOr<proto::DriverHello> Describe(const AppSetup& app, const rpc::Addr
     description.add_argv(std::string(argument));
   }
   // This link leads to the running build, even if its path has been rebuilt since.
-  MS_RETURN_IF_ERROR(Ship("/proc/self/exe", app.blobs, *description.mutable_binary()));
-  for (const auto& path : app.files) {
-    MS_RETURN_IF_ERROR(Ship(path, app.blobs, *description.add_files()));
-  }
-  for (const auto& [key, value] : app.config.values()) {
-    proto::SettingValue& setting = *description.add_settings();
-    setting.set_key(key);
-    setting.set_value(value);
-  }
-  proto::ResourceRequest& resources = *hello.mutable_resources();
-  resources.set_executors(app.config.Number(settings::kExecutorInstances));
-  resources.set_cores(app.config.Number(settings::kExecutorCores));
-  resources.set_memory(app.config.Number(settings::kExecutorMemory));
-  return hello;
+  MS_RETURN_IF_ERROR(DescribeJob(
+      "/proc/self/exe", app.config, [&](File file) { return app.blobs.Add(std::move(file)); },
+      description));
+  return description;
 }
 
-class ClusterBackend final : public Backend {
+class ClusterBackend final : public Backend, MasterSession::Listener {
  public:
-  ClusterBackend(const AppSetup& app, rpc::Address master, std::unique_ptr<rpc::Server> server,
+  ClusterBackend(AppSetup app, const rpc::Address& master, std::unique_ptr<rpc::Server> server,
                  const rpc::Credentials& credentials)
-      : app_(app),
-        master_address_(std::move(master)),
-        client_(credentials, app.config.Duration(settings::kNetworkTimeout)),
-        server_(std::move(server)) {}
+      : app_(std::move(app)),
+        client_(credentials, app_.config.Duration(settings::kNetworkTimeout)),
+        server_(std::move(server)),
+        master_(server_->loop(), client_, master, app_, *this) {}
 
   rpc::EventLoop& loop() override { return server_->loop(); }
 
   absl::StatusOr<int> Start(BackendListener& listener) override {
     listener_ = &listener;
     Serve();
-    proto::DriverToMaster message;
-    MS_ASSIGN_OR_RETURN(*message.mutable_hello(), Describe(app_, server_->address()));
-    if (app_.config.Flag(settings::kDynamicAllocation)) {
-      message.mutable_hello()->mutable_resources()->set_limit(scaler_.emplace(app_.config).limit());
-    }
+    MS_ASSIGN_OR_RETURN(const auto description, Describe(app_, server_->address()));
+    std::optional<int> limit;
+    if (app_.config.Flag(settings::kDynamicAllocation))
+      limit = scaler_.emplace(app_.config).limit();
     std::future<absl::StatusOr<int>> ready = ready_.get_future();
-    loop().Post([this, message] { ConnectToMaster(message); });
+    loop().Post([=, this] { master_.Open(description, limit); });
     return ready.get();
   }
 
   bool Stop() override {
+    const auto closed = std::make_shared<std::promise<void>>();
+    const std::future<void> answer = closed->get_future();
+    loop().Post([this, closed] {
+      for (const auto& [id, stream] : std::exchange(streams_, {})) stream->Cancel();
+      master_.Close(closed);
+    });
+    answer.wait_for(absl::ToChronoSeconds(kGoodbyePatience));
     server_->Stop();
     return true;
   }
 
   void Send(int executor, proto::ExecutorCommand& command) override {
-    const auto found = executors_.find(executor);
-    if (found != executors_.end()) found->second.stream->Send(command);
+    if (const auto found = streams_.find(executor); found != streams_.end())
+      found->second->Send(command);
   }
 
-  void KillExecutor(int executor) override {
-    Lose(executor, "was killed, because a cancelled task would not stop", /*suspicious=*/false);
+  void KillExecutor(int executor, const std::string& what_happened) override {
+    Lose(executor, what_happened, /*suspicious=*/false);
+  }
+
+  void AvoidWorker(uint64_t worker) override { master_.Avoid(worker); }
+
+  void ReleaseWorker(uint64_t worker) override {
+    for (const int id : ExecutorsOn(worker)) {
+      if (streams_.contains(id)) KillExecutor(id, "left, because its worker has drained");
+    }
+    master_.Release(worker);
   }
 
   void Interrupt(const std::string& reason) override { SetReady(absl::AbortedError(reason)); }
 
  private:
-  struct RemoteExecutor {
-    proto::ExecutorGrant grant;
-    // Null until it has connected.
-    std::shared_ptr<rpc::Stream> stream;
-  };
-
   void Serve() {
     server_->Handle<proto::LocateBlocksRequest>(
         rpc::kLocateBlocks, [this](const auto& request) -> absl::StatusOr<rpc::Reply> {
@@ -136,68 +128,35 @@ class ClusterBackend final : public Backend {
     server_->Serve();
   }
 
-  void ConnectToMaster(const proto::DriverToMaster& hello) {
-    const auto unreachable = [this](const std::string& why) {
-      listener_->Abort(absl::StrFormat("%s the master at %s: %s.",
-                                       answered_ ? "Lost" : "Cannot reach",
-                                       master_address_.ToMasterUrl(), why));
-    };
-    auto stream = client_.OpenStream(loop(), master_address_, rpc::kConnectDriver);
-    if (!stream.ok()) return unreachable(MessageOf(stream.status()));
-    master_ = *std::move(stream);
-    master_->Start<proto::MasterToDriver>(
-        [this](proto::MasterToDriver& message, std::string_view) { OnMasterMessage(message); },
-        [=](const absl::Status& why) { unreachable(rpc::DescribeFailure(why)); });
-    master_->Send(hello);
-    loop().After(kMasterPatience, [=, this] {
-      if (!answered_) unreachable("it did not answer in time");
-    });
+  void OnGranted(const proto::ExecutorGrant& grant) override {
+    loop().After(app_.config.Duration(settings::kNetworkTimeout) + kLaunchPatience,
+                 [this, id = grant.id()] {
+                   if (!streams_.contains(id))
+                     KillExecutor(id, "did not connect to the driver in time");
+                 });
   }
 
-  void OnMasterMessage(const proto::MasterToDriver& message) {
-    answered_ = true;
-    if (message.has_allocation()) {
-      OnAllocation(message.allocation());
-    } else if (message.has_exited()) {
-      const proto::ExecutorExit& exit = message.exited();
-      Lose(exit.executor().id(), exit.reason(), /*suspicious=*/true, exit.log_tail());
-    } else if (message.has_worker_lost()) {
-      listener_->OnWorkerLost(message.worker_lost());
-      std::erase_if(executors_, [&](const auto& entry) {
-        const RemoteExecutor& executor = entry.second;
-        if (executor.grant.worker().id() != message.worker_lost()) return false;
-        if (executor.stream != nullptr) executor.stream->Cancel();
-        return true;
-      });
-      StartIfReady();
-    } else if (message.has_killed()) {
-      app_.on_killed();
+  void OnExited(const proto::ExecutorExit& exit) override {
+    Lose(exit.executor().id(), exit.exit().reason(), /*suspicious=*/true, exit.exit().log_tail());
+  }
+
+  void OnWorkerDraining(uint64_t worker) override { listener_->OnWorkerDraining(worker); }
+
+  void OnWorkerLost(uint64_t worker) override {
+    listener_->OnWorkerLost(worker);
+    for (const int id : ExecutorsOn(worker)) {
+      if (const auto entry = streams_.extract(id)) entry.mapped()->Cancel();
     }
   }
 
-  void OnAllocation(const proto::Allocation& allocation) {
-    const int number = ++allocations_;
-    for (const proto::ExecutorGrant& grant : allocation.granted()) {
-      executors_[grant.id()].grant = grant;
-      highest_granted_ = grant.id();
-      if (auto early = early_hellos_.extract(grant.id())) Admit(grant.id(), early.mapped());
-      loop().After(app_.config.Duration(settings::kNetworkTimeout) + kMasterPatience,
-                   [this, id = grant.id()] {
-                     if (executors_.contains(id) && executors_[id].stream == nullptr) {
-                       Lose(id, "did not connect to the driver in time", /*suspicious=*/false);
-                     }
-                   });
+  void OnHopeless(const std::string& reason) override { listener_->Abort(reason); }
+
+  std::vector<int> ExecutorsOn(uint64_t worker) const {
+    std::vector<int> ids;
+    for (const auto& [id, grant] : master_.grants()) {
+      if (grant.worker().id() == worker) ids.push_back(id);
     }
-    if (allocation.queued() && !std::exchange(told_of_queue_, true)) {
-      absl::FPrintF(stderr, "minispark: waiting for cores that other applications hold.\n");
-    }
-    if (!allocation.unsatisfiable().empty() && (!started_ || executors_.empty())) {
-      const absl::Duration patience =
-          started_ ? app_.config.Duration(settings::kExecutorWait) : kFirstWorkerPatience;
-      loop().After(patience, [this, number, why = allocation.unsatisfiable()] {
-        if (allocations_ == number) listener_->Abort(why);
-      });
-    }
+    return ids;
   }
 
   void Accept(const std::shared_ptr<rpc::Stream>& stream) {
@@ -225,66 +184,60 @@ class ClusterBackend final : public Backend {
   }
 
   void Admit(int id, const std::shared_ptr<rpc::Stream>& stream) {
-    const auto found = executors_.find(id);
-    if (found == executors_.end() && id > highest_granted_) {
-      // It was quicker than the master's word about it.
-      early_hellos_[id] = stream;
-      return;
-    }
-    if (found == executors_.end() || found->second.stream != nullptr) return stream->Cancel();
-    found->second.stream = stream;
-    failed_launches_ = 0;
-    listener_->OnExecutorAdded(found->second.grant);
+    const auto grant = master_.grants().find(id);
+    if (grant == master_.grants().end() || !streams_.emplace(id, stream).second)
+      return stream->Cancel();
+    failed_launches_.erase(grant->second.worker().id());
+    listener_->OnExecutorAdded(grant->second);
     StartIfReady();
     if (!started_) loop().After(kStragglerPatience, [this] { SetReady(GrantedSlots()); });
   }
 
   void Lose(int id, const std::string& what_happened, bool suspicious,
             const std::string& log_tail = "") {
-    const auto entry = executors_.extract(id);
-    if (entry.empty()) return;
-    proto::DriverToMaster kill;
-    kill.set_kill_executor(id);
-    master_->Send(kill);
+    if (!master_.grants().contains(id)) return;
+    const uint64_t worker = master_.grants().at(id).worker().id();
+    master_.Kill(id);
     const std::string reason = absl::StrFormat("Executor %d %s", id, what_happened);
-    if (entry.mapped().stream != nullptr) {
-      entry.mapped().stream->Cancel();
+    if (const auto entry = streams_.extract(id)) {
+      entry.mapped()->Cancel();
       listener_->OnExecutorLost(id, reason, suspicious);
-      return;
+    } else {
+      OnFailedLaunch(worker, reason, log_tail);
     }
+  }
+
+  void OnFailedLaunch(uint64_t worker, const std::string& reason, const std::string& log_tail) {
     LogWarning("%s before it was ready", reason);
-    const bool others_run = std::ranges::any_of(
-        executors_, [](const auto& other) { return other.second.stream != nullptr; });
-    if (++failed_launches_ >= kMaxFailedLaunches * (others_run ? 10 : 1)) {
-      listener_->Abort(absl::StrFormat("Executors do not start. %s.%s%s", reason,
-                                       log_tail.empty() ? "" : " Its log ends:\n",
-                                       absl::StripTrailingAsciiWhitespace(log_tail)));
-    }
+    const int failures = ++failed_launches_[worker];
+    if (failures >= kFailedLaunchesToAvoid) master_.Avoid(worker);
+    StartIfReady();
+    const auto is_hopeful = [this](const auto& entry) {
+      return streams_.contains(entry.first) || !master_.IsAvoided(entry.second.worker().id());
+    };
+    if (failures < kMaxFailedLaunches || std::ranges::any_of(master_.grants(), is_hopeful)) return;
+    listener_->Abort(absl::StrFormat("Executors do not start. %s.%s%s", reason,
+                                     log_tail.empty() ? "" : " Its log ends:\n",
+                                     absl::StripTrailingAsciiWhitespace(log_tail)));
   }
 
   void Scale() {
     const int before = scaler_->limit();
     const ExecutorScaler::Decision decision =
         scaler_->Update(listener_->CurrentLoad(), absl::Now());
-    if (decision.limit != before) {
-      proto::DriverToMaster message;
-      message.set_limit(decision.limit);
-      master_->Send(message);
-    }
-    for (const int id : decision.release)
-      Lose(id, "was idle, and was given back", /*suspicious=*/false);
+    if (decision.limit != before) master_.SetLimit(decision.limit);
+    for (const int id : decision.release) KillExecutor(id, "was idle, and was given back");
     loop().After(kScalingInterval, [this] { Scale(); });
   }
 
   int GrantedSlots() const {
     int slots = 0;
-    for (const auto& [id, executor] : executors_) slots += executor.grant.cores();
+    for (const auto& [id, grant] : master_.grants()) slots += grant.cores();
     return std::max(slots, 1);
   }
 
   void StartIfReady() {
-    const auto connected = [](const auto& entry) { return entry.second.stream != nullptr; };
-    if (!executors_.empty() && std::ranges::all_of(executors_, connected)) SetReady(GrantedSlots());
+    if (!streams_.empty() && streams_.size() == master_.grants().size()) SetReady(GrantedSlots());
   }
 
   void SetReady(absl::StatusOr<int> slots) {
@@ -294,23 +247,19 @@ class ClusterBackend final : public Backend {
   }
 
   const AppSetup app_;
-  const rpc::Address master_address_;
+
   rpc::Client client_;
   const std::unique_ptr<rpc::Server> server_;
   BackendListener* listener_ = nullptr;
   std::promise<absl::StatusOr<int>> ready_;
 
   // Only on the loop.
-  std::shared_ptr<rpc::Stream> master_;
+  MasterSession master_;
   std::optional<ExecutorScaler> scaler_;
-  std::map<int, RemoteExecutor> executors_;
-  std::map<int, std::shared_ptr<rpc::Stream>> early_hellos_;
-  int highest_granted_ = -1;
-  int allocations_ = 0;
-  int failed_launches_ = 0;
-  bool answered_ = false;
+  // Of the executors that have connected.
+  std::map<int, std::shared_ptr<rpc::Stream>> streams_;
+  std::map<uint64_t, int> failed_launches_;
   bool started_ = false;
-  bool told_of_queue_ = false;
 };
 
 }  // namespace

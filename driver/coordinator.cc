@@ -11,15 +11,16 @@ namespace {
 
 constexpr absl::Duration kLogFlushDelay = absl::Milliseconds(50);
 constexpr absl::Duration kTickInterval = absl::Microseconds(scheduling::kTickMicros);
-// How long a cancelled task may run on before its executor is killed.
-constexpr absl::Duration kKillPatience = absl::Seconds(3);
+// A message that carries it must stay under protobuf's 2 GiB.
+constexpr size_t kMaxPlanBytes = 1 << 30;
 
 scheduling::Limits LimitsFrom(const Config& config) {
   return {
       .max_failures = static_cast<int>(config.Number(settings::kMaxFailures)),
       .max_output_losses = static_cast<int>(config.Number(settings::kMaxStageAttempts)),
       .locality_ticks = static_cast<int>(config.Duration(settings::kLocalityWait) / kTickInterval),
-      .speculate = config.Flag(settings::kSpeculation)};
+      .speculate = config.Flag(settings::kSpeculation),
+      .exclude = config.Flag(settings::kExcludeOnFailure)};
 }
 
 scheduling::Event ToEvent(const proto::TaskReport& report) {
@@ -46,6 +47,7 @@ Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter&
     : backend_(backend),
       log_(log),
       max_result_bytes_(config.Number(settings::kMaxResultSize)),
+      kill_timeout_(config.Duration(settings::kKillTimeout)),
       scheduler_(LimitsFrom(config)),
       broadcasts_(blobs) {}
 
@@ -129,9 +131,17 @@ void Coordinator::OnWorkerLost(uint64_t worker) {
   Dispatch();
 }
 
+void Coordinator::OnWorkerDraining(uint64_t worker) {
+  Feed(scheduling::WorkerDraining{worker});
+  Dispatch();
+}
+
 void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::string_view results) {
   const auto sender = executors_.find(executor);
   if (sender == executors_.end()) return;
+  for (const proto::OutputCopied& copy : report.copies()) {
+    Feed(scheduling::OutputMoved{copy.task(), executor, copy.succeeded()});
+  }
   for (proto::TaskReport& task : *report.mutable_tasks()) {
     reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
     results.remove_prefix(reported_.result.size());
@@ -185,8 +195,11 @@ void Coordinator::Feed(const scheduling::Event& event) {
 
 void Coordinator::Do(const scheduling::LaunchTask& action) {
   proto::ExecutorCommand& command = Outbox(action.executor);
-  if (executors_.at(action.executor).plans.insert(action.stage).second) {
-    *command.add_plans() = stages_.at(action.stage).planned.plan;
+  if (std::set<int>& plans = executors_.at(action.executor).plans; !plans.contains(action.stage)) {
+    const proto::StagePlan& plan = stages_.at(action.stage).planned.plan;
+    if (plan.ByteSizeLong() > kMaxPlanBytes) return RefuseOversized(action.task);
+    *command.add_plans() = plan;
+    plans.insert(action.stage);
   }
   proto::TaskLaunch& launch = *command.add_launches();
   launch.set_task(action.task);
@@ -198,11 +211,22 @@ void Coordinator::Do(const scheduling::LaunchTask& action) {
   log_.Append(task_started_);
 }
 
+void Coordinator::RefuseOversized(scheduling::TaskId task) {
+  backend_.loop().Post([this, task] {
+    Feed(scheduling::TaskFailed{task,
+                                "Its functions and their bound arguments take more than 1 GiB. "
+                                "Share large values with sc.Broadcast(value).",
+                                /*permanent=*/true});
+    Dispatch();
+  });
+}
+
 void Coordinator::Do(const scheduling::KillTask& action) {
   if (!executors_.contains(action.executor)) return;
   Outbox(action.executor).add_kills(action.task);
-  backend_.loop().After(kKillPatience, [this, action] {
-    if (scheduler_.IsOutstanding(action.task)) backend_.KillExecutor(action.executor);
+  backend_.loop().After(kill_timeout_, [this, action] {
+    if (!scheduler_.IsOutstanding(action.task)) return;
+    backend_.KillExecutor(action.executor, "was killed, because a cancelled task would not stop");
   });
 }
 
@@ -284,6 +308,34 @@ void Coordinator::Do(const scheduling::EndJob& action) {
   }
   log_.Flush();
   job.done.set_value(std::move(job.outcome));
+}
+
+void Coordinator::Do(const scheduling::MoveOutput& action) {
+  proto::OutputCopy& copy = *Outbox(action.executor).add_copies();
+  copy = stages_.at(action.stage).outputs.DescribeFile(action.index);
+  copy.set_stage(action.stage);
+}
+
+void Coordinator::Do(const scheduling::CommitMove& action) {
+  const scheduling::MoveOutput& move = action.move;
+  stages_.at(move.stage).outputs.Relocate(move.index, *executors_.at(move.executor).worker);
+}
+
+// This and `ReleaseWorker` are posted, since the backend calls back.
+void Coordinator::Do(const scheduling::ReplaceExecutor& action) {
+  backend_.loop().Post([this, action] {
+    backend_.KillExecutor(action.executor, "was excluded, because tasks kept failing there");
+  });
+}
+
+void Coordinator::Do(const scheduling::ExcludeWorker& action) {
+  LogWarning("The worker at %s is excluded: %s", workers_.at(action.worker).address(),
+             action.reason);
+  backend_.AvoidWorker(action.worker);
+}
+
+void Coordinator::Do(const scheduling::ReleaseWorker& action) {
+  backend_.loop().Post([this, action] { backend_.ReleaseWorker(action.worker); });
 }
 
 proto::ExecutorCommand& Coordinator::Outbox(int executor) {

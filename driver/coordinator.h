@@ -46,6 +46,7 @@ class Coordinator final : public BackendListener {
   void OnExecutorAdded(const proto::ExecutorGrant& grant) override;
   void OnExecutorLost(int executor, const std::string& reason, bool suspicious) override;
   void OnWorkerLost(uint64_t worker) override;
+  void OnWorkerDraining(uint64_t worker) override;
   void OnReport(int executor, proto::ExecutorReport& report, std::string_view results) override;
   // Fails the running jobs and all later ones.
   void Abort(const std::string& reason) override;
@@ -89,7 +90,13 @@ class Coordinator final : public BackendListener {
   void Do(const scheduling::StartStage& action);
   void Do(const scheduling::EndStage& action);
   void Do(const scheduling::EndJob& action);
+  void Do(const scheduling::MoveOutput& action);
+  void Do(const scheduling::CommitMove& action);
+  void Do(const scheduling::ReplaceExecutor& action);
+  void Do(const scheduling::ExcludeWorker& action);
+  void Do(const scheduling::ReleaseWorker& action);
 
+  void RefuseOversized(scheduling::TaskId task);
   proto::ExecutorCommand& Outbox(int executor);
   void ForgetStage(int stage);
   void ForgetExecutor(int executor, const std::string& reason);
@@ -99,6 +106,7 @@ class Coordinator final : public BackendListener {
   Backend& backend_;
   EventLogWriter& log_;
   const int64_t max_result_bytes_;
+  const absl::Duration kill_timeout_;
   scheduling::Scheduler scheduler_;
   BroadcastTracker broadcasts_;
   std::map<int, Stage> stages_;

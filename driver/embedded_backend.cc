@@ -46,7 +46,9 @@ class EmbeddedBackend final : public Backend, DriverLink {
   }
 
   // A thread cannot be killed. Its slot stays taken until its code returns.
-  void KillExecutor(int /*executor*/) override {}
+  void KillExecutor(int /*executor*/, const std::string& /*what_happened*/) override {}
+  void AvoidWorker(uint64_t /*worker*/) override {}
+  void ReleaseWorker(uint64_t /*worker*/) override {}
   void Interrupt(const std::string& /*reason*/) override {}
 
  private:

@@ -9,6 +9,19 @@ void MapOutputs::Set(int map, int64_t task, const proto::WorkerLocation& worker,
   outputs_.at(map) = {task, &worker, std::move(blocks), std::string(summary)};
 }
 
+proto::OutputCopy MapOutputs::DescribeFile(int map) const {
+  const Output& output = outputs_.at(map);
+  proto::OutputCopy file;
+  file.set_task(output.task);
+  file.set_source_address(output.worker->address());
+  // A frame that lists others comes after them.
+  for (int block = 0; block < output.blocks.offsets_size(); ++block) {
+    file.set_size(
+        std::max(file.size(), output.blocks.offsets(block) + output.blocks.lengths(block)));
+  }
+  return file;
+}
+
 proto::BlockLocations MapOutputs::Locate(const proto::LocateBlocksRequest& request) const {
   proto::BlockLocations located;
   std::map<uint64_t, int> worker_indexes;

@@ -19,6 +19,10 @@ class MapOutputs {
   void Set(int map, int64_t task, const proto::WorkerLocation& worker, proto::MapOutput blocks,
            std::string_view summary);
 
+  // What an executor needs to copy the map's file, but for the stage.
+  proto::OutputCopy DescribeFile(int map) const;
+  void Relocate(int map, const proto::WorkerLocation& worker) { outputs_.at(map).worker = &worker; }
+
   proto::BlockLocations Locate(const proto::LocateBlocksRequest& request) const;
   MapStageResult Summarize() const;
 

@@ -1,13 +1,14 @@
 #include "driver/runtime.h"
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/executor_launch.h"
 #include "common/host.h"
 #include "common/logging.h"
+#include "common/shipping.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "executor/environment.h"
@@ -24,22 +25,6 @@ thread_local std::string job_group;
 std::weak_ptr<Runtime>& ActiveRuntime() {
   static auto* runtime = new std::weak_ptr<Runtime>;
   return *runtime;
-}
-
-std::vector<std::filesystem::path> FilesToShip(const Config& config) {
-  std::vector<std::filesystem::path> files;
-  std::set<std::filesystem::path> names;
-  for (const auto part : absl::StrSplit(config.Text(settings::kFiles), ',', absl::SkipEmpty())) {
-    const auto& path = files.emplace_back(std::filesystem::absolute(std::string(part)));
-    ThrowIfError(File::OpenForRead(path).status());
-    if (!std::filesystem::is_regular_file(path)) {
-      throw Error(absl::StrFormat("Cannot ship %s: it is not a file.", path.string()));
-    }
-    if (!names.insert(path.filename()).second) {
-      throw Error(absl::StrFormat("Two shipped files are named %s.", path.filename().string()));
-    }
-  }
-  return files;
 }
 
 absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
@@ -61,6 +46,10 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
 }
 
 AppId ClaimAppId() {
+  if (const std::optional<AppId> given = ParseAppId(GetEnv(kAppIdVariable).value_or(""))) {
+    unsetenv(kAppIdVariable);
+    return *given;
+  }
   ThrowIfError(MakePrivateDirs(AppsDir()));
   while (true) {
     const AppId id = NewAppId();
@@ -94,10 +83,10 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   AppSetup app{.name = config_.Text(settings::kAppName),
                .config = config_,
                .blobs = blobs_,
-               .files = FilesToShip(config_),
+
                .on_killed = std::move(on_killed)};
   if (app.name.empty()) app.name = program_invocation_short_name;
-  SetShippedFiles(app.files);
+  SetShippedFiles(ValueOrThrow(FilesToShip(config_)));
   checkpoint_dir_ = config_.Text(settings::kCheckpointDir);
 
   app.id = id_ = ClaimAppId();
@@ -115,7 +104,8 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   text_log_ = ValueOrThrow(File::Open(DriverLogPath(id_), O_WRONLY | O_CREAT | O_APPEND));
 
   absl::StatusOr<std::unique_ptr<Backend>> backend = NewBackend(master, app);
-  if (!backend.ok()) RemoveTree(AppDir(id_));
+  if (!backend.ok() && !std::filesystem::exists(DriverOutputPath(id_, true)))
+    RemoveTree(AppDir(id_));
   backend_ = ValueOrThrow(std::move(backend));
   coordinator_ = std::make_unique<Coordinator>(*backend_, config_, *event_log_, blobs_);
   StartLogging(text_log_.fd(), /*keep_console=*/true);

@@ -29,6 +29,7 @@ minispark_layer(
   rdd/value_log.cc
   shuffle/bucket_writer.cc
   shuffle/frame.cc
+  shuffle/output_copy.cc
   shuffle/record_sorter.cc
   shuffle/shuffle_reader.cc
   shuffle/sorted_run_merger.cc

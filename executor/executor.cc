@@ -4,6 +4,7 @@
 
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "executor/shuffle/output_copy.h"
 
 namespace minispark {
 namespace {
@@ -52,7 +53,7 @@ void Executor::Handle(proto::ExecutorCommand& command) {
                       programs_.at(launch.stage())});
   }
   for (const int64_t task : command.kills()) Kill(task);
-  Release(command);
+  QueueChores(command);
   const bool backlog = queue_.size() + running_.size() > env_.slots;
   lock.unlock();
   for (int i = 0; i < std::min(command.launches_size(), env_.slots); ++i) task_ready_.notify_one();
@@ -60,11 +61,21 @@ void Executor::Handle(proto::ExecutorCommand& command) {
   for (const int stage : command.released_plans()) programs_.erase(stage);
 }
 
-void Executor::Release(const proto::ExecutorCommand& command) {
+void Executor::QueueChores(const proto::ExecutorCommand& command) {
   const auto add_chore = [this](std::function<void()> chore) {
     chores_.push_back(std::move(chore));
     chore_ready_.notify_one();
   };
+  for (const proto::OutputCopy& copy : command.copies()) {
+    add_chore([this, copy] {
+      const bool succeeded = CopyMapOutput(env_, copy);
+      const std::lock_guard lock(mutex_);
+      proto::OutputCopied& copied = *reports_.add_copies();
+      copied.set_task(copy.task());
+      copied.set_succeeded(succeeded);
+      if (!std::exchange(send_posted_, true)) loop_.Post([this] { SendReports(); });
+    });
+  }
   for (const int stage : command.released_shuffles()) {
     add_chore([dir = ShuffleDir(env_.scratch_dir, stage)] { RemoveTree(dir); });
   }
@@ -123,7 +134,7 @@ void Executor::SendReports() {
     results.swap(results_);
     send_posted_ = false;
   }
-  if (reports.tasks_size() > 0) on_report_(reports, results);
+  if (reports.tasks_size() + reports.copies_size() > 0) on_report_(reports, results);
 }
 
 void Executor::RunSlot() {

@@ -43,7 +43,7 @@ class Executor {
   void RunSlot();
   void RunJanitor();
   // These three require the lock.
-  void Release(const proto::ExecutorCommand& command);
+  void QueueChores(const proto::ExecutorCommand& command);
   void Kill(int64_t task);
   void ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome);
   void SendReports();
@@ -66,7 +66,7 @@ class Executor {
   std::condition_variable task_ended_;
   std::deque<QueuedTask> queue_;
   std::map<int64_t, TaskContext*> running_;
-  // Slow clean-up, which neither tasks nor heartbeats should wait for.
+  // Slow file work, which neither tasks nor heartbeats should wait for.
   std::deque<std::function<void()>> chores_;
   proto::ExecutorReport reports_;
   std::string results_;

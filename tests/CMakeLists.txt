@@ -69,8 +69,8 @@ set_tests_properties(cluster PROPERTIES TIMEOUT 300)
 
 # One suite for each row of the fault matrix in docs/reliability.md.
 minispark_test_binary(fault_tests faults)
-target_link_libraries(fault_tests PRIVATE cluster_harness GTest::gmock_main)
-add_dependencies(fault_tests minispark_cli scenarios tiny_tasks)
+target_link_libraries(fault_tests PRIVATE cluster_harness gRPC::grpc++ GTest::gmock_main)
+add_dependencies(fault_tests minispark_cli scenarios tiny_tasks word_count)
 add_test(NAME faults COMMAND fault_tests --gtest_brief=1 --gtest_filter=-*.Slow*)
 set_tests_properties(faults PROPERTIES TIMEOUT 600)
 

@@ -9,12 +9,39 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "common/rpc/grpc_support.h"
+#include "common/rpc/proof.h"
 #include "common/status.h"
 
 namespace minispark::rpc {
 namespace {
+
+constexpr int kAttempts = 3;
+constexpr absl::Duration kRetryStep = absl::Milliseconds(150);
+
+// A call's context, with what the server must answer to be believed.
+struct ProvenContext : grpc::ClientContext {
+  void Prove(const std::string& token, const Address& server, const char* method,
+             std::string_view request) {
+    const std::string nonce = NewNonce();
+    AddMetadata(kProtocolKey, kProtocolVersion);
+    AddMetadata(kNonceKey, nonce);
+    AddMetadata(kProofKey, CallProof(token, nonce, server, method, request));
+    expected_proof = ReplyProof(token, nonce);
+  }
+
+  bool ServerIsProven() const {
+    return IsSameProof(ValueOf(GetServerInitialMetadata(), kProofKey), expected_proof);
+  }
+
+  std::string expected_proof;
+};
+
+absl::Status Impostor() {
+  return absl::UnauthenticatedError("what listens there does not have the cluster's token");
+}
 
 class ClientTransport : public Stream::Transport {
  public:
@@ -22,32 +49,59 @@ class ClientTransport : public Stream::Transport {
   void Write(const grpc::ByteBuffer& piece, void* tag) override { call->Write(piece, tag); }
   void Cancel() override { context.TryCancel(); }
 
-  void Open(EventLoop& loop, std::function<void()> begin) override {
-    // If the call cannot start, the first read fails and `Explain` says why.
-    call->StartCall(loop.Tag([begin = std::move(begin)](bool) { begin(); }));
+  // Nothing is sent to a server before it has given its proof.
+  void Open(EventLoop& loop, std::function<void(bool)> begin) override {
+    call->StartCall(loop.Tag([this, &loop, begin = std::move(begin)](bool started) {
+      if (!started) return begin(false);
+      call->ReadInitialMetadata(loop.Tag([this, begin](bool ok) {
+        proven_ = ok && context.ServerIsProven();
+        begin(proven_);
+      }));
+    }));
   }
 
   void Explain(EventLoop& loop, Stream::CloseHandler done) override {
     call->Finish(&status_, loop.Tag([this, done = std::move(done)](bool) {
-      done(status_.ok() ? absl::UnavailableError("its connection closed") : FromGrpc(status_));
+      if (!status_.ok()) return done(FromGrpc(status_));
+      done(proven_ ? absl::UnavailableError("its connection closed") : Impostor());
     }));
   }
 
-  grpc::ClientContext context;
+  ProvenContext context;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call;
 
  private:
   grpc::Status status_;
+  bool proven_ = false;
 };
 
 }  // namespace
 
 struct PendingCall::State {
+  void Attempt() {
+    ++attempts;
+    call = nullptr;
+    context.emplace().Prove(token, address, method, request);
+    context->set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+    call = grpc::GenericStub(channel).PrepareUnaryCall(&*context, method, ToByteBuffer(request),
+                                                       &queue);
+    call->StartCall();
+    call->Finish(&reply, &status, this);
+  }
+
+  std::shared_ptr<grpc::Channel> channel;
+  std::string token;
+  Address address;
+  const char* method = nullptr;
+  std::string request;
+  absl::Duration timeout;
+
   grpc::CompletionQueue queue;
-  grpc::ClientContext context;
+  std::optional<ProvenContext> context;
   std::unique_ptr<grpc::GenericClientAsyncResponseReader> call;
   grpc::ByteBuffer reply;
   grpc::Status status;
+  int attempts = 0;
   bool finished = false;
 
   std::vector<grpc::Slice> slices;
@@ -59,7 +113,7 @@ struct PendingCall::State {
 PendingCall::PendingCall() : state_(std::make_unique<State>()) {}
 
 PendingCall::~PendingCall() {
-  if (!state_->finished) state_->context.TryCancel();
+  if (!state_->finished) state_->context->TryCancel();
   state_->queue.Shutdown();
   void* tag = nullptr;
   for (bool ok = false; state_->queue.Next(&tag, &ok);) {
@@ -72,14 +126,18 @@ absl::Status PendingCall::Wait(const std::function<bool()>& give_up) {
     void* tag = nullptr;
     bool ok = false;
     const auto poll = std::chrono::system_clock::now() + std::chrono::milliseconds(50);
-    if (state.queue.AsyncNext(&tag, &ok, poll) == grpc::CompletionQueue::GOT_EVENT) {
+    if (state.queue.AsyncNext(&tag, &ok, poll) != grpc::CompletionQueue::GOT_EVENT) {
+      if (give_up && give_up()) return absl::CancelledError("the call was abandoned");
+    } else if (state.status.error_code() == grpc::UNAVAILABLE && state.attempts < kAttempts) {
+      absl::SleepFor(kRetryStep * (state.attempts - 1));
+      state.Attempt();
+    } else {
       state.finished = true;
       state.slices = SlicesOf(state.reply);
       state.remaining = state.reply.Length();
-    } else if (give_up && give_up()) {
-      return absl::CancelledError("the call was abandoned");
     }
   }
+  if (state.status.ok() && !state.context->ServerIsProven()) return Impostor();
   return FromGrpc(state.status);
 }
 
@@ -130,27 +188,26 @@ class Client::Impl {
                                      security, arguments);
   }
 
-  absl::StatusOr<std::shared_ptr<grpc::Channel>> SharedChannel(const std::string& address) {
+  using Peer = std::pair<Address, std::shared_ptr<grpc::Channel>>;
+
+  absl::StatusOr<Peer> SharedChannel(const std::string& address) {
     const std::lock_guard lock(mutex_);
-    std::shared_ptr<grpc::Channel>& channel = channels_[address];
-    if (channel == nullptr) {
-      MS_ASSIGN_OR_RETURN(const Address parsed, Address::Parse(address));
-      MS_ASSIGN_OR_RETURN(channel, NewChannel(parsed));
+    Peer& peer = peers_[address];
+    if (peer.second == nullptr) {
+      MS_ASSIGN_OR_RETURN(peer.first, Address::Parse(address));
+      MS_ASSIGN_OR_RETURN(peer.second, NewChannel(peer.first));
     }
-    return channel;
+    return peer;
   }
 
-  void Identify(grpc::ClientContext& context) const {
-    context.AddMetadata(kTokenKey, credentials_.token);
-    context.AddMetadata(kProtocolKey, kProtocolVersion);
-  }
+  const std::string& token() const { return credentials_.token; }
 
   const absl::Duration timeout;
 
  private:
   const Credentials credentials_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<grpc::Channel>> channels_;
+  std::map<std::string, Peer> peers_;
 };
 
 Client::Client(Credentials credentials, absl::Duration timeout)
@@ -160,15 +217,15 @@ Client::~Client() = default;
 
 absl::StatusOr<std::unique_ptr<PendingCall>> Client::Start(
     const std::string& address, const char* method, const google::protobuf::MessageLite& request) {
-  MS_ASSIGN_OR_RETURN(const auto channel, impl_->SharedChannel(address));
+  MS_ASSIGN_OR_RETURN(Impl::Peer peer, impl_->SharedChannel(address));
   std::unique_ptr<PendingCall> pending(new PendingCall);
   PendingCall::State& state = *pending->state_;
-  impl_->Identify(state.context);
-  state.context.set_deadline(absl::ToChronoTime(absl::Now() + impl_->timeout));
-  state.call = grpc::GenericStub(channel).PrepareUnaryCall(
-      &state.context, method, ToByteBuffer(request.SerializeAsString()), &state.queue);
-  state.call->StartCall();
-  state.call->Finish(&state.reply, &state.status, &state);
+  std::tie(state.address, state.channel) = std::move(peer);
+  state.token = impl_->token();
+  state.method = method;
+  state.request = request.SerializeAsString();
+  state.timeout = impl_->timeout;
+  state.Attempt();
   return pending;
 }
 
@@ -186,7 +243,7 @@ absl::StatusOr<std::shared_ptr<Stream>> Client::OpenStream(EventLoop& loop, cons
                                                            const char* method) {
   MS_ASSIGN_OR_RETURN(const auto channel, impl_->NewChannel(address));
   auto transport = std::make_unique<ClientTransport>();
-  impl_->Identify(transport->context);
+  transport->context.Prove(impl_->token(), address, method, "");
   transport->context.AddMetadata(kTimeoutKey,
                                  std::to_string(absl::ToInt64Milliseconds(impl_->timeout)));
   transport->call =

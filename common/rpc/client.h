@@ -20,6 +20,7 @@ class PendingCall {
   ~PendingCall();
 
   // Blocks until the reply is there or the deadline has passed. `give_up` is asked now and then.
+  // If the connection breaks, the call is made again, twice: every method is safe to repeat.
   absl::Status Wait(const std::function<bool()>& give_up = nullptr);
 
   // After a successful `Wait`: the bytes of the reply that are not yet taken, and the next of them.
@@ -35,7 +36,7 @@ class PendingCall {
   std::unique_ptr<State> state_;
 };
 
-// Calls other minispark processes with the cluster's token: over TLS, except on loopback. Unary
+// Calls other holders of the cluster's token: over TLS, except on loopback. Unary
 // calls to one address share a connection. Thread-safe.
 class Client {
  public:

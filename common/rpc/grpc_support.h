@@ -4,17 +4,28 @@
 #include <absl/status/status.h>
 #include <grpcpp/support/byte_buffer.h>
 #include <grpcpp/support/status.h>
+#include <grpcpp/support/string_ref.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
 namespace minispark::rpc {
 
-inline constexpr const char* kTokenKey = "minispark-token";
+inline constexpr const char* kNonceKey = "minispark-nonce";
+inline constexpr const char* kProofKey = "minispark-proof";
 inline constexpr const char* kTimeoutKey = "minispark-timeout-ms";
 inline constexpr const char* kProtocolKey = "minispark-protocol";
 // Raise it with any change that an older peer would misread.
-inline constexpr const char* kProtocolVersion = "1";
+inline constexpr const char* kProtocolVersion = "2";
+
+// Empty if there is none.
+inline std::string ValueOf(const std::multimap<grpc::string_ref, grpc::string_ref>& metadata,
+                           const char* key) {
+  const auto found = metadata.find(key);
+  if (found == metadata.end()) return "";
+  return {found->second.data(), found->second.size()};
+}
 
 inline std::vector<grpc::Slice> SlicesOf(const grpc::ByteBuffer& buffer) {
   std::vector<grpc::Slice> slices;

@@ -5,22 +5,18 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
-#include <openssl/crypto.h>
 
 #include <map>
 
 #include "common/rpc/grpc_support.h"
+#include "common/rpc/proof.h"
 #include "common/status.h"
 
 namespace minispark::rpc {
 namespace {
 
 struct IncomingCall {
-  std::string Metadata(const char* key) const {
-    const auto found = context.client_metadata().find(key);
-    if (found == context.client_metadata().end()) return "";
-    return {found->second.data(), found->second.size()};
-  }
+  std::string Metadata(const char* key) const { return ValueOf(context.client_metadata(), key); }
 
   grpc::GenericServerContext context;
   grpc::GenericServerAsyncReaderWriter stream{&context};
@@ -30,18 +26,22 @@ using CallPtr = std::shared_ptr<IncomingCall>;
 
 class ServerTransport : public Stream::Transport {
  public:
-  explicit ServerTransport(CallPtr call) : call_(std::move(call)) {}
+  ServerTransport(CallPtr call, Chaos& chaos) : call_(std::move(call)), chaos_(chaos) {}
 
   void Read(grpc::ByteBuffer* piece, void* tag) override { call_->stream.Read(piece, tag); }
   void Write(const grpc::ByteBuffer& piece, void* tag) override { call_->stream.Write(piece, tag); }
   void Cancel() override { call_->context.TryCancel(); }
-  void Open(EventLoop& /*loop*/, std::function<void()> begin) override { begin(); }
+  void Open(EventLoop& loop, std::function<void(bool)> begin) override {
+    call_->stream.SendInitialMetadata(loop.Tag(std::move(begin)));
+  }
+  Fate FateOfNextMessage() override { return chaos_.FateOfNext(call_->context.method()); }
   void Explain(EventLoop& /*loop*/, Stream::CloseHandler done) override {
     done(absl::UnavailableError("its connection closed"));
   }
 
  private:
   CallPtr call_;
+  Chaos& chaos_;
 };
 
 grpc::ByteBuffer ToByteBuffer(Reply reply) {
@@ -94,6 +94,7 @@ class Server::Impl {
 
   Address address;
   std::string token;
+  int64_t listening_since = 0;
   std::map<std::string, RawHandler> unary_handlers;
   std::map<std::string, std::function<void(const std::shared_ptr<Stream>&)>> stream_handlers;
   grpc::AsyncGenericService service;
@@ -102,38 +103,52 @@ class Server::Impl {
   std::unique_ptr<grpc::Server> server;
 
  private:
-  absl::Status Admit(const IncomingCall& call) const {
-    const std::string offered = call.Metadata(kTokenKey);
-    if (offered.size() != token.size() ||
-        CRYPTO_memcmp(offered.data(), token.data(), token.size()) != 0) {
+  // Checks the caller's proof, and gives ours.
+  absl::Status Admit(IncomingCall& call, std::string_view request) const {
+    const std::string nonce = call.Metadata(kNonceKey);
+    if (!IsSameProof(call.Metadata(kProofKey),
+                     CallProof(token, nonce, address, call.context.method(), request))) {
       return absl::UnauthenticatedError(
           "wrong token. Copy secrets/token from the cluster's state folder to yours");
     }
-    if (call.Metadata(kProtocolKey) != kProtocolVersion) {
-      return absl::FailedPreconditionError(
-          "it runs another version of minispark. Rebuild the job, or restart the cluster");
+    if (address.IsLoopback() && IsOlderThan(nonce, listening_since)) {
+      return absl::UnavailableError("it has only just started");
     }
+    call.context.AddInitialMetadata(kProofKey, ReplyProof(token, nonce));
     return absl::OkStatus();
   }
 
   void Route(const CallPtr& call) {
     const std::string& method = call->context.method();
-    if (const absl::Status admitted = Admit(*call); !admitted.ok()) {
-      Finish(call, admitted);
+    if (call->Metadata(kProtocolKey) != kProtocolVersion) {
+      Finish(call, absl::FailedPreconditionError("it runs another version of minispark. Rebuild "
+                                                 "the job, or restart the cluster"));
     } else if (const auto unary = unary_handlers.find(method); unary != unary_handlers.end()) {
       call->stream.Read(&call->request, loop->Tag([this, call, unary](bool ok) {
-        std::string request;
-        AppendTo(request, call->request);
-        Finish(call, ok ? unary->second(request) : absl::InvalidArgumentError("no request"));
+        Finish(call, ok ? Answer(*call, unary->second) : absl::InvalidArgumentError("no request"));
       }));
     } else if (const auto stream = stream_handlers.find(method); stream != stream_handlers.end()) {
+      if (const absl::Status admitted = Admit(*call, ""); !admitted.ok()) {
+        return Finish(call, admitted);
+      }
       int64_t millis = 0;
       if (!absl::SimpleAtoi(call->Metadata(kTimeoutKey), &millis) || millis < 100) millis = 100;
-      stream->second(std::make_shared<Stream>(*loop, std::make_unique<ServerTransport>(call),
-                                              absl::Milliseconds(millis)));
+      stream->second(std::make_shared<Stream>(
+          *loop, std::make_unique<ServerTransport>(call, chaos_), absl::Milliseconds(millis)));
     } else {
       Finish(call, absl::UnimplementedError("it is not the kind of minispark process expected"));
     }
+  }
+
+  absl::StatusOr<Reply> Answer(IncomingCall& call, const RawHandler& handler) {
+    std::string request;
+    AppendTo(request, call.request);
+    MS_RETURN_IF_ERROR(Admit(call, request));
+    const Fate fate = chaos_.FateOfNext(call.context.method());
+    absl::StatusOr<Reply> reply;
+    for (int i = 0; i < fate.deliveries; ++i) reply = handler(request);
+    if (fate.breaks) return absl::UnavailableError("its connection closed");
+    return reply;
   }
 
   void Finish(const CallPtr& call, absl::StatusOr<Reply> reply) {
@@ -144,6 +159,8 @@ class Server::Impl {
       call->stream.Finish(ToGrpc(reply.status()), tag);
     }
   }
+
+  Chaos chaos_;
 };
 
 Server::Server() : impl_(std::make_unique<Impl>()) {}
@@ -165,6 +182,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Listen(const Address& address,
   std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
   impl.queue = queue.get();
   impl.server = builder.BuildAndStart();
+  impl.listening_since = NanosSinceBoot();
   impl.loop = std::make_unique<EventLoop>(std::move(queue));
   if (impl.server == nullptr) {
     return absl::UnavailableError(absl::StrFormat("Cannot listen on %s", address.ToString()));

@@ -26,8 +26,8 @@ struct Reply {
   char* mutable_data() const { return const_cast<char*>(data); }
 };
 
-// A gRPC server with its own event loop, on which every handler runs. A call without the cluster's
-// token reaches no handler. Any address but loopback needs the cluster's certificate.
+// A gRPC server with its own event loop, on which every handler runs. A call without proof of the
+// cluster's token reaches no handler. Any address but loopback needs the cluster's certificate.
 class Server {
  public:
   // Port 0 picks a free one. Calls wait until `Serve`.

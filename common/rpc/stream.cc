@@ -29,7 +29,8 @@ void Stream::StartRaw(RawHandler on_message, CloseHandler on_close) {
   on_close_ = std::move(on_close);
   loop_.AddCanceller(this, [self = shared_from_this()] { self->Cancel(); });
   ScheduleBeat();
-  transport_->Open(loop_, [this, self = shared_from_this()] {
+  transport_->Open(loop_, [this, self = shared_from_this()](bool ok) {
+    if (!ok) return Explain();
     can_write_ = true;
     WriteNext();
     ReadNext();
@@ -68,14 +69,17 @@ void Stream::WriteNext() {
   outgoing_.pop_front();
 }
 
+void Stream::Explain() {
+  if (ended_) return;
+  transport_->Explain(loop_,
+                      [self = shared_from_this()](const absl::Status& why) { self->Fail(why); });
+}
+
 void Stream::ReadNext() {
   if (ended_) return;
   transport_->Read(piece_.get(), loop_.Tag([this, self = shared_from_this()](bool ok) {
     if (ended_) return;
-    if (!ok) {
-      transport_->Explain(loop_, [self](const absl::Status& why) { self->Fail(why); });
-      return;
-    }
+    if (!ok) return Explain();
     OnPiece();
     ReadNext();
   }));
@@ -97,9 +101,14 @@ void Stream::OnPiece() {
       std::string_view(whole).substr(std::min(whole.size(), sizeof head_size));
   // A copy, because the handler may cancel the stream and so drop itself.
   const RawHandler handler = on_message_;
-  if (head_size > body.size() || !handler(body.substr(0, head_size), body.substr(head_size))) {
-    Fail(absl::DataLossError("it sent a malformed message"));
+  const Fate fate = transport_->FateOfNextMessage();
+  if (fate.breaks) transport_->Cancel();
+  for (int i = 0; i < fate.deliveries && !ended_; ++i) {
+    if (head_size > body.size() || !handler(body.substr(0, head_size), body.substr(head_size))) {
+      Fail(absl::DataLossError("it sent a malformed message"));
+    }
   }
+  if (fate.breaks) Fail(absl::UnavailableError("its connection closed"));
 }
 
 // Counting beats, not clock time, keeps a process that was itself paused from blaming its peer.

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/rpc/chaos.h"
 #include "common/rpc/event_loop.h"
 
 namespace grpc {
@@ -34,8 +35,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
     virtual void Read(grpc::ByteBuffer* piece, void* tag) = 0;
     virtual void Write(const grpc::ByteBuffer& piece, void* tag) = 0;
     virtual void Cancel() = 0;
-    // Calls `begin` once reads and writes may start.
-    virtual void Open(EventLoop& loop, std::function<void()> begin) = 0;
+    // Calls `begin` once reads and writes may start, or with false if they never may.
+    virtual void Open(EventLoop& loop, std::function<void(bool)> begin) = 0;
+    virtual Fate FateOfNextMessage() { return {}; }
     // After a failed read: finds out why.
     virtual void Explain(EventLoop& loop, CloseHandler done) = 0;
   };
@@ -68,6 +70,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   using RawHandler = std::function<bool(std::string_view head, std::string_view attachment)>;
 
   void StartRaw(RawHandler on_message, CloseHandler on_close);
+  void Explain();
   void ReadNext();
   void OnPiece();
   void WriteNext();

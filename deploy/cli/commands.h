@@ -15,7 +15,7 @@ struct MasterFlags {
   int port = 0;
   std::string pid_file;
 };
-// Both block until SIGTERM or SIGINT.
+// Both block until a signal. SIGINT ends their applications, and SIGTERM spares them.
 absl::Status RunMaster(const MasterFlags& flags);
 
 struct WorkerFlags {
@@ -27,6 +27,7 @@ struct WorkerFlags {
   int64_t memory = 0;
   std::string work_dir;
   int timeout_seconds = 30;
+  int drain_seconds = 60;
   std::string pid_file;
 };
 absl::Status RunWorker(const WorkerFlags& flags);
@@ -46,7 +47,7 @@ struct SubmitFlags {
   // The job and its arguments.
   std::vector<std::string> command;
 };
-// Becomes the job, so it returns only on failure.
+// Returns only on failure: it becomes the job or, in cluster mode, exits as that does.
 absl::Status Submit(const SubmitFlags& flags);
 
 struct InspectFlags {

@@ -27,14 +27,16 @@ class StopSignals {
   }
 
   // Says that the daemon is up, until this object is destroyed.
-  absl::Status Wait(const std::string& pid_file, const std::string& address) {
-    if (!pid_file.empty()) {
-      MS_ASSIGN_OR_RETURN(pid_file_, WriteDaemonFile(pid_file, address));
-    }
-    int signal = 0;
-    sigwait(&signals_, &signal);
-    LogInfo("Stopping");
+  absl::Status Announce(const std::string& pid_file, const std::string& address) {
+    if (pid_file.empty()) return absl::OkStatus();
+    MS_ASSIGN_OR_RETURN(pid_file_, WriteDaemonFile(pid_file, address));
     return absl::OkStatus();
+  }
+
+  // Gives the signal, or -1 if none came in time.
+  int Wait(absl::Duration patience = absl::InfiniteDuration()) const {
+    const timespec limit = absl::ToTimespec(patience);
+    return TEMP_FAILURE_RETRY(sigtimedwait(&signals_, nullptr, &limit));
   }
 
  private:
@@ -49,9 +51,14 @@ absl::Status RunMaster(const MasterFlags& flags) {
   MS_ASSIGN_OR_RETURN(const rpc::Credentials credentials, rpc::Credentials::Load());
   MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::Resolve(flags.host, flags.port));
   MS_ASSIGN_OR_RETURN(auto server, rpc::Server::Listen(address, credentials));
-  const Master master(std::move(server));
+  // By port, which a master keeps over a restart and shares with no other.
+  const auto submissions = StateDir() / "submissions" / std::to_string(server->address().port);
+  Master master(std::move(server), submissions);
   LogInfo("The master is at %s", master.address().ToMasterUrl());
-  return signals.Wait(flags.pid_file, master.address().ToMasterUrl());
+  MS_RETURN_IF_ERROR(signals.Announce(flags.pid_file, master.address().ToMasterUrl()));
+  if (signals.Wait() == SIGINT) master.EndApplications();
+  LogInfo("Stopping");
+  return absl::OkStatus();
 }
 
 absl::Status RunWorker(const WorkerFlags& flags) {
@@ -67,7 +74,16 @@ absl::Status RunWorker(const WorkerFlags& flags) {
                      .work_dir = flags.work_dir.empty() ? DefaultWorkDir()
                                                         : std::filesystem::absolute(flags.work_dir),
                      .timeout = absl::Seconds(flags.timeout_seconds)}));
-  return signals.Wait(flags.pid_file, worker->address().ToString());
+  MS_RETURN_IF_ERROR(signals.Announce(flags.pid_file, worker->address().ToString()));
+  if (signals.Wait() == SIGTERM) {
+    LogInfo("Draining");
+    worker->Drain([] { kill(getpid(), SIGINT); });
+    if (signals.Wait(absl::Seconds(flags.drain_seconds)) < 0) {
+      LogWarning("Applications have not moved away within %d s", flags.drain_seconds);
+    }
+  }
+  LogInfo("Stopping");
+  return absl::OkStatus();
 }
 
 }  // namespace minispark::cli

@@ -28,12 +28,15 @@ void KillLocalDriver(const AppHistory& app) {
 
 absl::Status KillApp(const std::string& name, const std::string& master) {
   const absl::StatusOr<AppHistory> app = LoadApp(name);
-  if (app.ok() && !app->running) {
+  // The master may be about to start a supervised driver again, so it is the one to ask.
+  const bool on_worker = app.ok() && std::filesystem::exists(DriverOutputPath(app->id, true));
+  if (app.ok() && !app->running && !on_worker) {
     return absl::FailedPreconditionError(absl::StrFormat("%s is not running: its state is '%s'.",
                                                          FormatAppId(app->id), app->State()));
   }
   const std::optional<AppId> id = app.ok() ? app->id : ParseAppId(name);
-  if (app.ok() && master.empty() && app->started.host() == HostName() && app->started.pid() > 0) {
+  if (app.ok() && !on_worker && master.empty() && app->started.host() == HostName() &&
+      app->started.pid() > 0) {
     KillLocalDriver(*app);
   } else {
     const std::optional<std::string> url = !master.empty() ? master

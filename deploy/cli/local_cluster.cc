@@ -152,7 +152,7 @@ absl::Status StopCluster() {
   MS_ASSIGN_OR_RETURN(const File lock, LockClusterDir());
   const std::vector<Daemon> daemons = RunningDaemons();
   for (const Daemon& daemon : daemons) {
-    Signal(daemon, SIGTERM);
+    Signal(daemon, SIGINT);
     Signal(daemon, SIGCONT);
     // Drivers then learn that the cluster is gone, rather than wait for other workers.
     if (daemon.name == "master") AwaitEnd(daemon);

@@ -136,15 +136,19 @@ class CommandLine {
     add_setting("--executor-cores", "N", settings::kExecutorCores);
     add_setting("--executor-memory", "SIZE", settings::kExecutorMemory);
     add_setting("--files", "FILES", settings::kFiles);
+    add_setting("--deploy-mode", "MODE", settings::kDeployMode);
+    submit.get_option("--deploy-mode")->check(CLI::IsMember({"client", "cluster"}));
+    submit.add_flag_callback(
+        "--supervise",
+        [this] { named_settings_.push_back(std::string(settings::kSupervise.name) + "=true"); },
+        std::string(settings::kSupervise.help));
     submit.add_option("-c,--conf", submit_.settings, "A setting; see 'minispark settings'")
         ->allow_extra_args(false)
         ->each([](const std::string& assignment) { Check("", assignment); })
         ->type_name("KEY=VALUE");
-    for (const char* flag : {"--deploy-mode", "--py-files"}) {
-      submit.add_option(flag)->group("")->each([](const std::string& value) {
-        if (value != "client") throw CLI::ValidationError("this is not supported yet");
-      });
-    }
+    submit.add_option("--py-files")->group("")->each([](const std::string&) {
+      throw CLI::ValidationError("this is not supported yet");
+    });
     submit.add_option("JOB", submit_.command, "A binary built with minispark, and its arguments")
         ->required();
     submit.positionals_at_end();
@@ -212,6 +216,11 @@ class CommandLine {
                       "The address to serve files on (default: the one that leads to the master)");
     AddPort(worker, flags.port, "The port for that (default: a free one)");
     AddWorkerSize(worker, "");
+    worker
+        .add_option("--drain-timeout", flags.drain_seconds,
+                    "How long applications get to move away after SIGTERM (default: 60)")
+        ->check(Between(0, 86400))
+        ->type_name("SECONDS");
     const char* pid_help = "Written once it is up, and locked while it runs";
     master.add_option("--pid-file", master_.pid_file, pid_help)->type_name("FILE");
     worker.add_option("--pid-file", flags.pid_file, pid_help)->type_name("FILE");

@@ -12,12 +12,11 @@ namespace {
 
 constexpr auto kBytes = Field::Unit::kBytes;
 
-Record Describe(const proto::ClusterStatus::Worker& worker) {
-  const proto::WorkerHello& hello = worker.hello();
+Record Describe(const proto::WorkerHello& hello) {
   int64_t free_cores = hello.cores();
   int64_t free_memory = hello.memory();
   std::vector<Record> executors;
-  for (const auto& executor : worker.executors()) {
+  for (const auto& executor : hello.executors()) {
     const proto::ExecutorGrant& grant = executor.grant();
     free_cores -= grant.cores();
     free_memory -= grant.memory();
@@ -29,6 +28,7 @@ Record Describe(const proto::ClusterStatus::Worker& worker) {
   }
   return {{"id", nullptr, absl::StrFormat("%016x", hello.location().id())},
           {"address", "WORKER", hello.location().address()},
+          {"state", "STATE", hello.draining() ? "draining" : "alive"},
           {"pid", "PID", hello.pid()},
           {"cores", "CORES", hello.cores()},
           {"free_cores", "FREE", free_cores},

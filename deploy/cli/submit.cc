@@ -4,6 +4,7 @@
 
 #include "common/config.h"
 #include "common/status.h"
+#include "deploy/cli/cluster_mode.h"
 #include "deploy/cli/commands.h"
 
 namespace minispark::cli {
@@ -20,7 +21,17 @@ absl::Status Submit(const SubmitFlags& flags) {
   if (std::error_code ignored; std::filesystem::is_directory(job, ignored)) {
     return ErrnoError("run the job", job, EISDIR);
   }
-  config.ExportToEnvironment();
+  const std::string mode = config.Text(settings::kDeployMode);
+  if (mode == "cluster") return SubmitToCluster(config, flags.command);
+  if (mode != "client") {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("The deploy mode '%s' is neither client nor cluster.", mode));
+  }
+  if (config.Flag(settings::kSupervise)) {
+    return absl::InvalidArgumentError("--supervise needs --deploy-mode cluster.");
+  }
+  const auto [name, value] = config.AsVariable();
+  setenv(name.c_str(), value.c_str(), /*replace=*/1);
   std::vector<char*> argv;
   argv.reserve(flags.command.size() + 1);
   for (const std::string& word : flags.command) argv.push_back(const_cast<char*>(word.c_str()));

@@ -67,6 +67,15 @@ struct ExecutorLost {
 struct WorkerLost {
   WorkerId worker = 0;
 };
+// It wants to leave, once it has no task and no map output that is needed.
+struct WorkerDraining {
+  WorkerId worker = 0;
+};
+struct OutputMoved {
+  TaskId map_task = 0;
+  ExecutorId executor = 0;
+  bool succeeded = false;
+};
 struct TaskSucceeded {
   TaskId task = 0;
   int64_t run_micros = 0;
@@ -100,8 +109,8 @@ struct CacheReleased {
 struct Tick {};
 
 using Event = std::variant<JobSubmitted, JobCancelled, StageReleased, ExecutorAdded, ExecutorLost,
-                           WorkerLost, TaskSucceeded, TaskFailed, FetchFailed, TaskStopped,
-                           PartitionCached, CacheReleased, Tick>;
+                           WorkerLost, WorkerDraining, OutputMoved, TaskSucceeded, TaskFailed,
+                           FetchFailed, TaskStopped, PartitionCached, CacheReleased, Tick>;
 
 struct LaunchTask {
   TaskId task = 0;
@@ -147,8 +156,34 @@ struct EndJob {
   std::optional<std::string> error;
 };
 
-using Action = std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, RollBack, StartStage,
-                            EndStage, EndJob>;
+// The executor is to copy a map output to its own worker.
+struct MoveOutput {
+  StageId stage = 0;
+  int index = 0;
+  TaskId map_task = 0;
+  ExecutorId executor = 0;
+};
+// That copy is the one to read from now on.
+struct CommitMove {
+  MoveOutput move;
+};
+// It keeps failing, and has no task left. The scheduler has forgotten it.
+struct ReplaceExecutor {
+  ExecutorId executor = 0;
+};
+// No more executors are wanted there.
+struct ExcludeWorker {
+  WorkerId worker = 0;
+  std::string reason;
+};
+// It has drained. The scheduler has forgotten it and its executors.
+struct ReleaseWorker {
+  WorkerId worker = 0;
+};
+
+using Action =
+    std::variant<LaunchTask, KillTask, CommitTask, AbandonTask, RollBack, StartStage, EndStage,
+                 EndJob, MoveOutput, CommitMove, ReplaceExecutor, ExcludeWorker, ReleaseWorker>;
 
 struct Load {
   int executors = 0;

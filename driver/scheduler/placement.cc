@@ -1,6 +1,7 @@
-// The half of the scheduler that chooses tasks for slots.
+// The part of the scheduler that chooses tasks for slots.
 
 #include <algorithm>
+#include <limits>
 
 #include "driver/scheduler/scheduler.h"
 
@@ -19,24 +20,43 @@ constexpr int64_t kSpeculationMultiplier = 3;
 
 }  // namespace
 
-void Scheduler::Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid) {
+void Scheduler::Enqueue(Stage& stage, int index) {
   if (!runnable_.contains(stage.spec.id) || stage.partitions[index].running != kNoTask) return;
   ++stage.pending_count;
-  if (avoid && executors_.size() > 1) {
-    const auto next = executors_.upper_bound(*avoid);
-    stage.pending_on[(next == executors_.end() ? executors_.begin() : next)->first].push_back(
-        index);
-    return;
+  const std::optional<ExecutorId> preferred = PreferredExecutor(stage, index);
+  (preferred ? stage.pending_on[*preferred] : stage.pending).push_back(index);
+}
+
+std::optional<ExecutorId> Scheduler::PreferredExecutor(const Stage& stage, int index) const {
+  if (const auto tried = stage.failed_at.find(index);
+      tried != stage.failed_at.end() && executors_.size() > 1) {
+    return LeastTried(tried->second, index);
   }
-  if (!stage.spec.cache_keys.empty()) {
-    for (const CacheKey key : stage.spec.cache_keys[index]) {
-      if (const auto holder = cached_.find(key); holder != cached_.end()) {
-        stage.pending_on[holder->second].push_back(index);
-        return;
-      }
-    }
+  if (stage.spec.cache_keys.empty()) return std::nullopt;
+  for (const CacheKey key : stage.spec.cache_keys[index]) {
+    const auto holder = cached_.find(key);
+    if (holder != cached_.end() && TakesTasks(executors_.at(holder->second))) return holder->second;
   }
-  stage.pending.push_back(index);
+  return std::nullopt;
+}
+
+// A task that has failed goes to another worker, or at least another executor. The search starts at
+// a different place for each, which spreads them.
+ExecutorId Scheduler::LeastTried(const std::vector<Place>& tried, int index) const {
+  auto next = executors_.lower_bound((tried.back().executor + 1 + index) %
+                                     (executors_.rbegin()->first + 1));
+  ExecutorId best = 0;
+  size_t fewest = std::numeric_limits<size_t>::max();
+  for (size_t left = executors_.size(); left > 0 && fewest > 0; --left, ++next) {
+    if (next == executors_.end()) next = executors_.begin();
+    const auto& [id, executor] = *next;
+    const size_t failures = std::ranges::count(tried, executor.worker, &Place::worker) +
+                            std::ranges::count(tried, id, &Place::executor);
+    if (!TakesTasks(executor) || failures >= fewest) continue;
+    best = id;
+    fewest = failures;
+  }
+  return best;
 }
 
 void Scheduler::RebuildQueues(Stage& stage) {
@@ -50,7 +70,8 @@ void Scheduler::RebuildQueues(Stage& stage) {
 }
 
 bool Scheduler::wants_ticks() const {
-  return WaitsForLocality() || (limits_.speculate && !tasks_.empty());
+  return WaitsForLocality() || (limits_.speculate && !tasks_.empty()) || leaving_ > 0 ||
+         !draining_.empty();
 }
 
 bool Scheduler::WaitsForLocality() const {
@@ -71,6 +92,7 @@ Load Scheduler::CurrentLoad() const {
 
 void Scheduler::Apply(const Tick& /*event*/) {
   ++ticks_;
+  if (leaving_ > 0 || !draining_.empty()) AdvanceDepartures();
   if (executors_by_backlog_.empty() || executors_by_backlog_.begin()->first >= 0) return;
   for (const StageId id : runnable_) ++stages_.at(id).idle_ticks;
   if (limits_.speculate) Speculate();
@@ -110,7 +132,8 @@ void Scheduler::FillSlots() {
     const auto [backlog, id] = *next;
     if (LaunchOn(id)) {
       next = executors_by_backlog_.upper_bound({backlog, id});
-    } else if (backlog >= 0 && executors_.at(id).suspects == 0 && !WaitsForLocality()) {
+    } else if (backlog >= 0 && executors_.at(id).suspects == 0 && leaving_ == 0 &&
+               !WaitsForLocality()) {
       return;
     } else {
       ++next;
@@ -168,12 +191,18 @@ std::deque<int>* Scheduler::QueueFor(Stage& stage, ExecutorId id) const {
       executors_.at(id).backlog() >= 0) {
     return nullptr;
   }
-  return &stage.pending_on.begin()->second;
+  // A task's last chance is not spent on a worker where it has failed already.
+  std::deque<int>& others = stage.pending_on.begin()->second;
+  const auto tried = stage.failed_at.find(others.front());
+  const bool spared =
+      tried != stage.failed_at.end() && std::ssize(tried->second) + 1 >= limits_.max_failures &&
+      std::ranges::count(tried->second, executors_.at(id).worker, &Place::worker) > 0;
+  return spared ? nullptr : &others;
 }
 
 bool Scheduler::HasRoom(const Executor& executor, const Stage& stage,
                         const Partition& partition) const {
-  if (executor.isolated > 0) return false;
+  if (executor.isolated > 0 || !TakesTasks(executor)) return false;
   if (partition.crashes > 1) return executor.tasks.empty();
   if (executor.backlog() < 0) return true;
   if (partition.crashes > 0 || executor.suspects > 0 || stage.typical_micros < 0) return false;

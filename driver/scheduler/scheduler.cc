@@ -38,9 +38,14 @@ void Scheduler::Apply(const JobCancelled& event) {
 void Scheduler::Apply(const StageReleased& event) { stages_.erase(event.stage); }
 
 void Scheduler::Apply(const ExecutorAdded& event) {
-  if (!executors_.try_emplace(event.executor, Executor{event.worker, event.slots}).second) return;
+  const auto [entry, added] =
+      executors_.try_emplace(event.executor, Executor{event.worker, event.slots});
+  if (!added) return;
   executors_by_backlog_.emplace(-event.slots, event.executor);
   total_slots_ += event.slots;
+  if (draining_.contains(event.worker)) MarkLeaving(entry->second);
+  // Tasks may be waiting for executors that take none from now on.
+  if (leaving_ > 0) Requeue();
 }
 
 // Nobody knows which task, if any, killed an executor. All that it held are suspected; a task that
@@ -58,11 +63,11 @@ void Scheduler::Apply(const ExecutorLost& event) {
   }
   executors_by_backlog_.erase({found->second.backlog(), event.executor});
   total_slots_ -= found->second.slots;
+  leaving_ -= found->second.leaving;
   executors_.erase(found);
   std::erase_if(cached_, [&](const auto& entry) { return entry.second == event.executor; });
-  // Puts its tasks, and those that waited for it, back in line.
-  runnable_.clear();
-  replan_ = true;
+  std::erase_if(moves_, [&](const auto& entry) { return entry.second.executor == event.executor; });
+  Requeue();
 }
 
 void Scheduler::Apply(const WorkerLost& event) {
@@ -73,7 +78,13 @@ void Scheduler::Apply(const WorkerLost& event) {
   for (const ExecutorId id : lost) {
     Apply(ExecutorLost{id, absl::StrFormat("The worker of executor %d was lost", id), false});
   }
-  for (auto& [id, stage] : stages_) DropOutputs(stage, event.worker);
+  draining_.erase(event.worker);
+  for (auto& [id, stage] : stages_) {
+    if (!stage.spec.is_map) continue;
+    for (Partition& partition : stage.partitions) {
+      if (partition.IsOn(event.worker)) DropOutput(stage, partition);
+    }
+  }
 }
 
 void Scheduler::Apply(const TaskSucceeded& event) {
@@ -86,6 +97,7 @@ void Scheduler::Apply(const TaskSucceeded& event) {
   if (limits_.speculate) stage.run_micros.push_back(event.run_micros);
   partition.worker = executors_.at(task->executor).worker;
   partition.failures = partition.crashes = 0;
+  BlameFailures(stage, *task);
   const std::optional<uint64_t> earlier = std::exchange(partition.digest, event.digest);
   actions_.emplace_back(CommitTask{task->stage, task->index, stage.job, !earlier});
   if (earlier && *earlier != event.digest) RollBackAfter(task->stage);
@@ -97,9 +109,7 @@ void Scheduler::Apply(const TaskSucceeded& event) {
 
 void Scheduler::Apply(const TaskFailed& event) {
   const std::optional<Task> task = Retire(event.task);
-  if (!task) return;
-  Enqueue(stages_.at(task->stage), task->index, /*avoid=*/task->executor);
-  ChargeFailure(*task, event.error, event.permanent);
+  if (task) ChargeFailure(*task, event.error, event.permanent);
 }
 
 // The reader is not charged. A report that names output which has been replaced since drops
@@ -113,8 +123,13 @@ void Scheduler::Apply(const FetchFailed& event) {
   const auto named = std::ranges::find(maps.partitions, *event.map_task, &Partition::output);
   if (named == maps.partitions.end()) return;
   // One unreadable file seldom comes alone, and finding each in turn would take a round apiece.
-  DropOutputs(maps, named->worker);
-  if (++named->output_losses >= limits_.max_output_losses) {
+  for (Partition& partition : maps.partitions) {
+    if (!partition.IsOn(named->worker)) continue;
+    DropOutput(maps, partition);
+    ++partition.output_losses;
+  }
+  BlameLoss(maps, named->worker);
+  if (named->output_losses >= limits_.max_output_losses) {
     FailJobsNeeding(task->stage,
                     absl::StrFormat("Stage %d lost its input %d times. %s", task->stage,
                                     std::exchange(named->output_losses, 0), event.error));
@@ -161,6 +176,8 @@ std::optional<Scheduler::Task> Scheduler::Retire(TaskId id) {
 void Scheduler::ChargeFailure(const Task& task, const std::string& error, bool permanent) {
   Stage& stage = stages_.at(task.stage);
   const int failures = ++stage.partitions[task.index].failures;
+  stage.failed_at[task.index].push_back({task.executor, executors_.at(task.executor).worker});
+  Enqueue(stage, task.index);
   if (!permanent && failures < limits_.max_failures) return;
   FailJobsNeeding(
       task.stage,
@@ -169,15 +186,11 @@ void Scheduler::ChargeFailure(const Task& task, const std::string& error, bool p
                       error));
 }
 
-void Scheduler::DropOutputs(Stage& stage, WorkerId worker) {
-  if (!stage.spec.is_map) return;
-  for (Partition& partition : stage.partitions) {
-    if (partition.output == kNoTask || partition.worker != worker) continue;
-    partition.output = kNoTask;
-    ++stage.missing;
-    runnable_.erase(stage.spec.id);
-    replan_ = true;
-  }
+void Scheduler::DropOutput(Stage& stage, Partition& partition) {
+  partition.output = kNoTask;
+  ++stage.missing;
+  runnable_.erase(stage.spec.id);
+  replan_ = true;
 }
 
 // User code may be random. Some readers of the old output and some of the new would then see a row
@@ -237,9 +250,15 @@ void Scheduler::CloseStage(Stage& stage) {
     partition.failures = partition.crashes = 0;
     KillAttempts(partition);
   }
+  stage.failed_at.clear();
   if (std::exchange(stage.open, false)) {
     actions_.emplace_back(EndStage{stage.spec.id, stage.missing == 0});
   }
+}
+
+void Scheduler::Requeue() {
+  runnable_.clear();
+  replan_ = true;
 }
 
 void Scheduler::Replan() {

@@ -20,6 +20,8 @@ struct Limits {
   int locality_ticks = 6;
   // Whether a task that takes far longer than the rest of its stage is also run elsewhere.
   bool speculate = false;
+  // Whether executors and workers that keep failing are done without.
+  bool exclude = true;
 };
 
 // Decides which task runs where, and what to run again after a failure.
@@ -44,6 +46,7 @@ class Scheduler {
   static constexpr TaskId kNoTask = -1;
 
   struct Partition {
+    bool IsOn(WorkerId id) const { return output != kNoTask && worker == id; }
     TaskId running = kNoTask;
     // A second attempt, only while the first is running.
     TaskId speculative = kNoTask;
@@ -57,6 +60,11 @@ class Scheduler {
     // Times that an executor died while holding it.
     int crashes = 0;
     int output_losses = 0;
+  };
+
+  struct Place {
+    ExecutorId executor = 0;
+    WorkerId worker = 0;
   };
 
   struct Stage {
@@ -78,6 +86,10 @@ class Scheduler {
     int64_t typical_micros = -1;
     // Of its successes, if stragglers are looked for.
     std::vector<int64_t> run_micros;
+    // Where the attempts were that each task has been charged for.
+    std::map<int, std::vector<Place>> failed_at;
+    // Times that its output on each worker proved unreadable.
+    std::map<WorkerId, int> losses;
   };
 
   struct Job {
@@ -106,6 +118,10 @@ class Scheduler {
     // Of those tasks, the ones that have seen one crash, and several.
     int suspects = 0;
     int isolated = 0;
+    // Since its last success, tasks that failed here and succeeded elsewhere.
+    int strikes = 0;
+    // It is to go, and gets tasks only if all others are too.
+    bool leaving = false;
   };
 
   // Failures and recovery, in scheduler.cc.
@@ -125,18 +141,38 @@ class Scheduler {
 
   // Forgets the task. Gives it unless it is unknown or was killed.
   std::optional<Task> Retire(TaskId id);
+  // Also puts the task back in line.
   void ChargeFailure(const Task& task, const std::string& error, bool permanent);
-  void DropOutputs(Stage& stage, WorkerId worker);
+  void DropOutput(Stage& stage, Partition& partition);
   void RollBackAfter(StageId changed);
   void FailJobsNeeding(StageId stage, const std::string& error);
   void FinishJob(JobId job, std::optional<std::string> error);
   void KillAttempts(Partition& partition);
   void CloseStage(Stage& stage);
+  // Has the next `Replan` put all tasks in line anew.
+  void Requeue();
   // Works out anew which stages the jobs need, and which of those can run.
   void Replan();
 
+  // Doing without executors and workers that fail or drain, in departure.cc.
+  void Apply(const WorkerDraining& event);
+  void Apply(const OutputMoved& event);
+  void BlameFailures(Stage& stage, const Task& success);
+  void BlameLoss(Stage& maps, WorkerId worker);
+  void BlameWorker(WorkerId worker);
+  void Exclude(WorkerId worker, std::string reason);
+  void MarkLeaving(Executor& executor);
+  void AdvanceDepartures();
+  // True if the worker holds none.
+  bool MoveOutputsOff(WorkerId worker);
+  bool IsInUse(WorkerId worker) const;
+  bool HasStayers() const { return leaving_ < std::ssize(executors_); }
+  bool TakesTasks(const Executor& executor) const { return !executor.leaving || !HasStayers(); }
+
   // Choosing tasks for slots, in placement.cc.
-  void Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid = std::nullopt);
+  void Enqueue(Stage& stage, int index);
+  std::optional<ExecutorId> PreferredExecutor(const Stage& stage, int index) const;
+  ExecutorId LeastTried(const std::vector<Place>& tried, int index) const;
   void RebuildQueues(Stage& stage);
   void FillSlots();
   bool LaunchOn(ExecutorId id);
@@ -156,6 +192,12 @@ class Scheduler {
   std::map<CacheKey, ExecutorId> cached_;
   std::set<StageId> needed_;
   std::set<StageId> runnable_;
+  // For each draining worker, the first task that cannot have been told to read from it.
+  std::map<WorkerId, TaskId> draining_;
+  std::map<TaskId, MoveOutput> moves_;
+  // Since each worker's last success, its executors that were found at fault.
+  std::map<WorkerId, int> bad_executors_;
+  int leaving_ = 0;
   int total_slots_ = 0;
   TaskId next_task_ = 0;
   int64_t ticks_ = 0;

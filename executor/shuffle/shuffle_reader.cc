@@ -1,7 +1,5 @@
 #include "executor/shuffle/shuffle_reader.h"
 
-#include <absl/time/clock.h>
-
 #include <deque>
 #include <map>
 
@@ -20,7 +18,6 @@ constexpr uint64_t kBatchBytes = 1 << 20;
 constexpr int kBatchRanges = 1024;
 constexpr uint64_t kBytesInFlight = 4 << 20;
 constexpr size_t kOpenFiles = 16;
-constexpr int kFetchAttempts = 3;
 
 // The bytes that one worker is to send, as a queue: ranges go in, their content comes out.
 class RemoteBytes {
@@ -84,19 +81,11 @@ class RemoteBytes {
     return absl::OkStatus();
   }
 
-  // A broken connection is worth another try before a stage is run again.
   absl::Status Await(Batch& batch) {
     batch.sent = true;
-    for (int attempt = 1;; ++attempt) {
-      if (batch.call == nullptr) MS_RETURN_IF_ERROR(Start(batch));
-      const absl::Status status = batch.call->Wait([this] { return task_.killed(); });
-      if (status.ok()) break;
-      if (!absl::IsUnavailable(status) || attempt == kFetchAttempts) {
-        return {status.code(), rpc::DescribeFailure(status)};
-      }
-      batch.call = nullptr;
-      absl::SleepFor(absl::Milliseconds(150) * (attempt - 1));
-    }
+    if (batch.call == nullptr) MS_RETURN_IF_ERROR(Start(batch));
+    const absl::Status status = batch.call->Wait([this] { return task_.killed(); });
+    if (!status.ok()) return {status.code(), rpc::DescribeFailure(status)};
     batch.arrived = true;
     if (batch.call->remaining() == batch.bytes) return absl::OkStatus();
     return absl::DataLossError("the reply has the wrong length");
@@ -150,8 +139,10 @@ class ShuffleReader::Impl {
     if (!status.ok()) {
       task_.FailFetch(
           {stage_, ref.map_task,
-           absl::StrFormat("Executor %d cannot read the output of stage %d from %s: %s",
-                           task_.info.executor, stage_, NameOf(ref.worker), status.message())});
+           absl::StrFormat("Executor %d%s cannot read the output of stage %d from %s: %s",
+                           task_.info.executor,
+                           task_.env.host.empty() ? "" : " on " + task_.env.host, stage_,
+                           NameOf(ref.worker), status.message())});
     }
     (remote != nullptr ? task_.metrics.shuffle_remote_bytes : task_.metrics.shuffle_local_bytes) +=
         length;

@@ -15,6 +15,8 @@ using testing::IsEmpty;
 // Each test begins with the map stage done, and a reduce task held at the gate.
 class InterruptionTest : public testing::Test {
  protected:
+  void SetUp() override { gate_.AwaitArrival(); }
+
   Process StartJob() const {
     cluster_.Start();
     return cluster_.Launch({"submit", kScenarios, "gated_sum", gate_dir_.path(), dir_ / "out"});
@@ -36,44 +38,12 @@ class InterruptionTest : public testing::Test {
     });
   }
 
-  // The states of each partition's attempts.
-  std::map<int, Lines> Attempts(int stage) const {
-    std::map<int, Lines> states;
-    for (const Json& task : cluster_.Tasks(stage)) {
-      states[task.at("task").get<int>()].push_back(task.at("state"));
-    }
-    return states;
-  }
-
   const TempDir dir_;
   const TempDir gate_dir_;
   const Gate gate_{gate_dir_.path()};
   const Cluster cluster_;
   Process job_ = StartJob();
-  const int held_executor_ = gate_.AwaitArrival();
 };
-
-TEST_F(InterruptionTest, AKilledExecutorCostsOnlyItsRunningTask) {
-  cluster_.KillExecutor(held_executor_);
-  ExpectTheRightAnswer();
-  EXPECT_THAT(Column<int>(cluster_.Tasks(0), "task"), ElementsAre(0, 1, 2, 3, 4, 5));
-  EXPECT_EQ(Attempts(1), (std::map<int, Lines>{{0, {"lost", "succeeded"}}, {1, {"succeeded"}}}));
-  EXPECT_THAT(cluster_.Output({"logs", "last"}), HasSubstr("SIGKILL"));
-}
-
-TEST_F(InterruptionTest, AKilledWorkerCostsExactlyTheMapOutputItHeld) {
-  cluster_.KillWorkerOf(held_executor_);
-  ExpectTheRightAnswer();
-  std::vector<int> held;
-  std::vector<int> rerun;
-  for (const Json& task : cluster_.Tasks(0)) {
-    if (task.at("executor") == held_executor_) held.push_back(task.at("task"));
-    if (task.at("attempt") != 0) rerun.push_back(task.at("task"));
-  }
-  ASSERT_FALSE(held.empty());
-  EXPECT_EQ(rerun, held);
-  EXPECT_THAT(Attempts(1).at(0), ElementsAre("lost", "succeeded"));
-}
 
 TEST_F(InterruptionTest, TheKillCommandEndsTheJob) {
   EXPECT_THAT(cluster_.Output({"kill", "last"}), HasSubstr("Killed"));

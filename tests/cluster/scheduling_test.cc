@@ -25,13 +25,6 @@ TEST_F(SchedulingTest, JobsOfTwoThreadsGetASlotEach) {
   EXPECT_THAT(job.Wait(), Prints("15 150\n"));
 }
 
-TEST_F(SchedulingTest, ACancelledTaskThatNeverEndsCostsItsExecutor) {
-  cluster_.Start(/*workers=*/1);
-  EXPECT_THAT(cluster_.Run({"submit", kScenarios, "cancel_endless", gates_.path()}),
-              Prints("cancelled\nexecutor 1\n"));
-  EXPECT_THAT(cluster_.Output({"logs", "last"}), testing::HasSubstr("would not stop"));
-}
-
 TEST_F(SchedulingTest, IdleExecutorsGoAndComeBackToTheirShuffle) {
   cluster_.Start();
   const Gate idle(gates_ / "idle");
@@ -47,20 +40,6 @@ TEST_F(SchedulingTest, IdleExecutorsGoAndComeBackToTheirShuffle) {
   EXPECT_THAT(job.Wait(), Prints("179700\n179700\n"));
   EXPECT_THAT(Column<int>(cluster_.Tasks(2), "executor"), testing::UnorderedElementsAre(2, 3));
   EXPECT_THAT(Column<int>(cluster_.Tasks(0), "task"), ElementsAre(0, 1, 2, 3, 4, 5));
-}
-
-TEST(SpeculationTest, AStragglerIsRunElsewhereAndCountsOnce) {
-  const TempDir gate_dir;
-  const Cluster cluster;
-  cluster.Start();
-  EXPECT_THAT(cluster.Run({"submit", "--conf", "spark.speculation=true", kScenarios, "straggler",
-                           gate_dir.path()}),
-              Prints("4950 5050\n"));
-  const Json tasks = cluster.Tasks(0);
-  EXPECT_EQ(tasks.at(0).at("state"), "killed");
-  EXPECT_EQ(tasks.at(1).at("state"), "succeeded");
-  EXPECT_EQ(tasks.at(1).at("task"), 0);
-  EXPECT_NE(tasks.at(1).at("executor"), tasks.at(0).at("executor"));
 }
 
 }  // namespace

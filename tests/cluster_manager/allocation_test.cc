@@ -34,9 +34,15 @@ TEST(AllocationTest, MemoryLimitsAsCoresDo) {
 }
 
 TEST(AllocationTest, CountsTheExecutorsAlreadyHeld) {
-  WorkerRoom holding = kIdle;
-  holding.executors = 2;
-  EXPECT_THAT(PlaceExecutors({.executors = 2, .cores = 1}, {holding, kIdle}), IsEmpty());
+  EXPECT_THAT(PlaceExecutors({.executors = 2, .cores = 1, .held = 2}, {kIdle, kIdle}), IsEmpty());
+}
+
+TEST(AllocationTest, UsesAnAvoidedWorkerOnlyForWantOfAnyOther) {
+  WorkerRoom avoided = kIdle;
+  avoided.avoided = true;
+  EXPECT_THAT(PlaceExecutors({}, {avoided, kIdle}), ElementsAre(Placement{1, 4, 8 * kGiB}));
+  EXPECT_THAT(PlaceExecutors({.held = 1}, {avoided, kFull}), IsEmpty());
+  EXPECT_THAT(PlaceExecutors({}, {avoided, kFull}), ElementsAre(Placement{0, 4, 8 * kGiB}));
 }
 
 TEST(AllocationTest, TellsABusyClusterFromOneThatIsTooSmall) {

@@ -41,7 +41,8 @@ TEST(ConfigTest, RefusesBadSettingsByName) {
 TEST(ConfigTest, PassesThroughTheEnvironmentOnce) {
   Config config;
   ASSERT_TRUE(config.SetAssignment("own.key=a=b").ok());
-  config.ExportToEnvironment();
+  const auto [name, value] = config.AsVariable();
+  setenv(name.c_str(), value.c_str(), /*replace=*/1);
   EXPECT_EQ(Config::TakeFromEnvironment().value().values().at("own.key"), "a=b");
   EXPECT_TRUE(Config::TakeFromEnvironment().value().values().empty());
 }

@@ -1,4 +1,4 @@
-#include <google/protobuf/descriptor.h>
+
 
 #include <atomic>
 
@@ -7,10 +7,9 @@
 #include "common/rpc/server.h"
 #include "common/status.h"
 #include "proto/cluster.pb.h"
-#include "proto/execution.pb.h"
-#include "proto/files.pb.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
+#include "tests/support/methods.h"
 #include "tests/support/text.h"
 
 namespace minispark::test {
@@ -125,16 +124,7 @@ TEST_F(RpcTest, APortInUseIsNamed) {
 
 TEST(RpcMethodsTest, AreExactlyThoseOfTheProtos) {
   std::vector<std::string> declared;
-  for (const auto* message : {proto::AppRef::descriptor(), proto::ExecutorReport::descriptor(),
-                              proto::ReadLogRequest::descriptor()}) {
-    for (int i = 0; i < message->file()->service_count(); ++i) {
-      const auto& service = *message->file()->service(i);
-      for (int j = 0; j < service.method_count(); ++j) {
-        declared.push_back(
-            absl::StrFormat("\"/%s/%s\";", service.full_name(), service.method(j)->name()));
-      }
-    }
-  }
+  for (const Method& method : AllMethods()) declared.push_back("\"" + method.path + "\";");
   std::vector<std::string> named =
       PlainWords(Contents(MINISPARK_SOURCE_DIR "/common/rpc/methods.h"));
   std::erase_if(named, [](const std::string& word) { return !word.starts_with("\"/"); });

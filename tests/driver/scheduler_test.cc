@@ -108,6 +108,21 @@ TEST_F(SchedulerTest, AFailedTaskIsRetriedElsewhereUpToTheLimit) {
   EXPECT_THAT(Fail("0.0#2"), ElementsAre("job 0: Task 0 of stage 0 failed 3 times: boom"));
 }
 
+TEST_F(SchedulerTest, ARetryGoesToAnotherWorkerAndTheLastIsNotStolenBack) {
+  for (const ExecutorId id : {0, 1, 2}) Step(ExecutorAdded{id, /*worker=*/id == 1 ? 1U : 0U, 1});
+  Step(OneStageJob(2));
+  const auto wait_out_locality = [&] {
+    Words words;
+    for (int tick = 0; tick < 10 && words.empty(); ++tick) words = Step(Tick{});
+    return words;
+  };
+  EXPECT_THAT(Fail("0.0#0"), IsEmpty());
+  EXPECT_THAT(wait_out_locality(), ElementsAre("run 0.0#1 on 0"));
+  EXPECT_THAT(Fail("0.0#1"), IsEmpty());
+  EXPECT_THAT(wait_out_locality(), IsEmpty());
+  EXPECT_THAT(Succeed("0.1#0"), ElementsAre("commit 0.1", "run 0.0#2 on 1"));
+}
+
 TEST_F(SchedulerTest, APermanentFailureEndsTheJobAndKillsItsOtherTasks) {
   AddExecutors(2);
   Step(OneStageJob(3));

@@ -3,8 +3,9 @@
 namespace minispark::test {
 
 void FaultTest::TearDown() {
-  const std::string master = cluster_.Query({"cluster", "status"}).at("master");
+  const std::string master = cluster_.Status().at("master");
   EXPECT_THAT(cluster_.Run({"submit", "--master", master, kScenarios, "share"}), Prints("48\n"));
+  cluster_.AwaitIdle();
 }
 
 Process FaultTest::Submit(const Command& scenario, const Lines& settings) const {
@@ -13,6 +14,21 @@ Process FaultTest::Submit(const Command& scenario, const Lines& settings) const 
   command.emplace_back(kScenarios);
   command.insert(command.end(), scenario.begin(), scenario.end());
   return cluster_.Launch(command);
+}
+
+void FaultTest::AwaitLog(const std::string& text) const {
+  WaitUntil("the log says: " + text,
+            [&] { return cluster_.Run({"logs", "last"}).out.find(text) != std::string::npos; });
+}
+
+rpc::Credentials FaultTest::Secrets() const {
+  std::string token = Contents(cluster_.state_dir() + "/secrets/token");
+  token.pop_back();
+  return {.token = token};
+}
+
+rpc::Address FaultTest::MasterAddress() const {
+  return ValueOrThrow(rpc::Address::FromMasterUrl(cluster_.Status().at("master")));
 }
 
 std::map<int, Lines> FaultTest::Attempts(int stage) const {

@@ -1,5 +1,6 @@
 #include "tests/cluster/harness/cluster.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -7,6 +8,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "common/daemon_file.h"
+#include "common/ids.h"
+#include "common/process.h"
 #include "common/status.h"
 
 namespace minispark::test {
@@ -61,16 +65,63 @@ Cluster::~Cluster() {
   }
 }
 
-void Cluster::Start(int workers, int cores) const {
-  Output({"cluster", "start", "--workers", std::to_string(workers), "--cores",
-          std::to_string(cores), "--memory", "512m", "--port", "0"});
+void Cluster::Start(int workers, int cores, const Command& flags) const {
+  Command command = {"cluster",   "start",
+                     "--workers", std::to_string(workers),
+                     "--cores",   std::to_string(cores),
+                     "--memory",  "512m",
+                     "--port",    "0"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  Output(command);
+}
+
+pid_t Cluster::AddWorker(const Command& flags) const {
+  Command command = {"worker", Status().at("master"), "--memory", "512m"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  return StartDaemon(absl::StrFormat("worker-%x", RandomId()), command);
+}
+
+pid_t Cluster::StartMasterAt(const std::string& url) const {
+  WaitUntil("the old master is gone", [this] { return !IsLocked(state_ / "cluster/master.pid"); });
+  return StartDaemon("master", {"master", "--port", url.substr(url.rfind(':') + 1)});
+}
+
+pid_t Cluster::StartDaemon(const std::string& name, Command arguments) const {
+  const std::string stem = state_ / ("cluster/" + name);
+  const File log = ValueOrThrow(File::Open(stem + ".log", O_WRONLY | O_CREAT | O_APPEND));
+  arguments.insert(arguments.begin(), kMinispark);
+  arguments.insert(arguments.end(), {"--pid-file", stem + ".pid"});
+  const pid_t pid = ValueOrThrow(Spawn({.program = kMinispark,
+                                        .argv = arguments,
+                                        .environment = variables_,
+                                        .output = log.fd(),
+                                        .error = log.fd()}));
+  WaitUntil(name + " is up", [&] {
+    if (!IsAlive(pid)) throw Error(name + " did not start: " + Contents(stem + ".log"));
+    return ReadDaemonFile(stem + ".pid").has_value();
+  });
+  return pid;
+}
+
+void Cluster::AwaitIdle() const {
+  WaitUntil("all cores are free", [this] {
+    const Json workers = Status().at("workers");
+    return Sum(workers, "free_cores") == Sum(workers, "cores");
+  });
+  WaitUntil("the workers hold no application's files", [this] {
+    std::error_code ignored;
+    return std::ranges::all_of(
+        std::filesystem::directory_iterator(work_dir(), ignored), [](const auto& scratch) {
+          return !IsLocked(scratch.path()) || ScratchFilesIn(scratch.path()).empty();
+        });
+  });
 }
 
 void Cluster::Stop() const { Output({"cluster", "stop"}); }
 
 Process Cluster::Launch(Command arguments) const {
-  arguments.insert(arguments.begin(), MINISPARK_BINARY_DIR "/bin/minispark");
-  return {arguments, {{"MINISPARK_STATE_DIR", state_.path()}}};
+  arguments.insert(arguments.begin(), kMinispark);
+  return {arguments, variables_};
 }
 
 std::string Cluster::Output(const Command& arguments) const {
@@ -95,7 +146,7 @@ void Cluster::KillWorkerOf(int executor) const { kill(PidsOf(executor).worker, S
 Cluster::Pids Cluster::PidsOf(int executor) const {
   Pids pids = {};
   WaitUntil("the master knows the executor's process", [&] {
-    const Json status = Query({"cluster", "status"});
+    const Json status = Status();
     for (const Json& worker : status.at("workers")) {
       for (const Json& each : worker.at("executors")) {
         if (each.at("id") == executor) pids = {worker.at("pid"), each.at("pid")};

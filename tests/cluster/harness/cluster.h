@@ -10,6 +10,7 @@ namespace minispark::test {
 
 using Json = nlohmann::json;
 
+inline constexpr const char* kMinispark = MINISPARK_BINARY_DIR "/bin/minispark";
 inline constexpr const char* kScenarios = MINISPARK_BINARY_DIR "/tests/scenarios";
 std::string Example(const std::string& name);
 
@@ -22,8 +23,16 @@ class Cluster {
   ~Cluster();
 
   // On a free port.
-  void Start(int workers = 2, int cores = 1) const;
+  void Start(int workers = 2, int cores = 1, const Command& flags = {}) const;
   void Stop() const;
+  // These two join the daemons that `Stop` ends, and give the process's id once it is up.
+  pid_t AddWorker(const Command& flags = {"--cores", "1"}) const;
+  pid_t StartMasterAt(const std::string& url) const;
+
+  // For all that is launched from now on.
+  void SetVariable(const std::string& name, const std::string& value) const {
+    variables_[name] = value;
+  }
 
   // Each runs `minispark` with the arguments. `Output` and `Query` throw unless it succeeds.
   Process Launch(Command arguments) const;
@@ -35,22 +44,28 @@ class Cluster {
   // The attempts at a stage of the last application, by partition and then in order.
   Json Tasks(int stage) const;
 
+  Json Status() const { return Query({"cluster", "status"}); }
+  const std::string& state_dir() const { return state_.path(); }
   // Holds the workers' scratch folders.
   std::string work_dir() const { return state_ / "work"; }
+  // Waits until no application holds a core, or a file on a living worker.
+  void AwaitIdle() const;
 
-  // With SIGKILL. The executor is one of the running application's.
-  void KillExecutor(int executor) const;
-  void KillWorkerOf(int executor) const;
-
- private:
   struct Pids {
     pid_t worker;
     pid_t executor;
   };
 
+  // The executor is one of the running application's. Both kill with SIGKILL.
   Pids PidsOf(int executor) const;
+  void KillExecutor(int executor) const;
+  void KillWorkerOf(int executor) const;
+
+ private:
+  pid_t StartDaemon(const std::string& name, Command arguments) const;
 
   const TempDir state_;
+  mutable Variables variables_ = {{"MINISPARK_STATE_DIR", state_.path()}};
 };
 
 // One field of each record.

@@ -24,7 +24,12 @@ void WaitUntil(const std::string& what, const std::function<bool()>& done) {
   }
 }
 
-Process::Process(const Command& command, const std::map<std::string, std::string>& environment) {
+bool IsAlive(pid_t pid) {
+  const std::string stat = ReadFile(absl::StrFormat("/proc/%d/stat", pid)).value_or("");
+  return !stat.empty() && stat.find(") Z ") == std::string::npos;
+}
+
+Process::Process(const Command& command, const Variables& environment) {
   const File out = ValueOrThrow(File::Create(dir_ / "out"));
   const File err = ValueOrThrow(File::Create(dir_ / "err"));
   pid_ = ValueOrThrow(Spawn({.program = command.front(),

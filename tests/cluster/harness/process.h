@@ -13,6 +13,7 @@
 namespace minispark::test {
 
 using Command = std::vector<std::string>;
+using Variables = std::map<std::string, std::string>;
 
 struct Outcome {
   // Minus the signal, if one ended the process.
@@ -25,12 +26,16 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 // Polls until `done`. Throws, naming `what`, if that takes far too long.
 void WaitUntil(const std::string& what, const std::function<bool()>& done);
 
+// False for a zombie too.
+bool IsAlive(pid_t pid);
+
 // A child whose output is kept. It is killed with this object.
 class Process {
  public:
-  Process(const Command& command, const std::map<std::string, std::string>& environment);
+  Process(const Command& command, const Variables& environment);
   ~Process();
 
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   Outcome Wait();
 

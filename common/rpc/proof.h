@@ -1,0 +1,30 @@
+// How the two ends of a call show each other that they have the cluster's token, without sending
+// it. Loopback has no TLS, and another account may listen on the port of a process that has died.
+// What it hears there is of no use: a proof holds for one request to one address, and only for a
+// server that was listening before the proof was made.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "common/rpc/address.h"
+
+namespace minispark::rpc {
+
+// On a clock that all processes of a host share.
+int64_t NanosSinceBoot();
+
+// The time, and a random number.
+std::string NewNonce();
+bool IsOlderThan(const std::string& nonce, int64_t nanos_since_boot);
+
+// `request` is empty for a stream.
+std::string CallProof(const std::string& token, const std::string& nonce, const Address& server,
+                      std::string_view method, std::string_view request);
+std::string ReplyProof(const std::string& token, const std::string& nonce);
+
+// Takes the same time wherever they differ.
+bool IsSameProof(std::string_view offered, std::string_view expected);
+
+}  // namespace minispark::rpc

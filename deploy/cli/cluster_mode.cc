@@ -1,0 +1,158 @@
+#include "deploy/cli/cluster_mode.h"
+
+#include <absl/time/clock.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "common/rpc/methods.h"
+#include "common/shipping.h"
+#include "common/state_dir.h"
+#include "deploy/cli/remote.h"
+#include "proto/cluster.pb.h"
+#include "proto/files.pb.h"
+
+namespace minispark::cli {
+namespace {
+
+constexpr size_t kPieceBytes = 1 << 20;
+constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
+constexpr absl::Duration kMasterPatience = absl::Minutes(5);
+
+absl::Status Upload(const std::string& master, const File& file, proto::FilePiece piece) {
+  for (size_t count = kPieceBytes; count == kPieceBytes; piece.set_offset(piece.offset() + count)) {
+    std::string& content = *piece.mutable_content();
+    content.resize(kPieceBytes);
+    MS_ASSIGN_OR_RETURN(count, file.ReadSome(piece.offset(), content.data(), content.size()));
+    content.resize(count);
+    MS_RETURN_IF_ERROR(CallMaster(master, rpc::kPutFile, piece).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<AppId> HandOver(const std::string& master, const Config& config,
+                               const std::vector<std::string>& command) {
+  if (access(command.front().c_str(), X_OK) != 0) return ErrnoError("run the job", command.front());
+  proto::Submission submission;
+  if (config.Flag(settings::kSupervise)) {
+    submission.set_max_restarts(config.Number(settings::kMaxRestarts));
+  }
+  std::error_code ignored;
+  submission.mutable_launch()->set_working_dir(std::filesystem::current_path(ignored));
+  proto::AppDescription& app = *submission.mutable_launch()->mutable_app();
+  app.set_id(NewAppId());
+  app.mutable_argv()->Add(command.begin(), command.end());
+  proto::FilePiece first;
+  first.set_submission(app.id());
+  const auto upload = [&](File file) -> absl::StatusOr<uint64_t> {
+    MS_RETURN_IF_ERROR(Upload(master, file, first));
+    first.set_file(first.file() + 1);
+    return 0;
+  };
+  MS_RETURN_IF_ERROR(DescribeJob(command.front(), config, upload, app));
+  MS_RETURN_IF_ERROR(CallMaster(master, rpc::kSubmit, submission).status());
+  return app.id();
+}
+
+// Passes on the output of a submission's attempts, one after another.
+class Follower {
+ public:
+  Follower(rpc::Credentials credentials, std::string master, AppId id)
+      : client_(std::move(credentials), absl::Seconds(5)), master_(std::move(master)) {
+    ref_.set_id(id);
+  }
+
+  // Gives the last attempt's exit code.
+  absl::StatusOr<int> Follow() {
+    for (;; absl::SleepFor(kPollInterval)) {
+      MS_ASSIGN_OR_RETURN(const proto::Submission submission, Poll());
+      while (attempt_ < submission.attempts_size() && PassOn(submission)) ++attempt_;
+      if (!submission.ended()) continue;
+      if (submission.killed()) return 128 + SIGTERM;
+      return submission.attempts().rbegin()->exit().code();
+    }
+  }
+
+ private:
+  absl::StatusOr<proto::Submission> Poll() {
+    for (const absl::Time deadline = absl::Now() + kMasterPatience;;
+         absl::SleepFor(kPollInterval)) {
+      auto submission = client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
+      if (submission.ok()) return submission;
+      if (absl::IsNotFound(submission.status()) || absl::Now() > deadline) {
+        return absl::UnavailableError(absl::StrFormat("Lost the master at %s: %s.", master_,
+                                                      rpc::DescribeFailure(submission.status())));
+      }
+    }
+  }
+
+  // True if the attempt has ended.
+  bool PassOn(const proto::Submission& submission) {
+    const proto::Submission::Attempt& attempt = submission.attempts(attempt_);
+    if (std::exchange(app_, attempt.app()) != attempt.app()) {
+      offsets_ = {};
+      absl::FPrintF(stderr, "minispark: the driver of %s runs on the worker at %s.\n",
+                    FormatAppId(app_), attempt.worker().address());
+    }
+    const absl::Status copied = CopyOutput(attempt.worker().address());
+    if (!attempt.has_exit()) return false;
+    if (!copied.ok() && !absl::IsNotFound(copied)) {
+      absl::FPrintF(stderr, "minispark: some of its output may be missing: %s.\n",
+                    rpc::DescribeFailure(copied));
+    }
+    if (attempt.exit().code() != 0) {
+      absl::FPrintF(stderr, "minispark: the driver of %s %s.\n", FormatAppId(app_),
+                    attempt.exit().reason());
+    }
+    return true;
+  }
+
+  absl::Status CopyOutput(const std::string& worker) {
+    proto::ReadOutputRequest request;
+    request.set_app(app_);
+    for (const bool errors : {false, true}) {
+      request.set_standard_error(errors);
+      for (size_t count = 1; count > 0; offsets_[errors] += count) {
+        request.set_offset(offsets_[errors]);
+        MS_ASSIGN_OR_RETURN(const std::string text,
+                            client_.Call(worker, rpc::kReadOutput, request));
+        count = text.size();
+        std::fwrite(text.data(), 1, count, errors ? stderr : stdout);
+      }
+      std::fflush(stdout);
+    }
+    return absl::OkStatus();
+  }
+
+  rpc::Client client_;
+  const std::string master_;
+  proto::AppRef ref_;
+  int attempt_ = 0;
+  AppId app_ = 0;
+  // In its standard output and error.
+  std::array<uint64_t, 2> offsets_ = {};
+};
+
+}  // namespace
+
+absl::Status SubmitToCluster(const Config& config, const std::vector<std::string>& command) {
+  std::string master = config.Text(settings::kMaster);
+  if (master.empty()) master = DefaultMasterUrl().value_or("");
+  if (master.find("://") == std::string::npos) {
+    return absl::FailedPreconditionError(
+        "--deploy-mode cluster needs a cluster. Start one, or name its master with --master.");
+  }
+  MS_ASSIGN_OR_RETURN(const AppId id, HandOver(master, config, command));
+  if (!config.Flag(settings::kWaitAppCompletion)) {
+    absl::PrintF("%s\n", FormatAppId(id));
+    return absl::OkStatus();
+  }
+  MS_ASSIGN_OR_RETURN(rpc::Credentials credentials, rpc::Credentials::Load());
+  MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::FromMasterUrl(master));
+  MS_ASSIGN_OR_RETURN(const int code,
+                      Follower(std::move(credentials), address.ToString(), id).Follow());
+  MS_RETURN_IF_ERROR(FlushStandardOutput());
+  _exit(code);
+}
+
+}  // namespace minispark::cli
