@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 
+#include "common/sql_settings.h"
 #include "common/status.h"
 #include "common/units.h"
 
@@ -16,6 +17,12 @@ namespace minispark {
 namespace {
 
 constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
+
+std::vector<const Setting*> AllSettings() {
+  std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());
+  all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
+  return all;
+}
 
 std::optional<int64_t> ParseMillis(const std::string& text) {
   if (int32_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return int64_t{seconds} * 1000;
@@ -37,7 +44,7 @@ std::optional<int64_t> ParseNumber(const Setting& setting, const std::string& te
       if (int32_t count = 0; absl::SimpleAtoi(text, &count)) return count;
       return std::nullopt;
     case kBytes:
-      return ParseBytes(text);
+      return text == "-1" ? -1 : ParseBytes(text);
     case kMebibytes:
       return ParseBytes(text, kMiB);
     case kDuration:
@@ -85,8 +92,9 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
     return absl::InvalidArgumentError(
         absl::StrFormat("Setting '%s' needs a name and must fit on one line.", key));
   }
-  const auto* found = std::ranges::find(settings::kAll, key, &Setting::name);
-  if (found == settings::kAll.end()) {
+  const std::vector<const Setting*> all = AllSettings();
+  const auto found = std::ranges::find(all, key, &Setting::name);
+  if (found == all.end()) {
     if (key.starts_with("spark.")) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
@@ -139,7 +147,7 @@ std::string SettingsPage() {
       "error.\nAny other key is your own: read it with `sc.Conf(key)`. `minispark settings` prints "
       "this page.\n\n"
       "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
-  for (const Setting* setting : settings::kAll) {
+  for (const Setting* setting : AllSettings()) {
     absl::StrAppendFormat(&page, "| `%s` | %s | %s |\n", setting->name, setting->fallback,
                           setting->help);
   }

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Installs what is missing, then makes a release build in build/: deploy/build.sh [TARGET...]
-# With no TARGET: build/bin/minispark and build/examples/NAME.
+# With no TARGET: build/bin/minispark and build/examples/NAME. MINISPARK_CORE_ONLY=1 installs nothing
+# for SQL.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/common.sh"
@@ -11,6 +12,9 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
   libspdlog-dev libgtest-dev libgmock-dev liblz4-dev libzstd-dev zlib1g-dev libxxhash-dev \
   libmimalloc-dev libhwy-dev libfast-float-dev libcli11-dev libboost1.81-dev libssl-dev \
   nlohmann-json3-dev
+
+# Debian has no Arrow, so SQL takes it from Arrow's own wheel.
+[[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0
 
 # Checkouts in different folders share ccache's entries.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

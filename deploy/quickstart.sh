@@ -11,6 +11,7 @@ run() {
   "$@"
 }
 
+export MINISPARK_CORE_ONLY=1
 run deploy/build.sh minispark_cli word_count
 PATH=$ROOT/build/bin:$PATH
 

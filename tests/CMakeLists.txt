@@ -76,3 +76,6 @@ set_tests_properties(faults PROPERTIES TIMEOUT 600)
 
 add_subdirectory(compile_errors)
 add_subdirectory(docs)
+if(MINISPARK_SQL)
+  add_subdirectory(sql)
+endif()

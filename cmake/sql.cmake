@@ -1,0 +1,25 @@
+# SQL is built where Arrow is found: installed, or in the pyarrow wheel that deploy/build.sh puts
+# into build/venv.
+find_package(Parquet CONFIG QUIET)
+file(GLOB MINISPARK_WHEEL_PARQUET CONFIGURE_DEPENDS
+     ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages/pyarrow/libparquet.so.*00)
+
+add_library(minispark_arrow INTERFACE)
+if(Parquet_FOUND)
+  target_link_libraries(minispark_arrow INTERFACE Parquet::parquet_shared Arrow::arrow_shared)
+elseif(MINISPARK_WHEEL_PARQUET)
+  cmake_path(GET MINISPARK_WHEEL_PARQUET PARENT_PATH wheel)
+  string(REPLACE libparquet libarrow wheel_arrow ${MINISPARK_WHEEL_PARQUET})
+  target_include_directories(minispark_arrow SYSTEM INTERFACE ${wheel}/include)
+  target_link_libraries(minispark_arrow INTERFACE ${MINISPARK_WHEEL_PARQUET} ${wheel_arrow})
+else()
+  message(STATUS "Arrow was not found, so SQL is left out")
+  return()
+endif()
+set(MINISPARK_SQL ON)
+
+# Declares the static library `name`, of all .cc files in and below the current folder.
+function(minispark_sql_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  add_library(${name} STATIC ${sources})
+endfunction()

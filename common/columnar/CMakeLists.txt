@@ -1,0 +1,3 @@
+minispark_sql_library(minispark_columnar)
+target_link_libraries(minispark_columnar PUBLIC minispark_common)
+target_compile_options(minispark_columnar PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})

@@ -1,0 +1,57 @@
+// The settings of SQL and DataFrames. `SET` changes them for a session.
+#pragma once
+
+#include "common/settings.h"
+
+namespace minispark::settings {
+
+inline constexpr Setting kAnsi{"spark.sql.ansi.enabled", kBool, "true",
+                               "Overflow, division by zero and bad casts are errors. With `false` "
+                               "they wrap around or give NULL."};
+inline constexpr Setting kCaseSensitive{"spark.sql.caseSensitive", kBool, "false",
+                                        "Whether names that differ in case are different."};
+inline constexpr Setting kTimeZone{
+    "spark.sql.session.timeZone", kText, "",
+    "The zone in which timestamps are read and shown. By default that of the driver's host."};
+inline constexpr Setting kWarehouseDir{
+    "spark.sql.warehouse.dir", kText, "",
+    "The folder of the catalog and its tables. By default `warehouse` in the state folder."};
+inline constexpr Setting kBatchRows{
+    "spark.sql.batchRows", kCount, "2048",
+    "Rows that operators pass on at a time. It is fixed when the application starts."};
+inline constexpr Setting kSqlMaxPartitionBytes{"spark.sql.files.maxPartitionBytes", kBytes, "128m",
+                                               "The most of a table's files that one task reads."};
+inline constexpr Setting kShufflePartitions{"spark.sql.shuffle.partitions", kCount, "",
+                                            "Partitions of a shuffle before they are coalesced. By "
+                                            "default a number that suits its estimated size."};
+inline constexpr Setting kBroadcastThreshold{
+    "spark.sql.autoBroadcastJoinThreshold", kBytes, "10m",
+    "The estimated size up to which the first plan broadcasts a side of a join. -1 rules out every "
+    "broadcast but a hinted one.",
+    -1};
+inline constexpr Setting kAdaptive{
+    "spark.sql.adaptive.enabled", kBool, "true",
+    "Plan each stage from the real sizes of those before it. The next four need this."};
+inline constexpr Setting kCoalescePartitions{"spark.sql.adaptive.coalescePartitions.enabled", kBool,
+                                             "true",
+                                             "Give small partitions of a shuffle to one task."};
+inline constexpr Setting kSwitchJoins{
+    "spark.sql.adaptive.switchJoins.enabled", kBool, "true",
+    "Turn a sort-merge join into a broadcast or a shuffled hash join where memory and cost allow."};
+inline constexpr Setting kSkewJoin{"spark.sql.adaptive.skewJoin.enabled", kBool, "true",
+                                   "Split a join's partition that is far larger than the others."};
+inline constexpr Setting kRuntimeFilters{
+    "spark.sql.optimizer.runtime.bloomFilter.enabled", kBool, "true",
+    "Filter the scans of one side of a join by the keys of the other."};
+inline constexpr Setting kAdvisoryPartitionBytes{"spark.sql.adaptive.advisoryPartitionSizeInBytes",
+                                                 kBytes, "64m",
+                                                 "The size that coalescing and splitting aim at."};
+
+inline constexpr std::array kAllOfSql = {
+    &kAnsi,           &kCaseSensitive,          &kTimeZone,          &kWarehouseDir,
+    &kBatchRows,      &kSqlMaxPartitionBytes,   &kShufflePartitions, &kBroadcastThreshold,
+    &kAdaptive,       &kCoalescePartitions,     &kSwitchJoins,       &kSkewJoin,
+    &kRuntimeFilters, &kAdvisoryPartitionBytes,
+};
+
+}  // namespace minispark::settings
