@@ -17,6 +17,7 @@ else()
   return()
 endif()
 set(MINISPARK_SQL ON)
+find_package(simdjson CONFIG REQUIRED)
 
 # Declares the static library `name`, of all .cc files in and below the current folder.
 function(minispark_sql_library name)

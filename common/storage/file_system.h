@@ -9,16 +9,25 @@
 #include <string_view>
 #include <vector>
 
+#include "common/storage/file_info.h"
 #include "common/storage/write_options.h"
 
 namespace minispark {
 
-// An input file as it was when the job was planned.
-struct FileInfo {
-  std::string path;
-  uint64_t size = 0;
-  // Differs once the file has been changed or replaced.
-  uint64_t version = 0;
+// The files in a folder and all folders below it. A lone file's root is its folder.
+struct FileTree {
+  std::string root;
+  std::vector<FileInfo> files;
+};
+
+// What publishing does about a folder that is there.
+enum class IfExists {
+  kFail,
+  // The files join it one by one, so their names must be new. `_SUCCESS` is absent meanwhile.
+  kAdd,
+  kReplace,
+  // As kAdd, but each subfolder that gets files loses what it held.
+  kReplaceSubfolders,
 };
 
 class InputFile {
@@ -46,7 +55,7 @@ class StagedFolder {
 
   virtual ~StagedFolder() = default;
   virtual std::string staging_path() const = 0;
-  // Makes the folder appear with just these files and `_SUCCESS`. Fails if it exists by now.
+  // Makes the folder appear with these files and `_SUCCESS`. Final names may lie in subfolders.
   virtual absl::Status Publish(const std::vector<Rename>& files,
                                Durability durability = Durability::kCached) = 0;
 };
@@ -63,7 +72,13 @@ class FileSystem {
   // with '_' or '.' count only when spelled out. Fails if there is no such path.
   virtual absl::StatusOr<std::vector<FileInfo>> List(const std::string& pattern) = 0;
 
+  // The same with subfolders, and a tree for each match. Names like `_day=1` count too.
+  virtual absl::StatusOr<std::vector<FileTree>> ListTrees(const std::string& pattern) = 0;
+
+  virtual bool Exists(const std::string& path) = 0;
   virtual bool IsFolder(const std::string& path) = 0;
+  // A file, or a folder with all that it holds. There need be none.
+  virtual absl::Status Remove(const std::string& path) = 0;
 
   // Fails if the file is no longer as `file` describes it.
   virtual absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& file) = 0;
@@ -72,8 +87,9 @@ class FileSystem {
   virtual absl::StatusOr<std::unique_ptr<OutputFile>> Create(
       const std::string& path, Durability durability = Durability::kCached) = 0;
 
-  // Fails if something exists at `path`.
-  virtual absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path) = 0;
+  // Nothing at `path` changes until the folder is published.
+  virtual absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(
+      const std::string& path, IfExists if_exists = IfExists::kFail) = 0;
 };
 
 // `FileSystem::List` for each of several patterns that commas separate, as in Spark.

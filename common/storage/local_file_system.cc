@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "common/file.h"
 #include "common/scratch_dir.h"
@@ -42,7 +43,9 @@ bool HasContent(const fs::path& path) {
   return file.ok() && file->ReadSome(0, &byte, 1).value_or(0) > 0;
 }
 
-absl::Status AddFiles(const fs::path& path, bool inside_folder, std::vector<FileInfo>& files) {
+enum class Descend { kNot, kOnce, kAlways };
+
+absl::Status AddFiles(const fs::path& path, Descend descend, std::vector<FileInfo>& files) {
   struct stat info = {};
   if (stat(path.c_str(), &info) != 0) return ErrnoError("read the input", path);
   if (S_ISREG(info.st_mode)) {
@@ -58,7 +61,7 @@ absl::Status AddFiles(const fs::path& path, bool inside_folder, std::vector<File
     return absl::InvalidArgumentError(absl::StrFormat(
         "The input %s is a pipe or a device. Save its content to a file first.", path.string()));
   }
-  if (inside_folder) {
+  if (descend == Descend::kNot) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "The input folder %s holds the folder %s. Name the files with a glob, such as '%s'.",
         path.parent_path().string(), path.filename().string(),
@@ -68,10 +71,33 @@ absl::Status AddFiles(const fs::path& path, bool inside_folder, std::vector<File
   std::vector<fs::path> children(fs::directory_iterator(path, error), {});
   if (error) return ErrnoError("list", path, error.value());
   std::ranges::sort(children);
+  const bool is_tree = descend == Descend::kAlways;
   for (const fs::path& child : children) {
-    if (!IsHidden(child)) MS_RETURN_IF_ERROR(AddFiles(child, true, files));
+    const std::string name = child.filename();
+    const bool is_partition = is_tree && name[0] != '.' && name.find('=') != std::string::npos;
+    if (IsHidden(child) && !is_partition) continue;
+    MS_RETURN_IF_ERROR(AddFiles(child, is_tree ? descend : Descend::kNot, files));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<fs::path>> Expand(const std::string& pattern) {
+  MS_ASSIGN_OR_RETURN(const fs::path path, AbsolutePath(pattern));
+  if (pattern.find_first_of("*?[{") == std::string::npos || access(path.c_str(), F_OK) == 0) {
+    return std::vector{path};
+  }
+  // Not `path`: the working folder's own name is no pattern.
+  const std::string own_part = pattern.starts_with("file:") ? path.string() : pattern;
+  glob_t matches = {};
+  const absl::Cleanup free_matches = [&] { globfree(&matches); };
+  glob(own_part.c_str(), GLOB_BRACE, nullptr, &matches);
+  std::vector<fs::path> paths;
+  for (size_t i = 0; i < matches.gl_pathc; ++i) {
+    MS_ASSIGN_OR_RETURN(const fs::path match, AbsolutePath(matches.gl_pathv[i]));
+    if (!IsHidden(match) || IsHidden(path)) paths.push_back(match);
+  }
+  if (!paths.empty()) return paths;
+  return absl::NotFoundError(absl::StrFormat("The input %s matches no file.", path.string()));
 }
 
 class LocalInput : public InputFile {
@@ -110,12 +136,37 @@ absl::Status OutputExists(const fs::path& path) {
       "The output %s already exists. Remove it, or choose another path.", path.string()));
 }
 
+absl::Status MakeFolders(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  return error ? ErrnoError("create the folder", path, error.value()) : absl::OkStatus();
+}
+
+absl::Status Move(const fs::path& from, const fs::path& to) {
+  MS_RETURN_IF_ERROR(MakeFolders(to.parent_path()));
+  return rename(from.c_str(), to.c_str()) == 0 ? absl::OkStatus() : ErrnoError("publish", to);
+}
+
+// What was at `to` ends up at or beside `from`.
+absl::Status Replace(const fs::path& from, const fs::path& to) {
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0) {
+    return absl::OkStatus();
+  }
+  if (errno == ENOENT) return Move(from, to);
+  // Some file systems, such as NFS, cannot exchange.
+  const fs::path old = from.string() + ".old";
+  MS_RETURN_IF_ERROR(Move(to, old));
+  absl::Status status = Move(from, to);
+  if (!status.ok()) status.Update(Move(old, to));
+  return status;
+}
+
 // Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
 // all.
 class LocalStagedFolder : public StagedFolder {
  public:
-  LocalStagedFolder(fs::path target, ScratchDir staging)
-      : target_(std::move(target)), staging_(std::move(staging)) {}
+  LocalStagedFolder(fs::path target, ScratchDir staging, IfExists if_exists)
+      : target_(std::move(target)), staging_(std::move(staging)), if_exists_(if_exists) {}
 
   std::string staging_path() const override { return staging_.path(); }
 
@@ -123,48 +174,75 @@ class LocalStagedFolder : public StagedFolder {
     const fs::path ready = staging_.path() / "ready";
     if (mkdir(ready.c_str(), 0777) != 0) return ErrnoError("create", ready);
     for (const Rename& file : files) {
-      const fs::path staged = staging_.path() / file.staged_name;
-      if (rename(staged.c_str(), (ready / file.final_name).c_str()) != 0) {
-        return ErrnoError("publish", staged);
-      }
+      MS_RETURN_IF_ERROR(Move(staging_.path() / file.staged_name, ready / file.final_name));
     }
-    MS_RETURN_IF_ERROR(File::Create(ready / "_SUCCESS", 0666).status());
+    MS_RETURN_IF_ERROR(File::Create(ready / kSuccess, 0666).status());
     MS_RETURN_IF_ERROR(SyncFolder(ready, durability));
     // rename(2) replaces nothing but an empty folder, so a rival's output is safe.
-    if (rename(ready.c_str(), target_.c_str()) == 0)
-      return SyncFolder(target_.parent_path(), durability);
-    if (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR) return OutputExists(target_);
-    return ErrnoError("publish", target_);
+    if (if_exists_ == IfExists::kReplace) {
+      MS_RETURN_IF_ERROR(Replace(ready, target_));
+    } else if (rename(ready.c_str(), target_.c_str()) != 0) {
+      if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR) {
+        return ErrnoError("publish", target_);
+      }
+      if (if_exists_ == IfExists::kFail) return OutputExists(target_);
+      MS_RETURN_IF_ERROR(MergeInto(ready, files));
+      return SyncFolder(target_, durability);
+    }
+    return SyncFolder(target_.parent_path(), durability);
   }
 
  private:
+  static constexpr char kSuccess[] = "_SUCCESS";
+
+  absl::Status MergeInto(const fs::path& ready, const std::vector<Rename>& files) {
+    unlink((target_ / kSuccess).c_str());
+    std::set<fs::path> replaced;
+    for (const Rename& file : files) {
+      const fs::path folder = fs::path(file.final_name).parent_path();
+      if (if_exists_ == IfExists::kAdd || folder.empty()) {
+        MS_RETURN_IF_ERROR(Move(ready / file.final_name, target_ / file.final_name));
+      } else if (replaced.insert(folder).second) {
+        MS_RETURN_IF_ERROR(Replace(ready / folder, target_ / folder));
+      }
+    }
+    return Move(ready / kSuccess, target_ / kSuccess);
+  }
+
   const fs::path target_;
   const ScratchDir staging_;
+  const IfExists if_exists_;
 };
 
 class Local : public FileSystem {
  public:
   absl::StatusOr<std::vector<FileInfo>> List(const std::string& pattern) override {
-    MS_ASSIGN_OR_RETURN(const fs::path path, AbsolutePath(pattern));
+    MS_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, Expand(pattern));
     std::vector<FileInfo> files;
-    if (pattern.find_first_of("*?[{") == std::string::npos || access(path.c_str(), F_OK) == 0) {
-      MS_RETURN_IF_ERROR(AddFiles(path, false, files));
-      return files;
+    for (const fs::path& path : paths) MS_RETURN_IF_ERROR(AddFiles(path, Descend::kOnce, files));
+    return files;
+  }
+
+  absl::StatusOr<std::vector<FileTree>> ListTrees(const std::string& pattern) override {
+    MS_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, Expand(pattern));
+    std::vector<FileTree> trees;
+    for (const fs::path& path : paths) {
+      trees.push_back({IsFolder(path) ? path : path.parent_path()});
+      MS_RETURN_IF_ERROR(AddFiles(path, Descend::kAlways, trees.back().files));
     }
-    // Not `path`: the working folder's own name is no pattern.
-    const std::string own_part = pattern.starts_with("file:") ? path.string() : pattern;
-    glob_t matches = {};
-    const absl::Cleanup free_matches = [&] { globfree(&matches); };
-    glob(own_part.c_str(), GLOB_BRACE, nullptr, &matches);
-    bool matched = false;
-    for (size_t i = 0; i < matches.gl_pathc; ++i) {
-      MS_ASSIGN_OR_RETURN(const fs::path match, AbsolutePath(matches.gl_pathv[i]));
-      if (IsHidden(match) && !IsHidden(path)) continue;
-      matched = true;
-      MS_RETURN_IF_ERROR(AddFiles(match, false, files));
-    }
-    if (matched) return files;
-    return absl::NotFoundError(absl::StrFormat("The input %s matches no file.", path.string()));
+    return trees;
+  }
+
+  bool Exists(const std::string& path) override {
+    std::error_code ignored;
+    return fs::exists(fs::symlink_status(AbsolutePath(path).value_or(""), ignored));
+  }
+
+  absl::Status Remove(const std::string& path) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
+    std::error_code error;
+    fs::remove_all(absolute, error);
+    return error ? ErrnoError("remove", absolute, error.value()) : absl::OkStatus();
   }
 
   bool IsFolder(const std::string& path) override {
@@ -189,15 +267,20 @@ class Local : public FileSystem {
     return std::make_unique<LocalOutput>(std::move(file), durability);
   }
 
-  absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path) override {
+  absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path,
+                                                            IfExists if_exists) override {
     MS_ASSIGN_OR_RETURN(fs::path target, AbsolutePath(path));
-    std::error_code error;
-    if (fs::exists(fs::symlink_status(target, error))) return OutputExists(target);
-    fs::create_directories(target.parent_path(), error);
-    if (error) return ErrnoError("create the folder", target.parent_path(), error.value());
+    if (Exists(target)) {
+      if (if_exists == IfExists::kFail) return OutputExists(target);
+      // A link stays, and what it leads to changes.
+      std::error_code error;
+      target = fs::canonical(target, error);
+      if (error) return ErrnoError("write to", path, error.value());
+    }
+    MS_RETURN_IF_ERROR(MakeFolders(target.parent_path()));
     MS_ASSIGN_OR_RETURN(ScratchDir staging,
                         ScratchDir::Create(target.parent_path(), ".minispark-staging-", 0777));
-    return std::make_unique<LocalStagedFolder>(std::move(target), std::move(staging));
+    return std::make_unique<LocalStagedFolder>(std::move(target), std::move(staging), if_exists);
   }
 };
 

@@ -1,0 +1,129 @@
+#include "driver/sql/files/discovery.h"
+
+#include <absl/strings/match.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "common/columnar/sql_error.h"
+#include "common/logging.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
+#include "executor/sql/formats/conform.h"
+#include "executor/sql/formats/partition_path.h"
+#include "executor/sql/formats/value_format.h"
+
+namespace minispark::sql {
+namespace {
+
+struct FoundFile {
+  FileInfo info;
+  std::vector<PartitionFolder> folders;
+};
+
+std::vector<FileTree> ListTrees(const std::string& path, bool may_be_missing) {
+  FileSystem* file_system = ValueOrThrow(FileSystem::For(path));
+  if (may_be_missing && !file_system->Exists(path)) return {};
+  absl::StatusOr<std::vector<FileTree>> trees = file_system->ListTrees(path);
+  if (absl::IsNotFound(trees.status())) throw SqlError("PATH_NOT_FOUND", MessageOf(trees.status()));
+  return ValueOrThrow(std::move(trees));
+}
+
+// The folder below which names count as partitions.
+std::string BaseOf(const FileTree& tree, const Options& options) {
+  const std::optional<std::string> base = options.Find("basePath");
+  if (!base) return tree.root;
+  std::string root = ListTrees(*base, false).at(0).root;
+  if (!(tree.root + "/").starts_with(root + "/")) {
+    options.ThrowInvalid("basePath", "a folder that holds " + tree.root);
+  }
+  return root;
+}
+
+std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
+  const bool is_recursive = table.options.Flag("recursiveFileLookup");
+  const std::string pattern = table.options.Get("pathGlobFilter", "*");
+  std::vector<FoundFile> found;
+  for (const std::string& path : source.paths) {
+    for (FileTree& tree : ListTrees(path, source.partition_columns.has_value())) {
+      const size_t base = BaseOf(tree, table.options).size();
+      std::string skipped;
+      for (FileInfo& file : tree.files) {
+        const size_t name = file.path.rfind('/') + 1;
+        if (file.size == 0 || fnmatch(pattern.c_str(), file.path.c_str() + name, 0) != 0) continue;
+        std::vector<PartitionFolder> folders;
+        if (!is_recursive) folders = ParsePartitionPath(file.path.substr(base, name - base));
+        if (!is_recursive && folders.empty() && name > tree.root.size() + 1) {
+          skipped = file.path;
+        } else {
+          found.push_back({std::move(file), std::move(folders)});
+        }
+      }
+      if (skipped.empty()) continue;
+      LogWarning("Files such as %s are not read. Set recursiveFileLookup to read them.", skipped);
+    }
+  }
+  return found;
+}
+
+void CheckFolders(const FoundFile& file, const std::vector<std::string>& names) {
+  const auto is_named = [](const PartitionFolder& folder, const std::string& name) {
+    return absl::EqualsIgnoreCase(folder.name, name);
+  };
+  if (std::ranges::equal(file.folders, names, is_named)) return;
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
+  throw SqlError("CONFLICTING_PARTITION_COLUMN_NAMES",
+                 "The folders of " + file.info.path + " do not name the partition columns (" + list +
+                     ") of the other files. Read them separately, or set recursiveFileLookup.");
+}
+
+Type InferType(const std::vector<FoundFile>& files, size_t column, const ValueFormat& format) {
+  Type type = TypeId::kNull;
+  for (const FoundFile& file : files) {
+    const std::optional<std::string>& text = file.folders[column].value;
+    if (!text) continue;
+    const Type own = format.Infer(*text, /*drops_zeros=*/true);
+    type = WiderType(type, own.is(TypeId::kBoolean) ? TypeId::kString : own);
+  }
+  return type.is(TypeId::kNull) ? TypeId::kString : type;
+}
+
+Value ValueOf(const FoundFile& file, size_t column, const Field& field, const ValueFormat& format) {
+  const std::optional<std::string>& text = file.folders[column].value;
+  if (!text) return {};
+  VectorBuilder value(field.type);
+  if (format.Parse(*text, value)) return value.Finish().ValueAt(0);
+  throw SqlError("INVALID_PARTITION_VALUE", "In " + file.info.path + ", '" + *text +
+                                                "' is no value for `" + field.name + "` of type " +
+                                                field.type.ToString() + ".");
+}
+
+}  // namespace
+
+void DiscoverFiles(const FileSource& source, ScanSpec& table) {
+  std::vector<FoundFile> files = FindFiles(source, table);
+  std::vector<std::string> names = source.partition_columns.value_or(std::vector<std::string>());
+  if (names.empty() && !files.empty()) {
+    for (const PartitionFolder& folder : files[0].folders) names.push_back(folder.name);
+  }
+  for (const FoundFile& file : files) CheckFolders(file, names);
+
+  const ValueFormat format = PartitionValueFormat(table.options);
+  for (size_t column = 0; column < names.size(); ++column) {
+    const std::optional<int> declared =
+        source.schema ? FindField(*source.schema, names[column]) : std::nullopt;
+    table.partitioning.push_back(declared ? (*source.schema)[*declared]
+                                          : Field{names[column], InferType(files, column, format)});
+  }
+  for (FoundFile& file : files) {
+    std::vector<Value> values;
+    values.reserve(names.size());
+    for (size_t column = 0; column < names.size(); ++column) {
+      values.push_back(ValueOf(file, column, table.partitioning[column], format));
+    }
+    table.files.push_back({std::move(file.info), std::move(values)});
+  }
+}
+
+}  // namespace minispark::sql

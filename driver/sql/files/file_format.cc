@@ -1,0 +1,101 @@
+#include "driver/sql/files/file_format.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
+#include "driver/sql/files/files.h"
+#include "executor/sql/functions/text_conversion.h"
+
+namespace minispark::sql {
+namespace {
+
+// A task costs about as much as reading this does.
+constexpr int64_t kSmallestSplit = 512 << 10;
+// From this size on, more tasks than cores even out their speeds.
+constexpr int64_t kLargeSplit = 16 << 20;
+constexpr int64_t kMostWavesForBalance = 4;
+
+bool CanHold(Format format, const Type& type, bool for_writing) {
+  if (format == Format::kText) return type.is(TypeId::kString);
+  if (format == Format::kCsv) return !type.is_nested() && !(for_writing && type.is(TypeId::kNull));
+  if (format == Format::kParquet && type.is(TypeId::kStruct) && type.children().empty()) return false;
+  return !type.is_nested() || std::ranges::all_of(type.children(), [&](const Field& child) {
+    return CanHold(format, child.type, for_writing);
+  });
+}
+
+std::optional<Format> FindFormat(const std::string& name) {
+  const auto* found = std::ranges::find(kFormatNames, absl::AsciiStrToLower(name));
+  if (found == kFormatNames.end()) return std::nullopt;
+  return static_cast<Format>(found - kFormatNames.begin());
+}
+
+}  // namespace
+
+bool IsFileFormat(const std::string& name) { return FindFormat(name).has_value(); }
+
+Format ParseFormat(const std::string& name) {
+  if (const std::optional<Format> format = FindFormat(name)) return *format;
+  throw SqlError("DATA_SOURCE_NOT_FOUND",
+                 "There is no format '" + name + "'. Use parquet, csv, json or text.");
+}
+
+Options OptionsWithTimeZone(const std::map<std::string, std::string>& given, const Config& config) {
+  Options options = Options::Of(given);
+  options.Set("timeZone",
+              TimeZone::PortableName(options.Get("timeZone", config.Text(settings::kTimeZone))));
+  return options;
+}
+
+void CheckColumns(Format format, const Schema& schema, bool for_writing) {
+  std::set<std::string> names;
+  for (const Field& field : schema) {
+    if (!names.insert(absl::AsciiStrToLower(field.name)).second) {
+      throw SqlError("COLUMN_ALREADY_EXISTS",
+                     "Files cannot have two columns named `" + field.name + "`. Rename one.");
+    }
+    if (!CanHold(format, field.type, for_writing)) {
+      throw SqlError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                     std::string("The format ") + NameOf(format) + " cannot hold the column `" +
+                         field.name + "` of type " + field.type.ToString() + ".");
+    }
+  }
+  if (format == Format::kText && schema.size() > 1) {
+    throw SqlError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                   "A text file has one column, not " + std::to_string(schema.size()) + ".");
+  }
+}
+
+std::vector<FileSplit> DealUnits(const std::vector<ScanUnit>& units, int cores, int64_t max_bytes) {
+  int64_t total = 0;
+  for (const ScanUnit& unit : units) total += unit.cost;
+  const int64_t needed = total / max_bytes + 1;
+  const int64_t waves = std::max((needed + cores - 1) / cores,
+                                 std::min(total / cores / kLargeSplit, kMostWavesForBalance));
+  const int64_t count = std::min(waves * cores, std::max(needed, total / kSmallestSplit));
+
+  std::vector<FileSplit> splits(1);
+  int64_t position = 0;
+  int64_t last_share = 0;
+  for (const ScanUnit& unit : units) {
+    const auto share = static_cast<int64_t>(Int128{position + unit.cost / 2} * count / (total + 1));
+    if (std::exchange(last_share, share) != share && !splits.back().empty()) splits.emplace_back();
+    FileSplit& split = splits.back();
+    if (!split.empty() && split.back().file == unit.piece.file &&
+        split.back().end == unit.piece.begin) {
+      split.back().end = unit.piece.end;
+    } else {
+      split.push_back(unit.piece);
+    }
+    position += unit.cost;
+  }
+  return splits;
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,119 @@
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <random>
+
+#include "common/columnar/sql_error.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
+#include "driver/sql/files/file_format.h"
+#include "driver/sql/files/files.h"
+#include "executor/sql/formats/conform.h"
+#include "executor/sql/formats/file_sink.h"
+
+namespace minispark::sql {
+namespace {
+
+FileSystem& FileSystemOf(const std::string& path) { return *ValueOrThrow(FileSystem::For(path)); }
+
+// All but the folder and the time zone.
+WriteSpec SpecOf(const FileTarget& target, const Schema& schema) {
+  WriteSpec spec{ParseFormat(target.format), Options::Of(target.options), schema};
+  for (const std::string& name : target.partition_columns) {
+    const std::optional<int> column = FindField(schema, name);
+    if (!column) {
+      throw SqlError("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
+                     "There is no column `" + name + "` to partition by.");
+    }
+    if (std::ranges::count(spec.partition_columns, *column) > 0) {
+      throw SqlError("COLUMN_ALREADY_EXISTS", "`" + name + "` is a partition column twice.");
+    }
+    const Type& type = schema[*column].type;
+    if (type.is_nested() || type.is(TypeId::kNull)) {
+      throw SqlError("INVALID_PARTITION_COLUMN_DATA_TYPE",
+                     "Cannot partition by `" + name + "` of type " + type.ToString() + ".");
+    }
+    spec.partition_columns.push_back(*column);
+  }
+  if (spec.partition_columns.size() == schema.size()) {
+    throw SqlError(schema.empty() ? "EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE"
+                                  : "ALL_PARTITION_COLUMNS_NOT_ALLOWED",
+                   "Files need a column that is not a partition column.");
+  }
+  CheckColumns(spec.format, spec.StoredSchema(), /*for_writing=*/true);
+  return spec;
+}
+
+IfExists PublishingOf(const FileTarget& target, const Options& options) {
+  if (target.mode == SaveMode::kAppend) return IfExists::kAdd;
+  if (target.mode != SaveMode::kOverwrite) return IfExists::kFail;
+  const std::string mode = absl::AsciiStrToLower(options.Get("partitionOverwriteMode", "static"));
+  if (mode != "static" && mode != "dynamic") {
+    options.ThrowInvalid("partitionOverwriteMode", "static or dynamic");
+  }
+  return mode == "dynamic" && !target.partition_columns.empty() ? IfExists::kReplaceSubfolders
+                                                                : IfExists::kReplace;
+}
+
+// Part of each file's name, so that jobs can add to one folder at once.
+std::string NewJobId() {
+  std::random_device random;
+  return absl::StrFormat("%08x%08x%08x", random(), random(), random());
+}
+
+}  // namespace
+
+SaveMode ParseSaveMode(const std::string& name) {
+  const std::string mode = absl::AsciiStrToLower(name);
+  if (mode == "append") return SaveMode::kAppend;
+  if (mode == "overwrite") return SaveMode::kOverwrite;
+  if (mode == "ignore") return SaveMode::kIgnore;
+  if (mode == "error" || mode == "errorifexists" || mode == "default") {
+    return SaveMode::kErrorIfExists;
+  }
+  throw SqlError("INVALID_SAVE_MODE",
+                 "There is no save mode '" + name + "'. Use error, append, overwrite or ignore.");
+}
+
+bool ShouldWrite(const FileTarget& target, const Schema& schema) {
+  ExtensionOf(SpecOf(target, schema));
+  if (target.mode == SaveMode::kAppend || target.mode == SaveMode::kOverwrite) return true;
+  if (!FileSystemOf(target.path).Exists(target.path)) return true;
+  if (target.mode == SaveMode::kIgnore) return false;
+  throw SqlError("PATH_ALREADY_EXISTS",
+                 target.path + " exists already. Use the mode overwrite or append, or another path.");
+}
+
+int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, const Schema& schema,
+                   const Config& config, internal::Where where) {
+  if (!ShouldWrite(target, schema)) return 0;
+  WriteSpec spec = SpecOf(target, schema);
+  spec.options = OptionsWithTimeZone(target.options, config);
+  const std::unique_ptr<StagedFolder> folder = ValueOrThrow(
+      FileSystemOf(target.path).StageFolder(target.path, PublishingOf(target, spec.options)));
+  spec.staging_folder = folder->staging_path();
+  const std::vector<std::string> results =
+      internal::ActionRun(*batches, "Write", where)
+          .RunAll(batches, internal::kKernelId<FileSink>, internal::Serialize(spec));
+
+  const std::string job = NewJobId();
+  const std::string extension = ExtensionOf(spec);
+  const int digits = std::max<int>(5, std::to_string(results.size()).size());
+  std::vector<StagedFolder::Rename> renames;
+  int64_t rows = 0;
+  for (size_t task = 0; task < results.size(); ++task) {
+    const auto files = internal::Deserialize<std::vector<StagedFile>>(results[task]);
+    const int file_digits = std::max<int>(3, std::to_string(files.size()).size());
+    for (size_t i = 0; i < files.size(); ++i) {
+      renames.push_back({files[i].name, absl::StrFormat("%spart-%0*d-%s-c%0*d%s", files[i].folder,
+                                                        digits, task, job, file_digits, i, extension)});
+      rows += files[i].rows;
+    }
+  }
+  ThrowIfError(folder->Publish(renames));
+  return rows;
+}
+
+void RemoveFiles(const std::string& path) { ThrowIfError(FileSystemOf(path).Remove(path)); }
+
+}  // namespace minispark::sql

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "executor/sql/formats/options.h"
+
+namespace minispark::sql {
+
+// How records and cells are marked. A character that is 0 is not in use.
+struct CsvDialect {
+  // With Spark's defaults for reading.
+  static CsvDialect Of(const Options& options);
+
+  std::string separator = ",";
+  char quote = '"';
+  // Within quotes it may stand before a quote or itself. A doubled quote is a quote too.
+  char escape = '\\';
+  char comment = 0;
+  // Instead of LF, CRLF and CR.
+  char line_end = 0;
+  bool quotes_span_lines = true;
+  bool trims_start = false;
+  bool trims_end = false;
+};
+
+struct CsvCell {
+  std::string_view text;
+  bool is_quoted = false;
+};
+
+class CsvTokenizer {
+ public:
+  explicit CsvTokenizer(const CsvDialect& dialect);
+
+  // Splits the first line of `text`, and gives the bytes that it takes with its line break. Gives 0
+  // if more text is needed to tell. The results are valid until the next call.
+  size_t Split(std::string_view text, bool is_last);
+
+  // None for a blank line or a comment.
+  const std::vector<CsvCell>& cells() const { return cells_; }
+  std::string_view record() const { return record_; }
+  // A sentence, or null if its quotes are in order.
+  const char* fault() const { return fault_; }
+
+ private:
+  bool IsLineEnd(char c) const { return classes_[static_cast<uint8_t>(c)] == kLineEnd; }
+  bool IsBlank(const char* at) const { return (*at == ' ' || *at == '\t') && !EndsCell(at); }
+  bool EndsCell(const char* at) const;
+  const char* SkipBlanks(const char* at) const;
+  const char* FindCellEnd(const char* at) const;
+  const char* ReadPlain(const char* start, const char* at);
+  const char* ReadQuoted(const char* start);
+  std::string_view Unescape(std::string_view text);
+  bool IsEscape(const char* at) const;
+
+  enum Class : uint8_t { kPlain, kSeparator, kLineEnd };
+
+  const CsvDialect dialect_;
+  std::array<Class, 256> classes_{};
+  const char* end_ = nullptr;
+  std::vector<CsvCell> cells_;
+  std::deque<std::string> unescaped_;
+  std::string_view record_;
+  const char* fault_ = nullptr;
+};
+
+}  // namespace minispark::sql

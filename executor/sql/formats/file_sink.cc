@@ -1,0 +1,205 @@
+#include "executor/sql/formats/file_sink.h"
+
+#include <algorithm>
+#include <map>
+
+#include "common/columnar/keys.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
+#include "executor/sql/batch_store.h"
+#include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/partition_path.h"
+
+namespace minispark::sql {
+namespace {
+
+constexpr size_t kMostOpenFolders = 16;
+constexpr int kBucketBits = 4;
+
+class CountedOutput : public OutputFile {
+ public:
+  CountedOutput(std::unique_ptr<OutputFile> file, int64_t& bytes)
+      : file_(std::move(file)), bytes_(bytes) {}
+
+  absl::Status Write(std::string_view bytes) override {
+    bytes_ += std::ssize(bytes);
+    return file_->Write(bytes);
+  }
+  absl::Status Close() override { return file_->Close(); }
+
+ private:
+  const std::unique_ptr<OutputFile> file_;
+  int64_t& bytes_;
+};
+
+// Writes one task's files for one folder, one after another.
+class FolderWriter {
+ public:
+  FolderWriter(TaskContext& task, const WriteSpec& spec, std::string folder,
+               std::vector<StagedFile>& files)
+      : task_(task),
+        spec_(spec),
+        folder_(std::move(folder)),
+        files_(files),
+        most_rows_(spec.options.Number("maxRecordsPerFile", 0)) {}
+
+  void Open() {
+    place_ = files_.size();
+    files_.push_back({absl::StrFormat("task-%d-%d", task_.info.id, place_), folder_});
+    const std::string path = spec_.staging_folder + "/" + files_.back().name;
+    auto file = std::make_unique<CountedOutput>(
+        ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Create(path)), task_.metrics.output_bytes);
+    const int64_t sharers = spec_.partition_columns.empty() ? 1 : kMostOpenFolders / 2;
+    const int64_t group_bytes =
+        std::clamp<int64_t>(task_.memory.budget.task_share() / 4 / sharers, 1 << 20, 128 << 20);
+    writer_ = spec_.format == Format::kParquet
+                  ? MakeParquetWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
+                  : MakeRecordWriter(spec_.format, std::move(file), spec_.StoredSchema(), spec_.options);
+  }
+
+  void Write(const Batch& batch) {
+    for (int done = 0; done < batch.rows;) {
+      if (writer_ == nullptr) Open();
+      int64_t& rows = files_[place_].rows;
+      const int count = static_cast<int>(
+          std::min<int64_t>(batch.rows - done, most_rows_ > 0 ? most_rows_ - rows : batch.rows));
+      writer_->Write(batch.Slice(done, count));
+      done += count;
+      rows += count;
+      if (rows == most_rows_) Close();
+    }
+    task_.metrics.output_rows += batch.rows;
+  }
+
+  void Close() {
+    if (writer_ != nullptr) std::exchange(writer_, nullptr)->Close();
+  }
+
+ private:
+  TaskContext& task_;
+  const WriteSpec& spec_;
+  const std::string folder_;
+  std::vector<StagedFile>& files_;
+  const int64_t most_rows_;
+  std::unique_ptr<FormatWriter> writer_;
+  size_t place_ = 0;
+};
+
+// Writes the rows of the first few folders as they come. It sets the others aside by their hash, and
+// then does the same with each bucket, so a folder gets one file and few are open at a time.
+class PartitionedWriter {
+ public:
+  PartitionedWriter(TaskContext& task, const WriteSpec& spec, std::vector<StagedFile>& files,
+                    int depth)
+      : task_(task),
+        spec_(spec),
+        files_(files),
+        depth_(depth),
+        stored_columns_(spec.StoredColumns()),
+        format_(PartitionValueFormat(spec.options)) {}
+
+  void Write(const Batch& batch) {
+    const Vector keys = SortKeysOf(batch.Select(spec_.partition_columns).columns, {}, batch.rows);
+    std::map<FolderWriter*, std::vector<uint32_t>> direct;
+    std::map<int, std::vector<uint32_t>> deferred;
+    for (int row = 0; row < batch.rows; ++row) {
+      const Text& key = keys.At<Text>(row);
+      auto folder = folders_.find(key.view());
+      const bool has_bits_left = (depth_ + 1) * kBucketBits <= 64;
+      if (folder == folders_.end() && (folders_.size() < kMostOpenFolders || !has_bits_left)) {
+        folder = folders_.try_emplace(std::string(key.view()), task_, spec_, FolderOf(batch, row), files_).first;
+      }
+      if (folder != folders_.end()) {
+        direct[&folder->second].push_back(row);
+      } else {
+        deferred[(HashOf(key) >> depth_ * kBucketBits) % (1 << kBucketBits)].push_back(row);
+      }
+    }
+    const Batch stored = batch.Select(stored_columns_);
+    for (const auto& [folder, rows] : direct) {
+      folder->Write(rows.size() == batch.rows ? stored : stored.Take(rows));
+    }
+    for (const auto& [bucket, rows] : deferred) {
+      buckets_.try_emplace(bucket, task_).first->second.Add(batch.Take(rows));
+    }
+  }
+
+  void Finish() {
+    for (auto& [key, folder] : folders_) folder.Close();
+    for (auto& [bucket, store] : buckets_) {
+      PartitionedWriter writer(task_, spec_, files_, depth_ + 1);
+      BatchBuilder joined;
+      for (size_t i = 0; i < store.size(); ++i) {
+        task_.StopIfKilled();
+        joined.Append(store.Get(i));
+        const bool is_full = joined.rows() >= BatchRows(task_) || joined.bytes() >= kMaxBatchBytes;
+        if (is_full || i + 1 == store.size()) writer.Write(joined.Finish());
+      }
+      store.Clear();
+      writer.Finish();
+    }
+  }
+
+ private:
+  std::string FolderOf(const Batch& batch, int row) const {
+    std::string path;
+    for (const int column : spec_.partition_columns) {
+      PartitionFolder folder{spec_.schema[column].name};
+      const Vector& values = batch.columns[column];
+      if (!values.IsNull(row)) format_.Print(values, row, folder.value.emplace());
+      path += FormatPartitionFolder(folder);
+    }
+    return path;
+  }
+
+  TaskContext& task_;
+  const WriteSpec& spec_;
+  std::vector<StagedFile>& files_;
+  const int depth_;
+  const std::vector<int> stored_columns_;
+  const ValueFormat format_;
+  std::map<std::string, FolderWriter, std::less<>> folders_;
+  std::map<int, BatchStore> buckets_;
+};
+
+}  // namespace
+
+std::vector<int> WriteSpec::StoredColumns() const {
+  std::vector<int> columns;
+  for (int column = 0; column < schema.size(); ++column) {
+    if (std::ranges::count(partition_columns, column) == 0) columns.push_back(column);
+  }
+  return columns;
+}
+
+Schema WriteSpec::StoredSchema() const {
+  Schema stored;
+  for (const int column : StoredColumns()) stored.push_back(schema[column]);
+  return stored;
+}
+
+std::string ExtensionOf(const WriteSpec& spec) {
+  return spec.format == Format::kParquet ? ParquetExtension(spec.options)
+                                         : RecordExtension(spec.format, spec.options);
+}
+
+FileSink::FileSink(internal::KernelArgs& args)
+    : TaskKernel(args), input_(args.Parent<BatchSource>()), spec_(args.Next<WriteSpec>()) {}
+
+void FileSink::Run(TaskContext& task, int partition) const {
+  std::vector<StagedFile> files;
+  if (spec_.partition_columns.empty()) {
+    FolderWriter writer(task, spec_, "", files);
+    // Even a table without rows keeps its schema.
+    if (partition == 0) writer.Open();
+    Pull(input_, task, partition, [&](const Batch& batch) { writer.Write(batch); });
+    writer.Close();
+  } else {
+    PartitionedWriter writer(task, spec_, files, 0);
+    Pull(input_, task, partition, [&](const Batch& batch) { writer.Write(batch); });
+    writer.Finish();
+  }
+  internal::Write(task.result, files);
+}
+
+}  // namespace minispark::sql

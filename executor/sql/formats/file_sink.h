@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "executor/sql/formats/scan_spec.h"
+#include "executor/sql/operator.h"
+
+namespace minispark::sql {
+
+struct WriteSpec {
+  // The columns that go into the files rather than into the names of their folders.
+  std::vector<int> StoredColumns() const;
+  Schema StoredSchema() const;
+
+  Format format = Format::kParquet;
+  Options options;
+  Schema schema;
+  std::vector<int> partition_columns;
+  std::string staging_folder;
+};
+
+// Throws for options that no file can be written with.
+std::string ExtensionOf(const WriteSpec& spec);
+
+struct StagedFile {
+  std::string name;
+  // Where it belongs within the table: empty, or ending with a slash.
+  std::string folder;
+  int64_t rows = 0;
+};
+
+// Writes its parent's batches into the staging folder. The payload is a WriteSpec, and the task's
+// result a vector of StagedFile.
+class FileSink : public internal::TaskKernel {
+ public:
+  explicit FileSink(internal::KernelArgs& args);
+  void Run(TaskContext& task, int partition) const override;
+
+ private:
+  const BatchSource& input_;
+  const WriteSpec spec_;
+};
+
+}  // namespace minispark::sql

@@ -1,0 +1,77 @@
+// Parquet's PLAIN encoding.
+#pragma once
+
+#include <cstring>
+#include <stdexcept>
+#include <string_view>
+
+#include "common/columnar/vector.h"
+#include "executor/sql/formats/row_set.h"
+
+namespace minispark::sql {
+
+// What the decoders throw. Their caller adds the file and the column.
+class DamagedData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class T>
+T LoadAs(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// To a finer unit of time, which throws on overflow, and to a coarser one, rounding down.
+int64_t ScaleUp(int64_t time, int64_t factor);
+inline int64_t ScaleDown(int64_t time, int64_t factor) {
+  return time / factor - (time % factor < 0 ? 1 : 0);
+}
+
+// How a column's stored values become the elements of its vector.
+struct PlainForm {
+  enum class Kind : uint8_t {
+    // Left to Arrow's reader.
+    kOther,
+    kSigned,
+    kUnsigned,
+    kFloating,
+    kBigEndian,
+    kMillis,
+    kNanos,
+    kInt96,
+    // Each after its length.
+    kText,
+  };
+
+  // Whether the stored bytes are the elements.
+  bool IsVerbatim(Layout layout) const {
+    return kind >= Kind::kSigned && kind <= Kind::kFloating && width == WidthOf(layout);
+  }
+
+  Kind kind = Kind::kOther;
+  int width = 0;
+};
+
+// Decodes the values of one page, front to back. 16 bytes after the page must be readable.
+class PlainDecoder {
+ public:
+  PlainDecoder() = default;
+  PlainDecoder(PlainForm form, Layout layout, std::string_view page)
+      : form_(form), layout_(layout), page_(page) {}
+
+  // Texts point into the page.
+  void Read(const RowSet& values, char* out);
+
+ private:
+  void ReadTexts(const RowSet& values, Text* out);
+
+  PlainForm form_;
+  Layout layout_ = Layout::kInt8;
+  // Of texts: from the value at `position_` on.
+  std::string_view page_;
+  int64_t position_ = 0;
+};
+
+}  // namespace minispark::sql

@@ -1,0 +1,96 @@
+#include "executor/sql/formats/parquet/reader.h"
+
+#include "executor/sql/formats/conform.h"
+#include "executor/sql/formats/parquet/column_reader.h"
+
+namespace minispark::sql {
+namespace {
+
+class ParquetScan {
+ public:
+  ParquetScan(const ScanSpec& spec, const FileInfo& info, ScanPipeline& pipeline)
+      : spec_(spec),
+        path_(info.path),
+        pipeline_(pipeline),
+        footer_(ParquetFooter::Of(info)),
+        file_(info),
+        sources_(spec.stored.size()),
+        readers_(spec.stored.size()) {
+    for (const int column : spec.StoredColumnsUsed()) sources_[column] = Find(spec.stored[column]);
+  }
+  ~ParquetScan() { pipeline_.task().metrics.input_bytes += file_.bytes_read(); }
+
+  void ScanGroup(int index) {
+    const ParquetRowGroup& group = footer_->groups.at(index);
+    int64_t bytes = 0;
+    for (size_t column = 0; column < sources_.size(); ++column) {
+      readers_[column].reset();
+      if (sources_[column]) bytes += group.chunks[*sources_[column]].uncompressed_bytes;
+    }
+    group_ = index;
+    row_bytes_ = 1 + bytes / std::max<int64_t>(1, group.rows);
+    pipeline_.Run(group.rows, row_bytes_,
+                  [this](int column, const RowSet& rows) { return Read(column, rows); });
+  }
+
+ private:
+  std::optional<int> Find(const Field& wanted) const {
+    const std::optional<int> source = FindField(footer_->schema, wanted.name);
+    if (!source) return source;
+    const Type& type = footer_->schema[*source].type;
+    const std::string& unsupported = footer_->columns[*source].unsupported;
+    if (!unsupported.empty() || !CanConform(type, wanted.type)) {
+      ThrowUnreadable(path_,
+                      "Its column `" + wanted.name + "` is " +
+                          (unsupported.empty() ? type.ToString() : unsupported) +
+                          ", which cannot be read as " + wanted.type.ToString() + ".",
+                      "PARQUET_COLUMN_DATA_TYPE_MISMATCH");
+    }
+    return source;
+  }
+
+  std::unique_ptr<ColumnReader> Open(int source) {
+    if (footer_->groups[group_].chunks[source].is_flat) {
+      return ReadFlatColumn(file_, *footer_, group_, source);
+    }
+    const int64_t rows =
+        std::clamp<int64_t>(kMaxBatchBytes / row_bytes_, 1, BatchRows(pipeline_.task()));
+    return ReadColumnWithArrow(file_, *footer_, group_, source, static_cast<int>(rows));
+  }
+
+  Vector Read(int column, const RowSet& rows) {
+    const Field& field = spec_.stored[column];
+    if (!sources_[column]) return Vector::Nulls(field.type, rows.count);
+    try {
+      if (readers_[column] == nullptr) readers_[column] = Open(*sources_[column]);
+      Vector values = readers_[column]->Read(rows);
+      if (values.type() == field.type) return values;
+      return Conform(values, field.type);
+    } catch (const DamagedData& error) {
+      ThrowUnreadable(path_, "Its column `" + field.name + "` is damaged in row group " +
+                                 std::to_string(group_) + ". " + error.what());
+    }
+  }
+
+  const ScanSpec& spec_;
+  const std::string& path_;
+  ScanPipeline& pipeline_;
+  const std::shared_ptr<const ParquetFooter> footer_;
+  StoredFile file_;
+  // By the table's columns: the file's column, and its reader once a row of it is needed.
+  std::vector<std::optional<int>> sources_;
+  std::vector<std::unique_ptr<ColumnReader>> readers_;
+  int group_ = 0;
+  int64_t row_bytes_ = 1;
+};
+
+}  // namespace
+
+void ScanParquet(const ScanSpec& spec, const FilePiece& piece, ScanPipeline& pipeline) {
+  ParquetScan scan(spec, spec.files[piece.file].info, pipeline);
+  for (uint64_t group = piece.begin; group < piece.end; ++group) {
+    scan.ScanGroup(static_cast<int>(group));
+  }
+}
+
+}  // namespace minispark::sql
