@@ -6,6 +6,7 @@
 
 #include "common/sql_settings.h"
 #include "executor/environment.h"
+#include "executor/sql/stage_shared.h"
 
 namespace minispark::sql {
 namespace {
@@ -26,7 +27,8 @@ auto Timing(int64_t& total, int sign) {
 }  // namespace
 
 void Operator::Compute(TaskContext& task, int partition, internal::Sink<Batch>& sink) const {
-  auto cell = std::make_unique<CostCell>();
+  DropSharedOfOtherStages(task);
+auto cell = std::make_unique<CostCell>();
   cell->accumulator = tag_.accumulator;
   cell->scope = task.NewScope(node(), partition);
   OperatorCost& cost = cell->cost = {tag_.index};

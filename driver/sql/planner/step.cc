@@ -1,0 +1,50 @@
+#include "driver/sql/planner/step.h"
+
+#include <set>
+
+#include "common/units.h"
+
+namespace minispark::sql {
+namespace {
+
+int64_t NanosWithInputs(const Step& step, const StepCosts& costs);
+
+int64_t NanosOfInputs(const Step& step, const StepCosts& costs) {
+  int64_t nanos = 0;
+  for (const StepPtr& input : step.inputs)
+    nanos += step.starts_stage ? 0 : NanosWithInputs(*input, costs);
+  return nanos;
+}
+
+int64_t NanosWithInputs(const Step& step, const StepCosts& costs) {
+  const auto cost = costs.find(step.index);
+  return cost == costs.end() ? NanosOfInputs(step, costs) : cost->second.nanos;
+}
+
+void Print(const Step& step, const StepCosts& costs, size_t depth, std::set<const Step*>& printed,
+           std::string& out) {
+  out += std::string(2 * depth, ' ') + step.name + (step.detail.empty() ? "" : " " + step.detail);
+  if (const auto cost = costs.find(step.index); cost != costs.end()) {
+    const int64_t nanos = std::max<int64_t>(0, cost->second.nanos - NanosOfInputs(step, costs));
+    out += "  (" + Plural(cost->second.rows, "row") + ", " + FormatMicros(nanos / 1000) + ")";
+  }
+  out += "\n";
+  for (const StepPtr& input : step.inputs) {
+    if (printed.insert(input.get()).second) {
+      Print(*input, costs, depth + 1, printed, out);
+    } else {
+      out += std::string(2 * depth + 2, ' ') + "(as above)\n";
+    }
+  }
+}
+
+}  // namespace
+
+std::string PrintSteps(const Step& root, const StepCosts& costs) {
+  std::string text;
+  std::set<const Step*> printed;
+  Print(root, costs, 0, printed, text);
+  return text;
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,119 @@
+#include "executor/sql/operators/group_table.h"
+
+namespace minispark::sql {
+namespace {
+
+std::vector<Type> TypesOf(const Exprs& exprs) {
+  std::vector<Type> types;
+  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
+  return types;
+}
+
+// The group of both zeros shows as 0.0, whichever came first.
+void DropSignOfZeros(Vector& flat) {
+  VisitLayout(flat.type().layout(), [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      for (T& value : std::span(flat.mutable_data<T>(), flat.size())) value += 0;
+    }
+  });
+}
+
+}  // namespace
+
+GroupTable::GroupTable(const AggregateSpec& spec)
+    : spec_(spec), key_types_(TypesOf(spec.keys)), index_(key_types_), keys_(key_types_) {
+  const bool takes_rows = spec.phase != AggregateSpec::Phase::kFinal;
+  Exprs inputs = spec.keys;
+  for (const AggregateCall& given : spec.calls) {
+    Call& call = calls_.emplace_back(Call{Aggregator::For(given)});
+    call.state_columns = call.aggregator->StateTypes().size();
+    call.aggregator->GrowTo(size());
+    if (given.filter == nullptr) {
+      inputs.insert(inputs.end(), given.args.begin(), given.args.end());
+    } else if (takes_rows) {
+      call.filter.emplace(given.filter);
+      call.own_args.emplace(given.args);
+    }
+  }
+  if (takes_rows) inputs_.emplace(inputs);
+}
+
+const uint32_t* GroupTable::GroupsOf(const Batch& keys) {
+  if (key_types_.empty()) return nullptr;
+  uint32_t next = index_.size();
+  groups_.resize(keys.rows);
+  index_.Insert(keys, groups_.data());
+  if (index_.size() == next) return groups_.data();
+  scratch_.resize(keys.rows + 1);
+  size_t added = 0;
+  for (int row = 0; row < keys.rows; ++row) {
+    scratch_[added] = row;
+    added += groups_[row] == next + added;
+  }
+  keys_.Append(added == keys.rows ? keys : keys.Take({scratch_.data(), added}));
+  for (const Call& call : calls_) call.aggregator->GrowTo(index_.size());
+  return groups_.data();
+}
+
+void GroupTable::AddRows(const Batch& rows) {
+  const Batch inputs = inputs_->Evaluate(rows);
+  auto next = inputs.columns.begin() + std::ssize(key_types_);
+  const uint32_t* groups = GroupsOf({rows.rows, {inputs.columns.begin(), next}});
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    Call& call = calls_[i];
+    if (!call.filter) {
+      const size_t count = spec_.calls[i].args.size();
+      call.aggregator->Add({std::exchange(next, next + count), count}, groups, rows.rows);
+      continue;
+    }
+    const Indexes passed = call.filter->Select(rows);
+    if (passed.empty()) continue;
+    scratch_.resize(passed.size());
+    for (size_t row = 0; groups != nullptr && row < passed.size(); ++row) scratch_[row] = groups[passed[row]];
+    const Batch args = call.own_args->Evaluate(rows.Take(passed));
+    call.aggregator->Add(args.columns, groups == nullptr ? nullptr : scratch_.data(), static_cast<int>(passed.size()));
+  }
+}
+
+void GroupTable::MergeStates(const Batch& states) {
+  auto next = states.columns.begin() + std::ssize(key_types_);
+  const uint32_t* groups = GroupsOf({states.rows, {states.columns.begin(), next}});
+  for (const Call& call : calls_) {
+    call.aggregator->Merge({std::exchange(next, next + call.state_columns), call.state_columns}, groups, states.rows);
+  }
+}
+
+void GroupTable::DrainStates(int batch_rows, const Emit& emit) { Drain(batch_rows, /*as_states=*/true, emit); }
+
+void GroupTable::DrainResults(int batch_rows, const Emit& emit) { Drain(batch_rows, /*as_states=*/false, emit); }
+
+void GroupTable::Drain(int batch_rows, bool as_states, const Emit& emit) {
+  const int groups = static_cast<int>(size());
+  const int step = static_cast<int>(std::clamp<int64_t>(groups * kMaxBatchBytes / (bytes() + 1), 1, batch_rows));
+  index_ = KeyIndex(key_types_);
+  Batch keys = keys_.Finish();
+  for (Vector& column : keys.columns) DropSignOfZeros(column);
+  for (int first = 0; first < groups; first += step) {
+    Batch batch = keys.Slice(first, std::min(step, groups - first));
+    for (const Call& call : calls_) {
+      if (as_states) {
+        std::ranges::move(call.aggregator->States(first, batch.rows), std::back_inserter(batch.columns));
+      } else {
+        batch.columns.push_back(call.aggregator->Results(first, batch.rows));
+      }
+    }
+    emit(batch);
+  }
+  for (const Call& call : calls_) {
+    call.aggregator->Clear();
+    call.aggregator->GrowTo(size());
+  }
+}
+
+int64_t GroupTable::bytes() const {
+  int64_t bytes = index_.bytes() + keys_.bytes();
+  for (const Call& call : calls_) bytes += call.aggregator->bytes();
+  return bytes;
+}
+
+}  // namespace minispark::sql
