@@ -16,6 +16,15 @@ struct ColumnEstimate {
   // Of a number, date or timestamp, in its stored units.
   std::optional<double> least;
   std::optional<double> most;
+
+  // The domain less the values that conditions on this very column have ruled out.
+  double possible = 1;
+  // Whether the counts rest on nothing but the number of rows.
+  bool is_guess = true;
+  bool is_aggregate = false;
+  // The tables whose values it holds, each by the id of its first column, with their rows. Columns
+  // of one table have no more combinations than that.
+  std::vector<std::pair<ColumnId, double>> origins;
 };
 
 // What a plan is expected to give.

@@ -1,0 +1,45 @@
+#include "driver/sql/optimizer/optimizer.h"
+
+#include "driver/sql/optimizer/rules.h"
+
+namespace minispark::sql {
+namespace {
+
+// These are right for a plan that still uses outer columns.
+PlanPtr Normalize(const PlanPtr& tree) {
+  return ApplyRules(tree, {SimplifyExpressions, MergeLimits, PushLimitThroughProject});
+}
+
+PlanPtr PushDown(const PlanPtr& tree) {
+  return ApplyRules(
+      tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters, MergeProjects,
+             MergeLimits, MergeUnions, PushLimitThroughProject, RemoveNeedlessSort, RelaxSingleJoin,
+             SplitVolatileFilter, MakeOuterJoinsInner, PushFilter, PushJoinCondition});
+}
+
+// Each round reaches the plans that are shared one level further in.
+PlanPtr PruneAllTrees(PlanPtr query) {
+  while (true) {
+    const PlanPtr pruned = ForEachTree(query, PruneColumns);
+    query = NarrowShared(pruned);
+    if (query == pruned) return query;
+  }
+}
+
+}  // namespace
+
+PlanPtr Optimize(const PlanPtr& plan, const Config& config) {
+  PlanPtr query = ForEachTree(ForEachTree(plan, Normalize), Decorrelate);
+  query = ForEachTree(InlineShared(query),
+                      [](const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); });
+  Estimator estimator;
+  query = ForEachTree(PruneAllTrees(query), [&](PlanPtr tree) {
+    tree = SplitDistinctAggregates(ShareAggregateCalls(tree, config), config);
+    tree = AggregateBeforeJoins(OrderJoins(tree, estimator), estimator, config);
+    return PruneColumns(ApplyRules(tree, {RemoveIdleNode, MergeProjects}));
+  });
+  query = UnifySubqueries(query);
+  return MakePlan(query->node, query->inputs, plan->output);
+}
+
+}  // namespace minispark::sql
