@@ -19,6 +19,7 @@ minispark_layer(
   lineage.cc
   map_outputs.cc
   planner.cc
+  redaction.cc
   runtime.cc
   scheduler/placement.cc
   scheduler/scheduler.cc

@@ -29,6 +29,10 @@ struct ActionRun::State {
     }
     JobOutcome outcome = runtime.RunJob(ticket, plan, result_allowance);
     Count(outcome.accumulator_updates);
+    for (proto::Event& event : runtime.shared_variables().DescribeAccumulators(
+             outcome.job, outcome.accumulator_updates)) {
+      runtime.Tell([event](Coordinator& coordinator) mutable { coordinator.Record(event); });
+    }
     if (outcome.cancelled) throw Cancelled(kJobCancelled);
     if (outcome.error) throw Error(*outcome.error);
     if (outcome.input_changed && has_results) {

@@ -52,8 +52,12 @@ Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter&
 void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done) {
   if (abort_reason_) return done.set_value({.error = abort_reason_});
   proto::Event event;
-  event.mutable_job_started()->set_job(job.id);
-  event.mutable_job_started()->set_name(job.name);
+  proto::Event::JobStarted& started = *event.mutable_job_started();
+  started.set_job(job.id);
+  started.set_name(job.name);
+  if (!job.group.empty()) started.set_group(job.group);
+  started.set_final_stage(job.final_stage);
+  for (PlannedStage& stage : job.new_stages) started.add_new_stages()->Swap(&stage.outline);
   log_.Append(event);
 
   scheduling::JobSubmitted submitted{.job = job.id, .final_stage = job.final_stage};
@@ -83,6 +87,13 @@ void Coordinator::ReleaseStage(int stage) {
 void Coordinator::ReleaseCache(int cache) {
   Feed(scheduling::CacheReleased{cache});
   for (const auto& [id, executor] : executors_) Outbox(id).add_released_caches(cache);
+  proto::Event event;
+  event.set_cache_released(cache);
+  Record(event);
+}
+
+void Coordinator::Record(proto::Event& event) {
+  log_.Append(event);
   Dispatch();
 }
 
@@ -135,12 +146,7 @@ void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::str
   for (proto::TaskReport& task : *report.mutable_tasks()) {
     reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
     results.remove_prefix(reported_.result.size());
-    proto::Event::TaskEnded& ended = *task_ended_.mutable_task_ended();
-    ended.set_task(task.task());
-    ended.set_outcome(task.outcome());
-    ended.set_error(task.error());
-    *ended.mutable_metrics() = task.metrics();
-    log_.Append(task_ended_);
+    log_.AppendTaskEnded(task);
     for (const proto::CacheUpdate& update : task.cache_updates()) {
       Feed(scheduling::PartitionCached{
           {update.cache(), update.partition()}, executor, update.held()});
@@ -193,9 +199,7 @@ void Coordinator::Do(const scheduling::LaunchTask& action) {
   launch.set_stage(action.stage);
   launch.set_partition(action.partition);
   launch.set_attempt(action.attempt);
-  *task_started_.mutable_task_started()->mutable_launch() = launch;
-  task_started_.mutable_task_started()->set_executor(action.executor);
-  log_.Append(task_started_);
+  log_.AppendTaskStarted(launch, action.executor);
 }
 
 void Coordinator::Do(const scheduling::KillTask& action) {
@@ -272,6 +276,7 @@ void Coordinator::Do(const scheduling::EndStage& action) {
 
 void Coordinator::Do(const scheduling::EndJob& action) {
   Job job = std::move(jobs_.extract(action.job).mapped());
+  job.outcome.job = action.job;
   if (action.error) job.outcome.error = action.error;
   proto::Event event;
   event.mutable_job_ended()->set_job(action.job);
@@ -282,7 +287,7 @@ void Coordinator::Do(const scheduling::EndJob& action) {
   } else {
     ForgetStage(job.final_stage);
   }
-  log_.Flush();
+  log_.FlushUnlessBusy();
   job.done.set_value(std::move(job.outcome));
 }
 
@@ -311,7 +316,8 @@ void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
 
 void Coordinator::Dispatch() {
   // Before its tasks run: one may take an embedded driver down.
-  if (std::exchange(stage_started_, false)) log_.Flush();
+  if (std::exchange(stage_started_, false)) log_.FlushUnlessBusy();
+  log_.EndMoment();
   for (const int id : unsent_) {
     proto::ExecutorCommand& command = executors_.at(id).outbox;
     backend_.Send(id, command);

@@ -27,6 +27,7 @@ struct JobOutcome {
   MapStageResult map_stage;
   // From the attempts that counted, also if the job failed.
   std::vector<proto::AccumulatorUpdate> accumulator_updates;
+  int job = 0;
 };
 
 // The scheduler's hands. It turns reports into the scheduler's events, carries out its actions,
@@ -40,6 +41,8 @@ class Coordinator final : public BackendListener {
   void ReleaseStage(int stage);
   void ReleaseCache(int cache);
   void ReleaseBroadcast(int64_t blob);
+  // Logs what happened outside the coordinator.
+  void Record(proto::Event& event);
   // Those of one group, or all.
   void CancelJobs(const std::optional<std::string>& group);
 
@@ -109,9 +112,6 @@ class Coordinator final : public BackendListener {
   Reported reported_;
   std::vector<int> oversized_jobs_;
   std::optional<std::string> abort_reason_;
-  // Reused, since every task makes one of each.
-  proto::Event task_started_;
-  proto::Event task_ended_;
   bool stage_started_ = false;
   bool flush_scheduled_ = false;
   bool tick_scheduled_ = false;

@@ -59,3 +59,33 @@ std::string DescribeLineage(Node& node) {
 }
 
 }  // namespace minispark::internal
+
+namespace minispark {
+
+proto::StageOutline OutlineOf(const PlannedStage& stage,
+                              const std::vector<internal::Node*>& nodes) {
+  // A loop's lineage grows with each round, and the log must not grow with its square.
+  constexpr size_t kMaxOperations = 64;
+  proto::StageOutline outline;
+  outline.set_stage(stage.spec.id);
+  outline.set_name(stage.name);
+  outline.set_tasks(stage.spec.partitions.size());
+  outline.mutable_parents()->Add(stage.spec.parents.begin(), stage.spec.parents.end());
+  for (const internal::Node* node : std::span(nodes).last(std::min(nodes.size(), kMaxOperations))) {
+    proto::Operation& operation = *outline.add_operations();
+    operation.set_rdd(node->id);
+    operation.set_name(node->operation);
+    operation.set_where(FormatWhere(node->where));
+    operation.set_partitions(node->partitions);
+    for (const internal::NodePtr& parent : node->parents) operation.add_parents(parent->id);
+    for (const internal::NodePtr& writer : node->shuffles)
+      operation.add_shuffles(writer->map_stage);
+    if (node->persistence.level != StorageLevel::kNone) {
+      operation.set_storage_level(internal::NameOf(node->persistence.level));
+      operation.set_cache(node->persistence.cache);
+    }
+  }
+  return outline;
+}
+
+}  // namespace minispark

@@ -1,9 +1,10 @@
 #include "driver/planner.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
-#include <filesystem>
+#include <cstring>
 #include <numeric>
 #include <set>
 #include <unordered_map>
@@ -97,8 +98,8 @@ std::vector<std::vector<scheduling::CacheKey>> CacheKeysOf(const std::vector<Nod
 std::vector<Node*> UnplannedLineage(Node& root) { return PostOrder(root, true); }
 
 std::string FormatWhere(const internal::Where& where) {
-  return absl::StrFormat("%s:%d", std::filesystem::path(where.file_name()).filename().string(),
-                         where.line());
+  const char* slash = std::strrchr(where.file_name(), '/');
+  return absl::StrCat(slash != nullptr ? slash + 1 : where.file_name(), ":", where.line());
 }
 
 PlannedJob Planner::PlanResultJob(Node& last, std::vector<int> partitions) {
@@ -164,6 +165,7 @@ PlannedStage Planner::PlanStage(Node& last, std::vector<int> partitions) {
   std::vector<int>& parents = stage.spec.parents;
   std::ranges::sort(parents);
   parents.erase(std::ranges::unique(parents).begin(), parents.end());
+  stage.outline = OutlineOf(stage, nodes);
   return stage;
 }
 

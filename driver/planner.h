@@ -6,6 +6,7 @@
 
 #include "driver/lineage.h"
 #include "driver/scheduler/messages.h"
+#include "proto/events.pb.h"
 #include "proto/execution.pb.h"
 
 namespace minispark {
@@ -15,6 +16,7 @@ struct PlannedStage {
   // Its operations, and the place of the last in the user's code.
   std::string name;
   proto::StagePlan plan;
+  proto::StageOutline outline;
 };
 
 struct PlannedJob {
@@ -32,6 +34,9 @@ std::vector<internal::Node*> UnplannedLineage(internal::Node& root);
 
 // "word_count.cc:12".
 std::string FormatWhere(const internal::Where& where);
+
+// For the event log. `nodes` are the stage's, parents first.
+proto::StageOutline OutlineOf(const PlannedStage& stage, const std::vector<internal::Node*>& nodes);
 
 // Numbers jobs and stages from 0. Not thread-safe.
 class Planner {

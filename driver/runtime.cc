@@ -10,6 +10,7 @@
 #include "common/logging.h"
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "driver/redaction.h"
 #include "executor/environment.h"
 #include "executor/task_context.h"
 
@@ -110,6 +111,11 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   started.set_master(master);
   started.set_host(HostName());
   started.set_pid(getpid());
+  for (const auto& [key, value] : config_.values()) {
+    proto::SettingValue& setting = *started.add_settings();
+    setting.set_key(key);
+    setting.set_value(Redacted(key, value));
+  }
   event_log_->Append(event);
   event_log_->Flush();
   text_log_ = ValueOrThrow(File::Open(DriverLogPath(id_), O_WRONLY | O_CREAT | O_APPEND));

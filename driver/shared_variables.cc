@@ -47,6 +47,24 @@ void SharedVariables::WithAccumulator(int64_t accumulator,
   use(*accumulators_[accumulator]);
 }
 
+std::vector<proto::Event> SharedVariables::DescribeAccumulators(
+    int job, const std::vector<proto::AccumulatorUpdate>& updates) {
+  std::set<int64_t> ids;
+  for (const proto::AccumulatorUpdate& update : updates) ids.insert(update.accumulator());
+  std::vector<proto::Event> events;
+  for (const int64_t id : ids) {
+    WithAccumulator(id, [&](const AccumulatorTotal& total) {
+      auto& changed = *events.emplace_back().mutable_accumulator_changed();
+      changed.set_id(id);
+      changed.set_name(total.name);
+      changed.set_where(FormatWhere(total.where));
+      changed.set_job(job);
+      changed.set_value(total.Describe());
+    });
+  }
+  return events;
+}
+
 const SharedValue& LoadBroadcast(BroadcastRef ref, SharedValueDecoder decode) {
   if (TaskContext* task = TaskContext::Current()) return PinBroadcast(*task, ref, decode);
   return Runtime::Active()->shared_variables().BroadcastValue(ref, decode);

@@ -8,6 +8,7 @@
 #include "driver/api/accumulator.h"
 #include "driver/blob_store.h"
 #include "executor/blocks/broadcast_store.h"
+#include "proto/events.pb.h"
 
 namespace minispark::internal {
 
@@ -25,6 +26,9 @@ class SharedVariables {
   // Adds what a task reported.
   void Accumulate(int64_t accumulator, std::string_view update);
   void WithAccumulator(int64_t accumulator, const std::function<void(AccumulatorTotal&)>& use);
+  // For the event log: the totals of those that a job's updates went to.
+  std::vector<proto::Event> DescribeAccumulators(
+      int job, const std::vector<proto::AccumulatorUpdate>& updates);
 
  private:
   BlobStore& blobs_;

@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
                                                                {3, "redirect"},
                                                                {4, "client error"},
                                                                {5, "server error"}});
-    const auto bad_lines = sc.Accumulator();
+    const auto bad_lines = sc.Accumulator().Named("bad lines");
 
     const auto traffic = sc.TextFile(args[0])
                              .FlatMap([kinds, bad_lines](std::string_view line)

@@ -42,6 +42,7 @@ void Executor::Handle(proto::ExecutorCommand& command) {
     const int stage = plan.stage();
     programs_[stage] = std::make_shared<StageProgram>(std::move(plan));
   }
+  const auto now = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
   for (const proto::TaskLaunch& launch : command.launches()) {
     queue_.push_back({{.stage = launch.stage(),
@@ -49,7 +50,8 @@ void Executor::Handle(proto::ExecutorCommand& command) {
                        .attempt = launch.attempt(),
                        .executor = env_.executor,
                        .id = launch.task()},
-                      programs_.at(launch.stage())});
+                      programs_.at(launch.stage()),
+                      now});
   }
   for (const int64_t task : command.kills()) Kill(task);
   Release(command);
@@ -144,7 +146,7 @@ void Executor::RunSlot() {
     running_[next.info.id] = &task;
 
     lock.unlock();
-    proto::TaskReport report = RunTask(*next.program, task);
+    proto::TaskReport report = RunTask(*next.program, task, next.since);
     lock.lock();
 
     running_.erase(next.info.id);

@@ -38,6 +38,7 @@ class Executor {
   struct QueuedTask {
     TaskInfo info;
     std::shared_ptr<StageProgram> program;
+    std::chrono::steady_clock::time_point since;
   };
 
   void RunSlot();

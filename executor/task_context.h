@@ -47,6 +47,9 @@ struct TaskMetrics {
   int64_t broadcast_driver_bytes = 0;
   int64_t cache_memory_bytes = 0;
   int64_t cache_disk_bytes = 0;
+  int64_t fetch_wait_micros = 0;
+  int64_t shuffle_read_rows = 0;
+  int64_t shuffle_write_rows = 0;
 };
 
 // A range of a file.
@@ -74,6 +77,8 @@ struct BlockId {
 struct CacheUpdate {
   BlockId block;
   bool held = false;
+  int64_t memory_bytes = 0;
+  int64_t disk_bytes = 0;
 };
 
 // One computation of one partition of one RDD: the unit in which accumulator updates count.

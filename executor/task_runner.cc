@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/logging.h"
+#include "executor/cpu_meter.h"
 #include "executor/print_capture.h"
 
 namespace minispark {
@@ -79,6 +80,9 @@ void RecordMetrics(const TaskContext& task, proto::TaskMetrics& out) {
   out.set_broadcast_driver_bytes(metrics.broadcast_driver_bytes);
   out.set_cache_memory_bytes(metrics.cache_memory_bytes);
   out.set_cache_disk_bytes(metrics.cache_disk_bytes);
+  out.set_fetch_wait_micros(metrics.fetch_wait_micros);
+  out.set_shuffle_read_rows(metrics.shuffle_read_rows);
+  out.set_shuffle_write_rows(metrics.shuffle_write_rows);
   out.set_peak_memory(task.memory.peak);
 }
 
@@ -97,7 +101,8 @@ const internal::TaskKernel& StageProgram::Root() {
   return static_cast<const internal::TaskKernel&>(*kernels_.at(kernels_.size() - 1));
 }
 
-proto::TaskReport RunTask(StageProgram& program, TaskContext& task) {
+proto::TaskReport RunTask(StageProgram& program, TaskContext& task,
+                          std::chrono::steady_clock::time_point queued) {
   const auto start = std::chrono::steady_clock::now();
   const TaskTag tag{task.info.stage, task.info.partition, task.info.attempt};
   SetLogTag(&tag);
@@ -127,10 +132,14 @@ proto::TaskReport RunTask(StageProgram& program, TaskContext& task) {
     reported.set_cache(update.block.cache);
     reported.set_partition(update.block.partition);
     reported.set_held(update.held);
+    reported.set_memory_bytes(update.memory_bytes);
+    reported.set_disk_bytes(update.disk_bytes);
   }
-  RecordMetrics(task, *report.mutable_metrics());
-  report.mutable_metrics()->set_run_micros((std::chrono::steady_clock::now() - start) /
-                                           std::chrono::microseconds(1));
+  proto::TaskMetrics& metrics = *report.mutable_metrics();
+  RecordMetrics(task, metrics);
+  metrics.set_queue_micros((start - queued) / std::chrono::microseconds(1));
+  metrics.set_run_micros((std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1));
+  metrics.set_cpu_micros(CpuMicrosOfLastTask(metrics.run_micros()));
   return report;
 }
 

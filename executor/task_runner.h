@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -23,7 +24,8 @@ class StageProgram {
 };
 
 // Runs the task on this thread and says how it went, whatever it throws. A successful task's
-// result stays in `task.result`.
-proto::TaskReport RunTask(StageProgram& program, TaskContext& task);
+// result stays in `task.result`. `queued` is when the task reached the executor.
+proto::TaskReport RunTask(StageProgram& program, TaskContext& task,
+                          std::chrono::steady_clock::time_point queued);
 
 }  // namespace minispark

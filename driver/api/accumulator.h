@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <source_location>
 
 #include "common/serialization/codec.h"
+#include "driver/describe_value.h"
 #include "executor/task_context.h"
 
 namespace minispark {
@@ -14,6 +16,11 @@ class AccumulatorTotal {
  public:
   virtual ~AccumulatorTotal() = default;
   virtual void Merge(std::string_view update) = 0;
+  // For people to read.
+  virtual std::string Describe() const = 0;
+
+  std::string name;
+  std::source_location where;
 };
 
 // Calls `use` under a lock. Throws inside a task.
@@ -56,10 +63,11 @@ class Accumulator {
  public:
   class Total : public internal::AccumulatorTotal {
    public:
-    explicit Total(T initial) : value(std::move(initial)) {}
+    Total(T initial, std::source_location made_at) : value(std::move(initial)) { where = made_at; }
     void Merge(std::string_view update) override {
       Rule::Merge(value, internal::Deserialize<T>(update));
     }
+    std::string Describe() const override { return internal::DescribeValue(value); }
     T value;
   };
 
@@ -86,6 +94,12 @@ class Accumulator {
     T value{};
     WithTotal([&](T& total) { value = total; });
     return value;
+  }
+
+  // Only in the driver. Gives it a name in the web UI.
+  Accumulator Named(const std::string& name) const {
+    internal::WithAccumulatorTotal(id_, [&](internal::AccumulatorTotal& all) { all.name = name; });
+    return *this;
   }
 
   // Only in the driver.

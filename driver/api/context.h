@@ -109,16 +109,18 @@ class Context {
   // Unless T is named, a whole number starts an int64_t and any other number a double.
   template <class T = void, class Rule = SumRule,
             class Initial = std::conditional_t<std::is_void_v<T>, int64_t, T>>
-  auto Accumulator(Initial initial = {}) const {
+  auto Accumulator(Initial initial = {}, internal::Where where = internal::Where::current()) const {
     using Number = std::conditional_t<std::is_integral_v<Initial>, int64_t, double>;
     using Deduced =
         std::conditional_t<std::is_arithmetic_v<Initial>, Number, internal::BoundType<Initial>>;
     using Handle = minispark::Accumulator<std::conditional_t<std::is_void_v<T>, Deduced, T>, Rule>;
-    return Handle(AddAccumulator(std::make_unique<typename Handle::Total>(std::move(initial))));
+    return Handle(
+        AddAccumulator(std::make_unique<typename Handle::Total>(std::move(initial), where)));
   }
   template <class T>
-  minispark::ListAccumulator<T> ListAccumulator() const {
-    return Accumulator<std::vector<T>, ListRule>();
+  minispark::ListAccumulator<T> ListAccumulator(
+      internal::Where where = internal::Where::current()) const {
+    return Accumulator<std::vector<T>, ListRule>({}, where);
   }
 
   // Puts the actions that this thread starts from now on into a group.

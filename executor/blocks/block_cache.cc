@@ -49,8 +49,8 @@ void BlockCache::Put(BlockId id, std::shared_ptr<const CachedBlock> block, int64
   // A task that was killed may have read input that is void.
   if (task.killed() || dropped_.contains(id.cache) || entries_.contains(id))
     return Release(reserved);
+  task.cache_updates.push_back({id, true, reserved, block->disk_bytes()});
   entries_[id] = {std::move(block), reserved, may_use_disk, by_use_.insert(by_use_.end(), id)};
-  task.cache_updates.push_back({id, true});
 }
 
 std::vector<std::shared_ptr<const CachedBlock>> BlockCache::Drop(int cache, bool for_good) {
@@ -99,6 +99,7 @@ bool BlockCache::EvictOne(int spared_cache) {
   if (entry == entries_.end()) return true;
   if (on_disk != nullptr) {
     entry->second.block = on_disk;
+    task.cache_updates.push_back({id, true, 0, on_disk->disk_bytes()});
     Release(std::exchange(entry->second.bytes, 0));
   } else {
     Remove(entry);

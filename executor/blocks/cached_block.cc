@@ -31,6 +31,9 @@ class DiskBlock : public CachedBlock {
     }
   }
 
+  int64_t disk_bytes() const override {
+    return frames_.empty() ? 0 : frames_.back().offset + frames_.back().length;
+  }
   bool damaged() const override { return damaged_; }
 
  private:

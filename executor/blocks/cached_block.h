@@ -29,6 +29,7 @@ class CachedBlock {
   // The rows in serialized form.
   virtual void ForEachFrame(TaskContext& task, const FrameHandler& consume) const = 0;
   virtual bool holds_objects() const { return false; }
+  virtual int64_t disk_bytes() const { return 0; }
   // A read has failed, so the cache is to forget it.
   virtual bool damaged() const { return false; }
 };

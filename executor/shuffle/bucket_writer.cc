@@ -30,7 +30,7 @@ void BucketWriter::Flush(uint32_t bucket) {
   Pending& pending = pending_[bucket];
   frames_[bucket].push_back(file_.Append(pending.bytes.view(), pending.rows));
   task_.map_output_digest += internal::HashWord(file_.digest() + bucket);
-  pending.rows = 0;
+  task_.metrics.shuffle_write_rows += std::exchange(pending.rows, 0);
   pending.bytes.Clear();
   if (pending.bytes.capacity() > 4 * frame_bytes_) pending.bytes = ByteWriter();
 }

@@ -89,7 +89,9 @@ class RemoteBytes {
     batch.sent = true;
     for (int attempt = 1;; ++attempt) {
       if (batch.call == nullptr) MS_RETURN_IF_ERROR(Start(batch));
+      const absl::Time start = absl::Now();
       const absl::Status status = batch.call->Wait([this] { return task_.killed(); });
+      task_.metrics.fetch_wait_micros += absl::ToInt64Microseconds(absl::Now() - start);
       if (status.ok()) break;
       if (!absl::IsUnavailable(status) || attempt == kFetchAttempts) {
         return {status.code(), rpc::DescribeFailure(status)};
@@ -242,7 +244,10 @@ bool ShuffleReader::Next(Frame& frame) { return impl_->Next(frame); }
 
 void ShuffleReader::ForEachFrame(const std::function<void(const Frame&)>& consume) {
   Request(ListFrames());
-  for (Frame frame; Next(frame);) consume(frame);
+  for (Frame frame; Next(frame);) {
+    TaskContext::Current()->metrics.shuffle_read_rows += frame.rows();
+    consume(frame);
+  }
 }
 
 }  // namespace minispark

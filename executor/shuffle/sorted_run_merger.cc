@@ -207,7 +207,10 @@ void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
       AddEntries(std::move(run), runs++, root, leaves);
     }
   }
-  MergeRange(task, reader, std::move(leaves), order, range, consume);
+  MergeRange(task, reader, std::move(leaves), order, range, [&](auto records, auto sorted) {
+    task.metrics.shuffle_read_rows += std::ssize(sorted);
+    consume(records, sorted);
+  });
 }
 
 void MergeSortedRuns(TaskContext& task, const File& file, std::vector<Directory> root,

@@ -97,6 +97,8 @@ void SortedRunWriter::WriteRun() {
 }
 
 void SortedRunWriter::SampleRun(std::span<const uint64_t> order) {
+  // Only a shuffle's runs are sampled.
+  task_.metrics.shuffle_write_rows += std::ssize(order);
   const size_t count = std::min(order.size(), sample_size_);
   const double step = static_cast<double>(order.size()) / count;
   const double phase = Phase(uint64_t{root_.size()} << 32 | task_.info.partition);
