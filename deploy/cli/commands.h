@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "deploy/inspect/record.h"
+
 namespace minispark::cli {
 
 struct MasterFlags {
@@ -38,6 +40,8 @@ struct ClusterFlags {
 };
 absl::Status StartCluster(const ClusterFlags& flags);
 absl::Status StopCluster();
+// Prints nothing, and gives what `ShowStatus` would print as JSON.
+absl::StatusOr<inspect::Record> DescribeCluster(const std::string& master);
 absl::Status ShowStatus(const std::string& master, bool json);
 
 struct SubmitFlags {
@@ -61,6 +65,16 @@ absl::Status ShowApps(const InspectFlags& flags);
 absl::Status ShowStages(const InspectFlags& flags);
 absl::Status ShowTasks(const InspectFlags& flags);
 absl::Status ShowLogs(const InspectFlags& flags);
+absl::Status ShowTrace(const InspectFlags& flags);
+
+struct UiFlags {
+  std::string host = "127.0.0.1";
+  // Nothing for the first free one from 4040 on.
+  std::optional<int> port;
+  std::string master;
+};
+// Serves until SIGTERM or SIGINT ends the process, so it returns only on failure.
+absl::Status RunUi(const UiFlags& flags);
 
 absl::Status KillApp(const std::string& name, const std::string& master);
 

@@ -1,154 +1,119 @@
-// `minispark apps`, `stages` and `tasks`.
+// `minispark apps`, `stages`, `tasks` and `trace`.
 
-#include <set>
+#include <absl/strings/str_join.h>
 
 #include "common/status.h"
-#include "deploy/cli/app_history.h"
+#include "common/units.h"
+#include "deploy/cli/commands.h"
 #include "deploy/cli/table.h"
+#include "deploy/inspect/records.h"
+#include "deploy/inspect/trace.h"
 
 namespace minispark::cli {
 namespace {
 
-using enum Field::Unit;
+using inspect::AppHistory;
 
 void Print(const std::vector<Record>& records, const InspectFlags& flags, const char* if_empty) {
   flags.json ? PrintJson(records) : PrintTable(records, if_empty);
 }
 
-void AddMetricFields(const proto::TaskMetrics& metrics, Record& record) {
-  record.insert(record.end(),
-                {{"input_rows", nullptr, metrics.input_rows()},
-                 {"input_bytes", "INPUT", metrics.input_bytes(), kBytes},
-                 {"shuffle_read_bytes", "SHUFFLE IN",
-                  metrics.shuffle_local_bytes() + metrics.shuffle_remote_bytes(), kBytes},
-                 {"shuffle_remote_bytes", nullptr, metrics.shuffle_remote_bytes()},
-                 {"shuffle_write_bytes", "SHUFFLE OUT", metrics.shuffle_write_bytes(), kBytes},
-                 {"output_rows", nullptr, metrics.output_rows()},
-                 {"output_bytes", "OUTPUT", metrics.output_bytes(), kBytes},
-                 {"spill_bytes", nullptr, metrics.spill_bytes()},
-                 {"peak_memory", nullptr, metrics.peak_memory()},
-                 {"cache_memory_bytes", nullptr, metrics.cache_memory_bytes()},
-                 {"cache_disk_bytes", nullptr, metrics.cache_disk_bytes()},
-                 {"broadcast_fetches", nullptr, metrics.broadcast_fetches()},
-                 {"broadcast_driver_bytes", nullptr, metrics.broadcast_driver_bytes()}});
-}
-
-// Sums every metric but the peak, of which it keeps the greater.
-void Accumulate(const proto::TaskMetrics& task, proto::TaskMetrics& total) {
-  const int64_t peak = std::max(task.peak_memory(), total.peak_memory());
-  const auto& reflection = *proto::TaskMetrics::GetReflection();
-  for (int i = 0; i < proto::TaskMetrics::descriptor()->field_count(); ++i) {
-    const auto* field = proto::TaskMetrics::descriptor()->field(i);
-    reflection.SetInt64(&total, field,
-                        reflection.GetInt64(total, field) + reflection.GetInt64(task, field));
+// A table of its own, since one with these columns too would fit no terminal.
+void PrintTaskSpread(const std::vector<Record>& stages) {
+  constexpr std::array<std::pair<const char*, const char*>, 9> kColumns = {{
+      {"stage", "STAGE"},
+      {"min_task_seconds", "TASK TIME: MIN"},
+      {"median_task_seconds", "MEDIAN"},
+      {"max_task_seconds", "MAX"},
+      {"min_task_bytes", "TASK SIZE: MIN"},
+      {"median_task_bytes", "MEDIAN"},
+      {"max_task_bytes", "MAX"},
+      {"spill_bytes", "SPILL"},
+      {"peak_memory", "PEAK MEMORY"},
+  }};
+  std::vector<Record> rows;
+  for (const Record& stage : stages) {
+    Record& row = rows.emplace_back();
+    for (const auto& [key, heading] : kColumns)
+      row.emplace_back(FieldOf(stage, key)).heading = heading;
   }
-  total.set_peak_memory(peak);
+  absl::PrintF("\n");
+  PrintTable(rows, "");
 }
 
-Field ErrorField(const char* heading, const std::string& error) {
-  if (error.empty()) return {"error", heading};
-  return {"error", heading, error};
+void PrintFinding(const AppHistory& app, const inspect::Finding& finding) {
+  const std::string others =
+      finding.also_in.empty()
+          ? ""
+          : ", and " + Plural(std::ssize(finding.also_in), "later stage") + " like it";
+  absl::PrintF("\nStage %d (%s)%s:\n  %s\n  Remedy: %s\n", finding.stage,
+               Printable(app.stages.at(finding.stage).outline.name()), others,
+               Printable(finding.text), finding.remedy);
+}
+
+// The next command on the way to the cause.
+void PrintLogHint(const AppHistory& app) {
+  for (auto job = app.jobs.rbegin(); job != app.jobs.rend(); ++job) {
+    if (const inspect::Task* task = app.CulpritOf(job->second)) {
+      absl::PrintF(
+          "\nThe log of the task that failed job %d: minispark logs %s --stage %d --task %d\n",
+          job->first, FormatAppId(app.id), task->stage, task->partition);
+      return;
+    }
+  }
 }
 
 }  // namespace
 
 absl::Status ShowApps(const InspectFlags& flags) {
   std::vector<Record> records;
-  for (const AppId id : ListApps()) {
-    AppHistory app{.id = id};
+  for (const AppId id : inspect::ListApps()) {
+    AppHistory app{.id = id, .summary_only = true};
     if (const absl::Status status = app.Update(); !status.ok()) {
       absl::FPrintF(stderr, "minispark: %s\n", status.message());
       continue;
     }
-    records.push_back({{"id", "APP", FormatAppId(id)},
-                       {"state", "STATE", app.State()},
-                       {"started", "STARTED", app.start_time, kUnixMicros},
-                       {"seconds", "TIME", app.Horizon() - app.start_time, kMicros},
-                       {"jobs", "JOBS", app.jobs},
-                       {"master", "MASTER", app.started.master()},
-                       {"name", "NAME", app.started.name()},
-                       {"host", nullptr, app.started.host()},
-                       {"pid", nullptr, app.started.pid()},
-                       ErrorField(nullptr, app.ended ? app.ended->error() : "")});
+    records.push_back(AppRecord(app));
   }
   Print(records, flags, "No application has run yet.");
   return absl::OkStatus();
 }
 
 absl::Status ShowStages(const InspectFlags& flags) {
-  MS_ASSIGN_OR_RETURN(const AppHistory app, LoadApp(flags.app));
-  struct Totals {
-    std::set<int> succeeded;
-    int64_t failed = 0;
-    proto::TaskMetrics metrics;
-  };
-  std::map<int, Totals> totals;
-  for (const auto& [id, task] : app.tasks) {
-    if (!task.ended) continue;
-    Totals& stage = totals[task.started.launch().stage()];
-    if (task.ended->outcome() != proto::TaskReport::SUCCEEDED) {
-      stage.failed += task.ended->outcome() != proto::TaskReport::KILLED;
-    } else if (stage.succeeded.insert(task.started.launch().partition()).second) {
-      Accumulate(task.ended->metrics(), stage.metrics);
-    }
-  }
+  MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
+  const std::vector<inspect::Finding> findings = FindProblems(app);
   std::vector<Record> records;
   for (const auto& [id, stage] : app.stages) {
-    const auto& parents = stage.started.parents();
-    const int64_t time =
-        stage.run_time + app.Horizon() - stage.running_since.value_or(app.Horizon());
-    Record& record = records.emplace_back(
-        Record{{"stage", "STAGE", id},
-               {"job", "JOB", stage.started.job()},
-               {"state", "STATE", app.StateOf(stage)},
-               {"parents", "AFTER", std::vector<int64_t>(parents.begin(), parents.end())},
-               {"tasks", "TASKS", stage.started.partitions()},
-               {"succeeded", "DONE", std::ssize(totals[id].succeeded)},
-               {"failed_attempts", "FAILED", totals[id].failed},
-               {"started", nullptr, stage.start_time, kUnixMicros},
-               {"seconds", "TIME", time, kMicros}});
-    AddMetricFields(totals[id].metrics, record);
-    record.push_back({"name", "NAME", stage.started.name()});
+    if (stage.start_time) records.push_back(StageRecord(app, id, findings));
   }
   Print(records, flags, "No stage has started.");
-  if (!flags.json && app.ended && !app.ended->error().empty()) {
+  if (flags.json) return absl::OkStatus();
+  if (!records.empty()) PrintTaskSpread(records);
+  for (const inspect::Finding& finding : FoldRepeats(app, findings)) PrintFinding(app, finding);
+  if (app.ended && !app.ended->error().empty())
     absl::PrintF("\n%s\n", Printable(app.ended->error()));
-  }
+  PrintLogHint(app);
   return absl::OkStatus();
 }
 
 absl::Status ShowTasks(const InspectFlags& flags) {
-  MS_ASSIGN_OR_RETURN(const AppHistory app, LoadApp(flags.app));
-  MS_RETURN_IF_ERROR(app.CheckFilters(flags));
-  std::vector<const AppHistory::Task*> tasks;
-  bool any_error = false;
-  for (const auto& [id, task] : app.tasks) {
-    if (flags.stage && task.started.launch().stage() != flags.stage) continue;
-    tasks.push_back(&task);
-    any_error |= task.ended && !task.ended->error().empty();
-  }
-  std::ranges::stable_sort(tasks, {}, [](const AppHistory::Task* task) {
-    return std::pair(task->started.launch().stage(), task->started.launch().partition());
-  });
+  MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
+  MS_RETURN_IF_ERROR(app.CheckExists(flags.stage, flags.task, flags.executor));
+  const std::vector<const inspect::Task*> tasks = app.SortedTasks(flags.stage);
+  const bool any_error =
+      std::ranges::any_of(tasks, [](const auto* task) { return !task->error.empty(); });
   std::vector<Record> records;
-  for (const AppHistory::Task* task : tasks) {
-    const proto::TaskLaunch& launch = task->started.launch();
-    const proto::Event::TaskEnded ended = task->ended.value_or(proto::Event::TaskEnded());
-    const int64_t time = ended.has_metrics()
-                             ? ended.metrics().run_micros()
-                             : (task->ended ? task->end_time : app.Horizon()) - task->start_time;
-    Record& record =
-        records.emplace_back(Record{{"stage", "STAGE", launch.stage()},
-                                    {"task", "TASK", launch.partition()},
-                                    {"attempt", "ATTEMPT", launch.attempt()},
-                                    {"executor", "EXECUTOR", task->started.executor()},
-                                    {"state", "STATE", app.StateOf(*task)},
-                                    {"started", nullptr, task->start_time, kUnixMicros},
-                                    {"seconds", "TIME", time, kMicros}});
-    AddMetricFields(ended.metrics(), record);
-    record.push_back(ErrorField(any_error ? "ERROR" : nullptr, ended.error()));
+  for (const inspect::Task* task : tasks) {
+    Record& record = records.emplace_back(TaskRecord(app, *task));
+    if (!any_error) record.back().heading = nullptr;
   }
   Print(records, flags, "No task has started.");
+  return absl::OkStatus();
+}
+
+absl::Status ShowTrace(const InspectFlags& flags) {
+  MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
+  absl::PrintF("%s", TraceOf(app));
   return absl::OkStatus();
 }
 

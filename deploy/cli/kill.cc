@@ -8,14 +8,14 @@
 #include "common/host.h"
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
-#include "deploy/cli/app_history.h"
 #include "deploy/cli/remote.h"
+#include "deploy/inspect/app_history.h"
 
 namespace minispark::cli {
 namespace {
 
 // The lock on the event log shows that the process id is still the driver's.
-void KillLocalDriver(const AppHistory& app) {
+void KillLocalDriver(const inspect::AppHistory& app) {
   const absl::Time deadline = absl::Now() + absl::Seconds(5);
   kill(app.started.pid(), SIGTERM);
   while (IsLocked(EventLogPath(app.id))) {
@@ -27,7 +27,7 @@ void KillLocalDriver(const AppHistory& app) {
 }  // namespace
 
 absl::Status KillApp(const std::string& name, const std::string& master) {
-  const absl::StatusOr<AppHistory> app = LoadApp(name);
+  const absl::StatusOr<inspect::AppHistory> app = inspect::LoadApp(name);
   if (app.ok() && !app->running) {
     return absl::FailedPreconditionError(absl::StrFormat("%s is not running: its state is '%s'.",
                                                          FormatAppId(app->id), app->State()));

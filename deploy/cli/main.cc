@@ -37,6 +37,7 @@ class CommandLine {
     AddCluster();
     AddSubmit();
     AddInspection();
+    AddUi();
     AddDaemons();
   }
 
@@ -176,7 +177,8 @@ class CommandLine {
     CLI::App* kill = add("kill", "End an application", [this](const InspectFlags& flags) {
       return KillApp(flags.app, master_url_);
     });
-    for (CLI::App* command : {stages, tasks, logs, kill}) {
+    CLI::App* trace = add("trace", "Print an application's trace, which Perfetto opens", ShowTrace);
+    for (CLI::App* command : {stages, tasks, logs, kill, trace}) {
       command->add_option("APP", inspect_.app, "An id from 'minispark apps', or 'last'")
           ->required();
     }
@@ -197,6 +199,18 @@ class CommandLine {
     logs->add_flag("-f,--follow", inspect_.follow, "Go on until the application ends");
     kill->add_option("--master", master_url_, "The master, if the driver is on another host")
         ->type_name("URL");
+  }
+
+  void AddUi() {
+    CLI::App& ui = Add(app_, "ui", "Serve the web UI, its JSON and Prometheus metrics",
+                       [this] { return RunUi(ui_); });
+    ui.add_option("--host", ui_.host, "The address to listen on (default: 127.0.0.1)");
+    ui.add_option_function<int>(
+          "--port", [this](int port) { ui_.port = port; },
+          "0 picks a free one (default: the first free one from 4040 on)")
+        ->check(Between(0, 65535))
+        ->type_name("PORT");
+    ui.add_option("--master", ui_.master, "Another cluster's master")->type_name("URL");
   }
 
   void AddDaemons() {
@@ -230,6 +244,7 @@ class CommandLine {
   SubmitFlags submit_;
   std::vector<std::string> named_settings_;
   InspectFlags inspect_;
+  UiFlags ui_;
   std::string master_url_;
 };
 

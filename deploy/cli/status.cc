@@ -39,7 +39,7 @@ Record Describe(const proto::ClusterStatus::Worker& worker) {
 
 }  // namespace
 
-absl::Status ShowStatus(const std::string& master, bool json) {
+absl::StatusOr<Record> DescribeCluster(const std::string& master) {
   const std::optional<std::string> url = master.empty() ? DefaultMasterUrl() : master;
   if (!url) {
     return absl::NotFoundError("No cluster is running. Start one with 'minispark cluster start'.");
@@ -58,17 +58,23 @@ absl::Status ShowStatus(const std::string& master, bool json) {
                     {"executors", "EXECUTORS", app.executors()},
                     {"name", "NAME", app.name()}});
   }
+  return Record{{"master", nullptr, *url},
+                {"master_pid", nullptr, status.master_pid()},
+                {"workers", nullptr, workers},
+                {"apps", nullptr, apps}};
+}
+
+absl::Status ShowStatus(const std::string& master, bool json) {
+  MS_ASSIGN_OR_RETURN(const Record status, DescribeCluster(master));
   if (json) {
-    PrintJson(Record{{"master", nullptr, *url},
-                     {"master_pid", nullptr, status.master_pid()},
-                     {"workers", nullptr, workers},
-                     {"apps", nullptr, apps}});
+    PrintJson(status);
     return absl::OkStatus();
   }
-  absl::PrintF("Master %s, process %d\n\n", *url, status.master_pid());
-  PrintTable(workers, "No workers.");
+  absl::PrintF("Master %s, process %d\n\n", ValueOf<std::string>(status, "master"),
+               ValueOf<int64_t>(status, "master_pid"));
+  PrintTable(ValueOf<std::vector<Record>>(status, "workers"), "No workers.");
   absl::PrintF("\n");
-  PrintTable(apps, "No application is running.");
+  PrintTable(ValueOf<std::vector<Record>>(status, "apps"), "No application is running.");
   return absl::OkStatus();
 }
 

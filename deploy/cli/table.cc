@@ -5,15 +5,11 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/time.h>
 
-#include <nlohmann/json.hpp>
-
-#include "common/logging.h"
 #include "common/units.h"
 
 namespace minispark::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Unit = Field::Unit;
 
 constexpr size_t kMaxCellLength = 160;
@@ -44,35 +40,6 @@ std::string CellOf(const Field& field) {
   }
 }
 
-Json ToJson(const std::vector<Record>& records);
-
-Json ToJson(const Record& record) {
-  Json object = Json::object();
-  for (const Field& field : record) {
-    Json& value = object[field.key];
-    if (const auto* text = std::get_if<std::string>(&field.value)) value = *text;
-    if (const auto* list = std::get_if<std::vector<int64_t>>(&field.value)) value = *list;
-    if (const auto* nested = std::get_if<std::vector<Record>>(&field.value))
-      value = ToJson(*nested);
-    if (const auto* number = std::get_if<int64_t>(&field.value)) {
-      value = *number;
-      if (field.unit == Unit::kMicros) value = *number / 1e6;
-      if (field.unit == Unit::kUnixMicros) value = FormatLogTime(*number);
-    }
-  }
-  return object;
-}
-
-Json ToJson(const std::vector<Record>& records) {
-  Json array = Json::array();
-  for (const Record& record : records) array.push_back(ToJson(record));
-  return array;
-}
-
-void Print(const Json& json) {
-  absl::PrintF("%s\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
-}
-
 }  // namespace
 
 void PrintTable(const std::vector<Record>& records, const char* if_empty) {
@@ -99,8 +66,8 @@ void PrintTable(const std::vector<Record>& records, const char* if_empty) {
     absl::PrintF("%s\n", absl::StripTrailingAsciiWhitespace(line));
 }
 
-void PrintJson(const std::vector<Record>& records) { Print(ToJson(records)); }
-void PrintJson(const Record& record) { Print(ToJson(record)); }
+void PrintJson(const std::vector<Record>& records) { absl::PrintF("%s\n", JsonText(records, 2)); }
+void PrintJson(const Record& record) { absl::PrintF("%s\n", JsonText(record, 2)); }
 
 std::string Printable(std::string text) {
   std::ranges::replace_if(text, [](char c) { return absl::ascii_iscntrl(c) && c != '\t'; }, ' ');
