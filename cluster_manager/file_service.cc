@@ -1,6 +1,7 @@
 #include "cluster_manager/file_service.h"
 
 #include "common/file.h"
+#include "common/log_file.h"
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
 #include "common/status.h"
@@ -31,11 +32,17 @@ absl::StatusOr<rpc::Reply> ReadShuffle(const std::filesystem::path& work_dir,
   return reply;
 }
 
-absl::StatusOr<rpc::Reply> ReadFrom(const std::string& path, uint64_t offset) {
+absl::StatusOr<rpc::Reply> ReadPiece(const std::string& path) {
   MS_ASSIGN_OR_RETURN(const File file, File::OpenForRead(path));
   rpc::Reply reply = rpc::Reply::Allocate(rpc::kMaxReadBytes);
-  MS_ASSIGN_OR_RETURN(reply.size, file.ReadSome(offset, reply.mutable_data(), reply.size));
+  MS_ASSIGN_OR_RETURN(reply.size, file.ReadSome(0, reply.mutable_data(), reply.size));
   return reply;
+}
+
+absl::StatusOr<rpc::Reply> ReadLog(const proto::ReadLogRequest& request) {
+  const std::string path = ExecutorLogPath(request.app(), request.executor());
+  MS_ASSIGN_OR_RETURN(const proto::LogPiece piece, ReadLogPiece(path, request.position()));
+  return rpc::Reply::Of(piece.SerializeAsString());
 }
 
 }  // namespace
@@ -46,11 +53,9 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
   });
   server.Handle<proto::ReadPieceRequest>(rpc::kReadPiece, [work_dir](const auto& request) {
     const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
-    return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
+    return ReadPiece(BroadcastPiecePath(dir, request.piece()));
   });
-  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
-    return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
-  });
+  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, ReadLog);
 }
 
 }  // namespace minispark

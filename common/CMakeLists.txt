@@ -4,6 +4,7 @@ minispark_layer(
   file.cc
   host.cc
   ids.cc
+  log_file.cc
   logging.cc
   process.cc
   rpc/address.cc

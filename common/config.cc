@@ -19,11 +19,15 @@ constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
 
 std::optional<int64_t> ParseMillis(const std::string& text) {
   if (int32_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return int64_t{seconds} * 1000;
+  // Abseil knows no days.
+  const bool days = text.ends_with('d') && text.find_first_of("hms") == std::string::npos;
   absl::Duration duration;
-  if (!absl::ParseDuration(absl::StrReplaceAll(text, {{"min", "m"}}), &duration) ||
-      duration > absl::Hours(24 * 365)) {
+  if (!absl::ParseDuration(absl::StrReplaceAll(text, {{"min", "m"}, {"d", days ? "h" : "d"}}),
+                           &duration)) {
     return std::nullopt;
   }
+  if (days) duration *= 24;
+  if (duration > absl::Hours(24 * 365)) return std::nullopt;
   return absl::ToInt64Milliseconds(duration);
 }
 

@@ -99,6 +99,18 @@ inline constexpr Setting kShuffleCompress{
     "spark.shuffle.compress", kBool, "",
     "Compress shuffle frames with LZ4 where that shrinks them. By default only on a cluster that "
     "spans hosts."};
+inline constexpr Setting kLogFileBytes{
+    "spark.executor.logs.rolling.maxSize", kBytes, "32m",
+    "The size at which the log of an executor, or of the driver, goes on in a new file.", 1 << 10};
+inline constexpr Setting kLogFiles{"spark.executor.logs.rolling.maxRetainedFiles", kCount, "3",
+                                   "How many of a log's newest files are kept, besides its first."};
+inline constexpr Setting kHistoryMaxAge{
+    "spark.history.fs.cleaner.maxAge", kDuration, "30d",
+    "How long this application's events and logs are kept after its end. 0 keeps them for good.",
+    0};
+inline constexpr Setting kShowProgress{
+    "spark.ui.showConsoleProgress", kBool, "true",
+    "Show a progress bar for stages that last, if standard error is a terminal."};
 inline constexpr Setting kCheckpointDir{
     "spark.checkpoint.dir", kText, "",
     "The folder for checkpoints, unless the job calls `SetCheckpointDir`."};
@@ -130,6 +142,10 @@ inline constexpr std::array kAll = {
     &kExecutorWait,
     &kReadHostLocalDisk,
     &kShuffleCompress,
+    &kLogFileBytes,
+    &kLogFiles,
+    &kHistoryMaxAge,
+    &kShowProgress,
     &kLocalDir,
     &kCheckpointDir,
     &kLocalityWait,

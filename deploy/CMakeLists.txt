@@ -7,7 +7,9 @@ minispark_layer(
   cli/logs.cc
   cli/status.cc
   cli/submit.cc
-  cli/table.cc)
+  cli/table.cc
+  inspect/app_logs.cc
+  inspect/event_lines.cc)
 target_link_libraries(minispark_deploy
   PUBLIC minispark_cluster_manager minispark_driver
   PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,105 @@
+#include "common/log_file.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "common/status.h"
+
+namespace minispark {
+namespace {
+
+constexpr int kAppendFlags = O_WRONLY | O_CREAT | O_APPEND;
+constexpr size_t kPieceBytes = 256 << 10;
+// A position is a file's number above an offset of this many bits.
+constexpr int kOffsetBits = 36;
+
+std::string PathOf(const std::string& path, uint64_t number) {
+  return number == 0 ? path : absl::StrCat(path, ".", number);
+}
+
+std::set<uint64_t> FileNumbers(const std::filesystem::path& path) {
+  const std::string prefix = path.filename().string() + ".";
+  std::set<uint64_t> numbers = {0};
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(path.parent_path(), ignored)) {
+    const std::string name = entry.path().filename();
+    uint64_t number = 0;
+    if (name.starts_with(prefix) && absl::SimpleAtoi(name.substr(prefix.size()), &number)) {
+      numbers.insert(number);
+    }
+  }
+  return numbers;
+}
+
+absl::StatusOr<std::string> ReadUpTo(const File& file, uint64_t offset, uint64_t bytes) {
+  MS_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
+  std::string text(std::min(bytes, size - std::min(size, offset)), '\0');
+  MS_RETURN_IF_ERROR(file.Read(offset, text.data(), text.size()));
+  return text;
+}
+
+}  // namespace
+
+absl::StatusOr<LogFile> LogFile::Open(const std::string& path, const Config& config,
+                                      bool takes_output) {
+  LogFile log;
+  MS_ASSIGN_OR_RETURN(log.file_, File::Open(path, kAppendFlags));
+  log.max_bytes_ = config.Number(settings::kLogFileBytes);
+  log.kept_files_ = config.Number(settings::kLogFiles);
+  log.takes_output_ = takes_output;
+  return log;
+}
+
+void LogFile::Append(std::string_view lines) {
+  if (bytes_ >= max_bytes_) RotateIfFull();
+  file_.Write(lines).IgnoreError();
+  bytes_ += std::ssize(lines);
+}
+
+void LogFile::RotateIfFull() {
+  bytes_ = static_cast<int64_t>(file_.Size().value_or(0));
+  if (bytes_ < max_bytes_) return;
+  const absl::StatusOr<File> next = File::Open(PathOf(file_.path(), number_ + 1), kAppendFlags);
+  if (!next.ok()) return;
+  dup3(next->fd(), file_.fd(), O_CLOEXEC);
+  if (takes_output_) {
+    for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) dup2(next->fd(), fd);
+  }
+  bytes_ = 0;
+  if (++number_ > kept_files_) unlink(PathOf(file_.path(), number_ - kept_files_).c_str());
+}
+
+absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t position) {
+  // Listed before reading: a file has its last line once the next one exists.
+  const std::set<uint64_t> numbers = FileNumbers(path);
+  proto::LogPiece piece;
+  while (true) {
+    const uint64_t number = position >> kOffsetBits;
+    const absl::StatusOr<File> file = File::OpenForRead(PathOf(path, number));
+    if (file.ok()) {
+      MS_ASSIGN_OR_RETURN(*piece.mutable_text(),
+                          ReadUpTo(*file, position - (number << kOffsetBits), kPieceBytes));
+    } else if (number == 0 || !absl::IsNotFound(file.status())) {
+      return file.status();
+    }
+    piece.set_next_position(position + piece.text().size());
+    const auto later = numbers.upper_bound(number);
+    if (!piece.text().empty() || later == numbers.end()) return piece;
+    if (!file.ok() || *later != number + 1) piece.set_after_gap(true);
+    position = *later << kOffsetBits;
+  }
+}
+
+std::string LogTail(const std::string& path, uint64_t bytes) {
+  const absl::StatusOr<File> file = File::OpenForRead(PathOf(path, *FileNumbers(path).rbegin()));
+  if (!file.ok()) return "";
+  const uint64_t size = file->Size().value_or(0);
+  const std::string tail = ReadUpTo(*file, size - std::min(size, bytes), bytes).value_or("");
+  return size <= bytes ? tail : tail.substr(tail.find('\n') + 1);
+}
+
+}  // namespace minispark

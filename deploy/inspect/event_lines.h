@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "deploy/inspect/app_logs.h"
+
+namespace minispark::cli {
+
+// An event in words, if it is worth a line. `app` has just applied it.
+std::optional<LogEntry> DescribeEvent(const AppHistory& app, const proto::Event& event);
+
+}  // namespace minispark::cli
