@@ -1,5 +1,4 @@
 minispark_layer(
-  cli/app_history.cc
   cli/daemons.cc
   cli/inspect.cc
   cli/kill.cc
@@ -8,11 +7,31 @@ minispark_layer(
   cli/status.cc
   cli/submit.cc
   cli/table.cc
+  cli/ui.cc
+  inspect/app_history.cc
   inspect/app_logs.cc
-  inspect/event_lines.cc)
+  inspect/apply_event.cc
+  inspect/distribution.cc
+  inspect/event_lines.cc
+  inspect/findings.cc
+  inspect/operations.cc
+  inspect/prometheus.cc
+  inspect/record.cc
+  inspect/records.cc
+  inspect/task.cc
+  inspect/timeline.cc
+  inspect/trace.cc
+  ui/access.cc
+  ui/api.cc
+  ui/app_cache.cc
+  ui/details.cc
+  ui/http.cc
+  ui/query.cc
+  ui/site.cc)
 target_link_libraries(minispark_deploy
   PUBLIC minispark_cluster_manager minispark_driver
   PRIVATE nlohmann_json::nlohmann_json)
+include(ui/embedded.cmake)
 
 add_executable(minispark_cli cli/main.cc)
 target_link_libraries(minispark_cli PRIVATE minispark_deploy CLI11::CLI11)

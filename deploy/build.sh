@@ -10,7 +10,7 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
   libgrpc++-dev protobuf-compiler-grpc protobuf-compiler libprotobuf-dev libabsl-dev \
   libspdlog-dev libgtest-dev libgmock-dev liblz4-dev libzstd-dev zlib1g-dev libxxhash-dev \
   libmimalloc-dev libhwy-dev libfast-float-dev libcli11-dev libboost1.81-dev libssl-dev \
-  nlohmann-json3-dev
+  nlohmann-json3-dev libcpp-httplib-dev
 
 # Checkouts in different folders share ccache's entries.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

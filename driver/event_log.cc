@@ -102,11 +102,19 @@ absl::StatusOr<EventLogWriter> EventLogWriter::Create(const std::string& path) {
 void EventLogWriter::Append(proto::Event& event) {
   Stamp();
   event.set_unix_micros(now_micros_);
+  if (observer_) observer_(event);
   const size_t size = event.ByteSizeLong();
   buffer_.PutVarint(size);
   event.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(buffer_.Reserve(size)));
   buffer_.Advance(size);
   if (buffer_.size() > kBufferBytes) Flush();
+}
+
+[[gnu::noinline]] void EventLogWriter::ShowToObserver(const uint8_t* record, int size) {
+  google::protobuf::io::CodedInputStream in(record, size);
+  uint32_t length = 0;
+  proto::Event event;
+  if (in.ReadVarint32(&length) && event.ParseFromCodedStream(&in)) observer_(event);
 }
 
 template <class Encode>
@@ -120,6 +128,7 @@ void EventLogWriter::AppendEncoded(Encode encode) {
     encode(writer);
   });
   buffer_.Advance(writer.out - start);
+  if (observer_) ShowToObserver(start, writer.out - start);
   if (buffer_.size() > kBufferBytes) Flush();
 }
 

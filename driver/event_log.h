@@ -27,6 +27,11 @@ class EventLogWriter {
   void AppendTaskEnded(const proto::TaskReport& report);
   void EndMoment() { stamp_size_ = 0; }
 
+  // Shows each event that is appended to `observer`, which must be quick.
+  void Observe(std::function<void(const proto::Event&)> observer) {
+    observer_ = std::move(observer);
+  }
+
   // If the log cannot be written, that is said once and the application goes on without it.
   void Flush();
   // Does nothing during a storm of tiny jobs, which a write for each would slow.
@@ -35,12 +40,14 @@ class EventLogWriter {
 
  private:
   void Stamp();
+  void ShowToObserver(const uint8_t* record, int size);
   // Buffers a record whose fields after the stamp `encode` writes: less than 512 bytes.
   template <class Encode>
   void AppendEncoded(Encode encode);
 
   File file_;
   ByteWriter buffer_;
+  std::function<void(const proto::Event&)> observer_;
   bool broken_ = false;
   int64_t now_micros_ = 0;
   // That time, as an encoded field.

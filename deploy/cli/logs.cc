@@ -12,6 +12,8 @@
 namespace minispark::cli {
 namespace {
 
+using inspect::LogEntry;
+
 void Print(const LogEntry& entry) {
   const std::string source = entry.Source();
   for (const auto line : absl::StrSplit(entry.text, '\n')) {
@@ -23,11 +25,12 @@ void Print(const LogEntry& entry) {
 }  // namespace
 
 absl::Status ShowLogs(const InspectFlags& flags) {
-  MS_ASSIGN_OR_RETURN(const AppId id, FindApp(flags.app));
-  AppLogs logs(id, {flags.stage, flags.task, flags.executor}, flags.follow);
+  MS_ASSIGN_OR_RETURN(const AppId id, inspect::FindApp(flags.app));
+  inspect::AppLogs logs(id, {flags.stage, flags.task, flags.executor}, flags.follow);
   while (true) {
     MS_RETURN_IF_ERROR(logs.Refresh());
-    if (!logs.following()) MS_RETURN_IF_ERROR(logs.history().CheckFilters(flags));
+    if (!logs.following())
+      MS_RETURN_IF_ERROR(logs.history().CheckExists(flags.stage, flags.task, flags.executor));
     while (const std::optional<LogEntry> entry = logs.Next()) Print(*entry);
     MS_RETURN_IF_ERROR(FlushStandardOutput());
     for (const std::string& problem : logs.TakeProblems()) {

@@ -59,10 +59,7 @@ struct Executor {
   std::string removal_reason;
   // Attempts that were sent to it and have not ended.
   int64_t active = 0;
-  int64_t succeeded = 0;
-  int64_t failed = 0;
-  // Of all attempts.
-  MetricTotals totals;
+  Tally tally;
 };
 
 // A persisted RDD. Once it is released, it stays as it was last.

@@ -6,7 +6,7 @@
 #include "deploy/cli/remote.h"
 #include "deploy/inspect/event_lines.h"
 
-namespace minispark::cli {
+namespace minispark::inspect {
 namespace {
 
 constexpr int kDriver = LogEntry::kDriver;
@@ -62,7 +62,7 @@ class AppLogs::TextLog {
     request.set_executor(executor_);
     request.set_position(position_);
     MS_ASSIGN_OR_RETURN(const std::string reply,
-                        CallDaemon("worker", worker_, rpc::kReadLog, request));
+                        cli::CallDaemon("worker", worker_, rpc::kReadLog, request));
     if (piece.ParseFromString(reply)) return piece;
     return absl::DataLossError("Its worker runs another version of minispark.");
   }
@@ -123,7 +123,7 @@ absl::Status AppLogs::Refresh() {
     events_.push_back(*std::move(entry));
   }));
   Open(kDriver, "");
-  for (const auto& [id, grant] : app_.executors) Open(id, grant.worker().address());
+  for (const auto& [id, executor] : app_.executors) Open(id, executor.grant.worker().address());
   // Also those that died before they reached the driver.
   for (int id = 0; std::filesystem::exists(ExecutorLogPath(app_.id, id)); ++id) Open(id, "");
   for (const auto& [id, log] : logs_) Refill(*log);
@@ -171,4 +171,4 @@ bool AppLogs::Wanted(const LogEntry& entry) const {
          (!filter_.task || (entry.tag && entry.tag->partition == filter_.task));
 }
 
-}  // namespace minispark::cli
+}  // namespace minispark::inspect

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "common/logging.h"
-#include "deploy/cli/app_history.h"
+#include "deploy/inspect/app_history.h"
 
-namespace minispark::cli {
+namespace minispark::inspect {
 
 struct LogEntry {
   static constexpr int kDriver = -1;
@@ -83,4 +83,4 @@ class AppLogs {
   std::vector<std::string> problems_;
 };
 
-}  // namespace minispark::cli
+}  // namespace minispark::inspect

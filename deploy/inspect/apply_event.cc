@@ -101,9 +101,7 @@ void EndTask(const Event::TaskEnded& event, AppHistory& app) {
   for (const proto::CacheUpdate& update : event.cache_updates()) {
     UpdateCache(update, task, app.caches[update.cache()]);
   }
-  executor.totals.Add(task);
-  executor.succeeded += task.succeeded();
-  executor.failed += task.failed();
+  executor.tally.Add(task);
   stage.failed_attempts += task.failed();
   if (task.failed()) stage.last_failure = place;
   task.counts = task.succeeded() && stage.succeeded_partitions.insert(task.partition).second;

@@ -2,7 +2,7 @@
 
 #include "common/units.h"
 
-namespace minispark::cli {
+namespace minispark::inspect {
 namespace {
 
 std::string DescribeWork(const proto::TaskMetrics& metrics) {
@@ -19,21 +19,18 @@ std::string DescribeWork(const proto::TaskMetrics& metrics) {
   return text;
 }
 
-LogEntry DescribeTask(const AppHistory& app, const AppHistory::Task& task) {
-  const proto::TaskLaunch& launch = task.started.launch();
-  LogEntry entry{.executor = task.started.executor(),
-                 .tag = TaskTag{launch.stage(), launch.partition(), launch.attempt()},
+LogEntry DescribeTask(const AppHistory& app, const Task& task) {
+  LogEntry entry{.executor = task.executor,
+                 .tag = TaskTag{task.stage, task.partition, task.attempt},
                  .level = "info"};
-  if (!task.ended) {
-    const auto stage = app.stages.find(launch.stage());
-    entry.text = "Task started: " + (stage == app.stages.end() ? "" : stage->second.started.name());
-  } else if (task.ended->outcome() == proto::TaskReport::SUCCEEDED) {
-    entry.text = "Task succeeded in " + FormatMicros(task.ended->metrics().run_micros()) +
-                 DescribeWork(task.ended->metrics());
+  if (!task.outcome) {
+    entry.text = "Task started: " + app.stages.at(task.stage).outline.name();
+  } else if (task.succeeded()) {
+    entry.text =
+        "Task succeeded in " + FormatMicros(task.metrics.run_micros()) + DescribeWork(task.metrics);
   } else {
-    const std::string& error = task.ended->error();
-    entry.level = error.empty() ? "info" : "error";
-    entry.text = "Task " + app.StateOf(task) + (error.empty() ? "" : ": " + error);
+    entry.level = task.error.empty() ? "info" : "error";
+    entry.text = "Task " + app.StateOf(task) + (task.error.empty() ? "" : ": " + task.error);
   }
   return entry;
 }
@@ -47,9 +44,9 @@ std::optional<LogEntry> DescribeEvent(const AppHistory& app, const proto::Event&
     if (!error.empty()) entry.level = "error";
   };
   if (event.has_task_started() || event.has_task_ended()) {
-    const auto task = app.tasks.find(event.has_task_started() ? event.task_started().launch().task()
-                                                              : event.task_ended().task());
-    if (task != app.tasks.end()) entry = DescribeTask(app, task->second);
+    const Task* task = app.FindTask(event.has_task_started() ? event.task_started().launch().task()
+                                                             : event.task_ended().task());
+    if (task != nullptr) entry = DescribeTask(app, *task);
   } else if (event.has_app_started()) {
     say(absl::StrFormat("%s started on %s", app.started.name(), app.started.master()));
   } else if (event.has_app_ended()) {
@@ -78,4 +75,4 @@ std::optional<LogEntry> DescribeEvent(const AppHistory& app, const proto::Event&
   return entry;
 }
 
-}  // namespace minispark::cli
+}  // namespace minispark::inspect

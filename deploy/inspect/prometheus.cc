@@ -42,9 +42,9 @@ void PrometheusPage::Add(const std::string& name, const std::string& help, const
       unit == kMicros ? absl::StrFormat(" %.6f\n", value / 1e6) : absl::StrCat(" ", value, "\n");
 }
 
-void PrometheusPage::AddCounts(const std::vector<Record>& apps) {
+void PrometheusPage::AddAppStates(const std::vector<std::string>& states) {
   Counts counts = NoneInAnyState();
-  for (const Record& app : apps) ++counts[ValueOf<std::string>(app, "state")];
+  for (const std::string& state : states) ++counts[state];
   for (const auto& [state, count] : counts) {
     Add("apps", "Applications with a log on this host", {{"state", state}}, count);
   }

@@ -12,8 +12,8 @@ namespace minispark::inspect {
 // Gathers a page in Prometheus's text format. docs/monitoring.md lists the metrics.
 class PrometheusPage {
  public:
-  // Of all applications, which may be summaries.
-  void AddCounts(const std::vector<Record>& apps);
+  // Of all applications.
+  void AddAppStates(const std::vector<std::string>& states);
   void AddApp(const AppHistory& app);
   // What `minispark cluster status --json` prints, or null if the master does not answer.
   void AddCluster(const Record* status);

@@ -35,6 +35,8 @@ const T& ValueOf(const Record& record, std::string_view key) {
   return std::get<T>(FieldOf(record, key).value);
 }
 
+std::vector<int64_t> ListOf(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
+
 // Null if there is nothing, or the text is empty.
 template <class T>
 Field::Value OrNull(const std::optional<T>& value) {

@@ -11,8 +11,6 @@ namespace {
 
 using enum Field::Unit;
 
-std::vector<int64_t> ListOf(const auto& numbers) { return {numbers.begin(), numbers.end()}; }
-
 struct Held {
   void Add(const Cache::Block& block) {
     ++partitions;
@@ -139,13 +137,10 @@ Record ExecutorRecord(const AppHistory& app, int id) {
                    {"seconds", nullptr,
                     executor.removed_time.value_or(app.Horizon()) - executor.added_time, kMicros},
                    {"active", nullptr, alive ? executor.active : 0},
-                   {"succeeded", nullptr, executor.succeeded},
-                   {"failed_attempts", nullptr, executor.failed},
                    {"stored_memory_bytes", nullptr, held.memory_bytes},
                    {"stored_disk_bytes", nullptr, held.disk_bytes},
-                   {"reason", nullptr, OrNull(executor.removal_reason)},
-                   {"task_seconds", nullptr, executor.totals.run_micros, kMicros}};
-  executor.totals.AppendTo(record);
+                   {"reason", nullptr, OrNull(executor.removal_reason)}};
+  executor.tally.AppendTo(record);
   return record;
 }
 

@@ -75,4 +75,17 @@ void MetricTotals::AppendTo(Record& record) const {
   }
 }
 
+void Tally::Add(const Task& task) {
+  succeeded += task.succeeded();
+  failed += task.failed();
+  totals.Add(task);
+}
+
+void Tally::AppendTo(Record& record) const {
+  record.insert(record.end(), {{"succeeded", nullptr, succeeded},
+                               {"failed_attempts", nullptr, failed},
+                               {"task_seconds", nullptr, totals.run_micros, kMicros}});
+  totals.AppendTo(record);
+}
+
 }  // namespace minispark::inspect

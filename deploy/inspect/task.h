@@ -70,4 +70,14 @@ struct MetricTotals {
   std::array<int64_t, kMetricCount> values = {};
 };
 
+// The attempts that one executor has ended.
+struct Tally {
+  void Add(const Task& task);
+  void AppendTo(Record& record) const;
+
+  int64_t succeeded = 0;
+  int64_t failed = 0;
+  MetricTotals totals;
+};
+
 }  // namespace minispark::inspect
