@@ -27,6 +27,13 @@ target_compile_definitions(unit_tests PRIVATE MINISPARK_SOURCE_DIR="${PROJECT_SO
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES TIMEOUT 120)
 
+minispark_test_binary(inspect_tests inspect)
+target_link_libraries(inspect_tests PRIVATE
+  minispark_tests minispark_deploy nlohmann_json::nlohmann_json GTest::gmock_main)
+target_compile_definitions(inspect_tests PRIVATE MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_test(NAME inspect COMMAND inspect_tests --gtest_brief=1)
+set_tests_properties(inspect PROPERTIES TIMEOUT 120)
+
 # A job whose driver runs the tests. Every shape of cluster must give the same answers.
 minispark_test_binary(api_tests api)
 target_link_libraries(api_tests PRIVATE minispark::minispark minispark_tests)
@@ -51,7 +58,9 @@ minispark_api_shape(cluster_remote_spilling 2 --executor-memory 16m
 # Real processes, driven through the minispark command.
 add_library(cluster_harness STATIC EXCLUDE_FROM_ALL
   cluster/harness/cluster.cc
-  cluster/harness/process.cc)
+  cluster/harness/process.cc
+  cluster/harness/web_ui.cc)
+target_link_libraries(cluster_harness PRIVATE PkgConfig::httplib OpenSSL::SSL)
 target_link_libraries(cluster_harness PUBLIC minispark_tests nlohmann_json::nlohmann_json)
 target_compile_definitions(cluster_harness PUBLIC
   MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -73,6 +82,11 @@ target_link_libraries(fault_tests PRIVATE cluster_harness GTest::gmock_main)
 add_dependencies(fault_tests minispark_cli scenarios tiny_tasks)
 add_test(NAME faults COMMAND fault_tests --gtest_brief=1 --gtest_filter=-*.Slow*)
 set_tests_properties(faults PROPERTIES TIMEOUT 600)
+
+# The web UI in Chromium. Debian's own Python has Selenium.
+add_test(NAME browser COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/ui/browser_test.py)
+set_tests_properties(browser PROPERTIES
+  TIMEOUT 300 ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
 
 add_subdirectory(compile_errors)
 add_subdirectory(docs)

@@ -5,5 +5,6 @@ set -euo pipefail
 source "$(dirname "$0")/../deploy/common.sh"
 cd "$ROOT"
 
+install_packages chromium chromium-driver python3-selenium
 deploy/build.sh all tests
 ctest --test-dir build --output-on-failure --no-tests=error "$@"

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "common/file.h"
+#include "common/host.h"
 #include "common/rpc/address.h"
 #include "common/rpc/credentials.h"
 #include "common/status.h"
@@ -50,7 +51,9 @@ absl::Status RunUi(const UiFlags& flags) {
   MS_ASSIGN_OR_RETURN(const auto server, NewServer(address, credentials));
   MS_ASSIGN_OR_RETURN(const int port, Bind(*server, address, flags.port ? 1 : kPortsToTry));
 
-  const ui::Access access(credentials.token, flags.host, port, /*tls=*/!address.IsLoopback());
+  const bool everywhere = address.ip == "0.0.0.0" || address.ip == "::";
+  const ui::Access access(credentials.token, everywhere ? HostName() : flags.host, port,
+                          /*tls=*/!address.IsLoopback());
   ui::Api api([&] { return DescribeCluster(flags.master); });
   absl::PrintF("The web UI is at %s, until Ctrl-C. Sign in with this link:\n%s\n", access.Url(),
                access.SignInUrl());

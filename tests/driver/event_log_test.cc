@@ -52,6 +52,61 @@ TEST_F(EventLogTest, ReadsARecordLargerThanItsBuffer) {
   EXPECT_TRUE(names_ == names);
 }
 
+// Every field is set by reflection, so a new one that the writer does not know fails this.
+void SetAllNumbers(int64_t value, google::protobuf::Message& message) {
+  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    const auto* field = message.GetDescriptor()->field(i);
+    if (field->type() == google::protobuf::FieldDescriptor::TYPE_INT32) {
+      message.GetReflection()->SetInt32(&message, field, static_cast<int>(value ^ i));
+    } else {
+      message.GetReflection()->SetInt64(&message, field, value ^ i);
+    }
+  }
+}
+
+TEST_F(EventLogTest, TaskEventsReadBackAndReachTheObserverWithEveryField) {
+  Lines expected;
+  Lines observed;
+  const auto without_time = [](proto::Event event) {
+    EXPECT_GT(event.unix_micros(), 0);
+    event.clear_unix_micros();
+    return event.DebugString();
+  };
+  writer_->Observe([&](const proto::Event& event) { observed.push_back(without_time(event)); });
+  for (int bits = 0; bits < 64; ++bits) {
+    const auto value = static_cast<int64_t>(uint64_t{1} << bits);
+    proto::Event event;
+    SetAllNumbers(value, *event.mutable_task_started()->mutable_launch());
+    event.mutable_task_started()->set_executor(bits);
+    writer_->AppendTaskStarted(event.task_started().launch(), bits);
+    expected.push_back(event.DebugString());
+
+    proto::TaskReport report;
+    report.set_task(value);
+    SetAllNumbers(value, *report.mutable_metrics());
+    writer_->AppendTaskEnded(report);
+    event.mutable_task_ended()->set_task(value);
+    *event.mutable_task_ended()->mutable_metrics() = report.metrics();
+    expected.push_back(event.DebugString());
+  }
+  writer_->Flush();
+  Lines read;
+  ASSERT_TRUE(
+      ReadEventLog(path_, 0, [&](const auto& event) { read.push_back(without_time(event)); }).ok());
+  EXPECT_EQ(read, expected);
+  EXPECT_EQ(observed, expected);
+}
+
+TEST_F(EventLogTest, OnlyAStormOfWritesIsPutOff) {
+  int writes = 0;
+  for (proto::Event event; !writer_->has_unwritten() && writes < 100'000; ++writes) {
+    writer_->Append(event);
+    writer_->FlushUnlessBusy();
+  }
+  EXPECT_GT(writes, 32);
+  EXPECT_TRUE(writer_->has_unwritten());
+}
+
 TEST_F(EventLogTest, RefusesANewerVersionAndOtherFiles) {
   EXPECT_THAT(Read(dir_.Write("a", "minispark events 2\n")).status(), FailsWith("newer minispark"));
   EXPECT_THAT(Read(dir_.Write("b", std::string(40, 'x'))).status(), FailsWith("not an event log"));
