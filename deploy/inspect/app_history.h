@@ -30,7 +30,9 @@ struct Stage {
   bool complete = false;
   // The cores that the application had when it started.
   int slots = 0;
-  // Those of its caches that held all their partitions then.
+  // Whether another stage ran at the same time.
+  bool shared_slots = false;
+  // Those of its caches that held all their partitions when it started.
   std::set<int> full_caches;
   // Places in `AppHistory::tasks`.
   std::vector<size_t> tasks;
@@ -131,6 +133,7 @@ struct AppHistory {
 
   std::map<int, Job> jobs;
   std::map<int, Stage> stages;
+  std::set<int> running_stages;
   // By rising id. Those that were handed back are here, but in no stage's list.
   std::deque<Task> tasks;
   std::map<int, Executor> executors;

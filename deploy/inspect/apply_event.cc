@@ -25,6 +25,10 @@ void StartStage(const Event::StageStarted& event, AppHistory& app) {
   app.jobs[event.job()].stages.insert(event.stage());
   Stage& stage = app.stages[event.stage()];
   stage.running_since = app.last_time;
+  if (!app.running_stages.empty()) {
+    stage.shared_slots = app.stages[*app.running_stages.begin()].shared_slots = true;
+  }
+  app.running_stages.insert(event.stage());
   if (stage.start_time) return;
   stage.start_time = app.last_time;
   stage.job = event.job();
@@ -47,6 +51,7 @@ void EndStage(const Event::StageEnded& event, AppHistory& app) {
   Stage& stage = found->second;
   stage.run_time += app.last_time - std::exchange(stage.running_since, {}).value_or(app.last_time);
   stage.complete = event.complete();
+  app.running_stages.erase(event.stage());
 }
 
 void StartTask(const Event::TaskStarted& event, AppHistory& app) {

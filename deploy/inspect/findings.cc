@@ -107,17 +107,20 @@ std::optional<Finding> Spill(const Subject& subject) {
   };
   const int64_t total = subject.Total(spill);
   if (total < kNoticeableBytes) return std::nullopt;
-  return Finding{"spill",
-                 absl::StrFormat("Memory ran short: %d of %s spilled %s to disk.",
-                                 subject.Total([&](const Task& task) { return spill(task) > 0; }),
-                                 Plural(subject.tasks(), "task"), FormatBytes(total)),
-                 "Use more partitions, so that each is smaller, or raise spark.executor.memory.",
-                 DistributionOf(subject.app, subject.stage, spill).greatest->partition};
+  return Finding{
+      "spill",
+      absl::StrFormat("Memory ran short: %d of %s spilled %s to disk.",
+                      subject.Total([&](const Task& task) { return spill(task) > 0; }),
+                      Plural(subject.tasks(), "task"), FormatBytes(total)),
+      Skew(subject)
+          ? "Even out the skew, or raise spark.executor.memory."
+          : "Use more partitions, so that each is smaller, or raise spark.executor.memory.",
+      DistributionOf(subject.app, subject.stage, spill).greatest->partition};
 }
 
 std::optional<Finding> TooFewPartitions(const Subject& subject) {
   const int cores = subject.stage.slots;
-  if (2 * subject.tasks() > cores || !subject.RunsAllPartitions() ||
+  if (2 * subject.tasks() > cores || subject.stage.shared_slots || !subject.RunsAllPartitions() ||
       subject.time.median < kNoticeableMicros) {
     return std::nullopt;
   }

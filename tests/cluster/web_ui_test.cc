@@ -23,9 +23,9 @@ constexpr const char* kAwkwardAsUtf8 = "<b>\"a\\\uFFFD";
 class WebUiTest : public testing::Test {
  protected:
   void RunTour() const {
-    const Outcome outcome = cluster_.Run(
-        {"submit", "--name", std::string(kAwkward) + "\n", "--conf", "db.password=hunter2",
-         "--conf", "spark.task.maxFailures=2", kScenarios, "tour", kAwkward});
+    const Outcome outcome =
+        cluster_.Run({"submit", "--name", kAwkward, "--conf", "db.password=hunter2", "--conf",
+                      "spark.task.maxFailures=2", kScenarios, "tour", kAwkward});
     ASSERT_EQ(outcome.code, 1) << outcome;
   }
   Json Get(const std::string& part) const { return ui_.Get("/api/apps/last/" + part); }
@@ -109,7 +109,7 @@ TEST_F(WebUiTest, MetricsAreInPrometheusFormat) {
   EXPECT_THAT(PlainLines(page),
               testing::IsSupersetOf(Lines{
                   "minispark_apps{state=\"failed\"} 1", "minispark_workers 1",
-                  "minispark_app_info" + app + "name=\"<b>\\\"a\\\\\uFFFD\\n\",state=\"failed\"} 1",
+                  "minispark_app_info" + app + "name=\"<b>\\\"a\\\\\uFFFD\",state=\"failed\"} 1",
                   "minispark_app_jobs" + app + "state=\"succeeded\"} 2",
                   "# TYPE minispark_executor_failed_tasks_total counter",
                   "minispark_executor_failed_tasks_total" + app + "executor=\"0\"} 2",

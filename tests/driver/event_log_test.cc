@@ -98,6 +98,7 @@ TEST_F(EventLogTest, TaskEventsReadBackAndReachTheObserverWithEveryField) {
 }
 
 TEST_F(EventLogTest, OnlyAStormOfWritesIsPutOff) {
+  writer_->Flush();
   int writes = 0;
   for (proto::Event event; !writer_->has_unwritten() && writes < 100'000; ++writes) {
     writer_->Append(event);

@@ -89,6 +89,14 @@ TEST(FindingsTest, TooFewPartitionsButNotATakeOfMany) {
   EXPECT_THAT(FindingsOf({Usual()}, "operations { name: 'Take' partitions: 100 }"), IsEmpty());
 }
 
+TEST(FindingsTest, FewPartitionsAreFineWhileAnotherStageUsesTheOtherCores) {
+  MadeUpApp made(4);
+  made.StartStage(2);
+  made.End(made.Launch(0), Usual());
+  made.RunStage({Usual(), Usual()});
+  EXPECT_THAT(FindProblems(made.app), IsEmpty());
+}
+
 TEST(FindingsTest, TooManyPartitionsOnlyIfTheyAreTiny) {
   EXPECT_THAT(FindingsOf(std::vector<Work>(1000, {1})),
               ElementsAre(Finds("too_many_partitions", "1000 tasks for 4 cores", "Coalesce(16)")));

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "deploy/inspect/distribution.h"
+#include "deploy/inspect/prometheus.h"
 #include "deploy/inspect/records.h"
 #include "deploy/inspect/timeline.h"
 #include "deploy/inspect/trace.h"
@@ -78,6 +79,7 @@ TEST(StoredLogTest, OpensWithZerosAtItsEndOrAnyByteDamaged) {
   const std::string whole = Contents(kSample);
   EXPECT_EQ(Load(dir.Write("zeros", whole + std::string(100, '\0'))).Horizon(),
             Load(kSample).Horizon());
+  const google::protobuf::LogSilencer no_complaints_of_bad_text;
   for (size_t place = whole.find('\n') + 1; place < whole.size(); ++place) {
     std::string damaged = whole;
     damaged[place] ^= 1 << place % 8;
@@ -153,6 +155,14 @@ TEST(ModelTest, ATraceHasAThreadForEachCoreWithoutOverlap) {
   ASSERT_EQ(slices.size(), 2);
   EXPECT_EQ(slices.begin()->second.dump(), "[[0,10000],[10000,5000]]");
   EXPECT_EQ(slices.rbegin()->second.dump(), "[[0,30000]]");
+}
+
+TEST(ModelTest, ANameCannotStartALineOfMetrics) {
+  MadeUpApp made(1);
+  made.app.started.set_name("a\"} 1\nother");
+  inspect::PrometheusPage page;
+  page.AddApp(made.app);
+  EXPECT_THAT(page.Text(), testing::HasSubstr(R"(name="a\"} 1\nother",state=)"));
 }
 
 TEST(ModelTest, ShortTasksShareABarButAFailureKeepsItsOwn) {

@@ -75,7 +75,8 @@ class BrowserTest(unittest.TestCase):
         browser = self.browser
         browser.open(f"{self.tour}/jobs/1")
         self.assertEqual(len(browser.all(".graph .edge.feed")), 1)
-        self.assertIn("ReduceByKey · cached", browser.find(".graph .step.cached").text)
+        self.assertIn("ReduceByKey", browser.find(".graph .step.cached").text)
+        self.assertEqual(browser.find(".graph .step.cached .flag").text, "cache hit")
         browser.find(".graph .step", "Values").click()
         browser.find("h2", "Stage 2")
 

@@ -19,6 +19,7 @@ export function bytes(value) {
 }
 
 export function seconds(value) {
+  if (value === 0) return '0 s';
   if (value < 0.001) return `${Math.round(value * 1e6)} µs`;
   if (value < 1) return `${threeDigits(value * 1e3)} ms`;
   if (value < 120) return `${threeDigits(value)} s`;

@@ -2,24 +2,25 @@
 // It knows nothing of what they stand for.
 //
 // A group is {id, title, note, href, kind, steps, feeds}, after the groups that feed it.
-// A step is {id, title, note, tip, kind, inputs}, after its inputs, which are ids in its group.
-// A feed is {group, step, label}: that group's last step flows into this step of ours.
+// A step is {id, title, note, tip, flag, kind, inputs}, after its inputs, which are ids in its group.
+// A feed is {group, step, label, kind}: that group's last step flows into this step of ours.
 // `kind` is a CSS class.
 
 import {svg} from '../dom.js';
 import {shortened} from '../format.js';
 import {layOut} from './layers.js';
 
-const STEP = {width: 164, height: 42, gapAlong: 18, gapAcross: 14};
-const GROUP = {padding: 14, head: 50, gapAlong: 92, gapAcross: 20};
+const STEP = {width: 164, height: 42, gapAlong: 20, gapAcross: 14};
+const GROUP = {padding: 14, head: 58, gapAlong: 88, gapAcross: 20};
 const MARGIN = 16;
 // Between the edges that pass over groups.
 const BYPASS_GAP = 10;
+const LEAST_SCALE = 0.8;
 const CORNER = 8;
-const CHARACTER_WIDTH = 7;
+const CHARACTER_WIDTH = 7.2;
 
 function text(x, y, kind, content, width) {
-  return svg('text', {x, y, class: kind}, shortened(content ?? '', Math.floor(width / CHARACTER_WIDTH)));
+  return svg('text', {x, y, class: kind}, shortened(content || '', Math.floor(width / CHARACTER_WIDTH)));
 }
 
 /** Through `points`, with round corners and an arrowhead. */
@@ -57,6 +58,14 @@ function cornerOf(place, id) {
   return [place.along + GROUP.padding + step.across, place.across + GROUP.head + step.along];
 }
 
+/** A label on the edge of a step, which ends at `right`. */
+function drawFlag(right, y, label) {
+  const width = 6 * label.length + 6;
+  return svg('g', {class: 'flag'},
+    svg('rect', {x: right - width, y: y - 8, width, height: 14, rx: 7}),
+    svg('text', {x: right - width / 2, y: y + 2.5}, label));
+}
+
 function drawSteps(place) {
   return [...place.box.inner.places.values()].map(({box: step, inputs, layer}) => {
     const [x, y] = cornerOf(place, step.id);
@@ -73,7 +82,8 @@ function drawSteps(place) {
       svg('title', null, step.tip),
       svg('rect', {x, y, width: STEP.width, height: STEP.height, rx: 6}),
       text(x + 10, y + 18, 'title', step.title, STEP.width - 20),
-      text(x + 10, y + 33, 'note', step.note, STEP.width - 8))];
+      text(x + 10, y + 33, 'note', step.note, STEP.width - 8),
+      step.flag && drawFlag(x + STEP.width - 6, y, step.flag))];
   });
 }
 
@@ -86,20 +96,30 @@ function drawGroup(place) {
     text(x + GROUP.padding, y + 39, 'note', group.note, group.along));
 }
 
+/** The points from `x` to a step: to its left side or, if others stand there, over them. */
+function entryTo(place, id, x) {
+  const [left, top] = cornerOf(place, id);
+  const {places} = place.box.inner;
+  const step = places.get(id);
+  const isBehind = (other) => other.layer === step.layer && other.across < step.across;
+  if (!step || ![...places.values()].some(isBehind)) {
+    return [[x, top + STEP.height / 2], [left, top + STEP.height / 2]];
+  }
+  return [[x, top - 11], [left + 24, top - 11], [left + 24, top]];
+}
+
 /** `bypassOf(id)` gives the height at which that group's edges pass over others. */
 function drawFeeds(place, places, bypassOf) {
   return place.box.feeds.filter((feed) => places.has(feed.group)).map((feed, i) => {
     const source = places.get(feed.group);
     const [left, top] = cornerOf(source, source.box.steps.at(-1)?.id);
     const start = [left + STEP.width, top + STEP.height / 2];
-    const [toX, toTop] = cornerOf(place, feed.step);
-    const toY = toTop + STEP.height / 2;
-    const turn = place.along - 14 - 6 * (i % 3);
+    const turn = place.along - 12 - 10 * (i % 3);
     const leave = source.layerEnd + 8;
     const bypass = place.layer - source.layer > 1 && bypassOf(feed.group);
     const middle = bypass ? [[leave, start[1]], [leave, bypass], [turn, bypass]] : [[turn, start[1]]];
     return [
-      arrow([start, ...middle, [turn, toY], [toX, toY]], 'feed'),
+      arrow([start, ...middle, ...entryTo(place, feed.step, turn)], `feed ${feed.kind}`),
       text(source.along + source.box.along + 12, start[1] + 16, 'note label', feed.label, GROUP.gapAlong),
     ];
   });
@@ -116,7 +136,9 @@ export function graph(groups) {
   const feeds = all.map((place) => drawFeeds(place, places, bypassOf));
   const top = Math.min(0, ...bypasses.values()) - MARGIN;
   const [width, height] = [along + 2 * MARGIN, across + MARGIN - top];
-  return svg('svg', {class: 'graph', width, height, viewBox: `${-MARGIN} ${top} ${width} ${height}`},
+  // It shrinks to fit, for as long as it stays legible.
+  const style = {minWidth: `${LEAST_SCALE * width}px`, maxWidth: `${width}px`};
+  return svg('svg', {class: 'graph', style, viewBox: `${-MARGIN} ${top} ${width} ${height}`},
     all.map(drawGroup), feeds,
     all.map((place) => svg('a', {href: place.box.href, class: `steps ${place.box.kind}`, tabindex: -1}, drawSteps(place))));
 }

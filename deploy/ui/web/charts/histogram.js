@@ -1,6 +1,8 @@
 import {h} from '../dom.js';
-import {count, plural} from '../format.js';
+import {plural} from '../format.js';
 import {hideTooltip, showTooltip} from './tooltip.js';
+
+const COMPACT = new Intl.NumberFormat('en-US', {notation: 'compact', maximumFractionDigits: 0});
 
 /** Bin i counts the tasks from `bounds[i]` to below `bounds[i + 1]`, which `format` words. */
 export function histogram({bounds, counts}, format) {
@@ -12,7 +14,7 @@ export function histogram({bounds, counts}, format) {
     return h('div', {
       onpointermove: (event) => showTooltip(event, plural(tasks, 'task'), range),
       onpointerleave: hideTooltip,
-    }, h('div', {'data-count': tasks > 0 && tasks < 1000 && count(tasks), style: {height}}));
+    }, h('div', {'data-count': tasks > 0 && COMPACT.format(tasks), style: {height}}));
   });
   const places = new Set([0, 1, 2, 3, 4].map((quarter) => Math.round(counts.length * quarter / 4)));
   const ticks = [...places].map((place) => {

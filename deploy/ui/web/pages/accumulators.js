@@ -12,7 +12,7 @@ function grouped(value) {
 export async function accumulatorsPage(app, {offset}) {
   const page = await getPage(['apps', app.id, 'accumulators'], {offset});
   const step = ({job, value}) => {
-    return h('span', {class: 'chip'}, h('a', {href: appLink(app, ['jobs', job])}, `job ${job}`), ' ', grouped(value));
+    return h('span', {class: 'chip'}, h('a', {href: appLink(app, ['jobs', job])}, `job ${job}`), ': ', grouped(value));
   };
   const columns = [
     {title: 'Name', cell: ({name, accumulator}) => name ?? h('span', {class: 'muted'}, `Accumulator ${accumulator}`)},

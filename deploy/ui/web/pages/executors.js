@@ -1,7 +1,7 @@
 import {getPage} from '../api.js';
 import {h} from '../dom.js';
 import {bytes, plural} from '../format.js';
-import {executorColumn, stateColumn, tallyColumns} from '../parts/columns.js';
+import {stateColumn, tallyColumns} from '../parts/columns.js';
 import {optionalColumn, pagedTable} from '../parts/table.js';
 import {card, meter, notice} from '../parts/widgets.js';
 import {appLink} from '../route.js';
@@ -13,8 +13,9 @@ function busy({task_seconds: used, seconds, cores}) {
 
 export async function executorsPage(app, {offset}) {
   const page = await getPage(['apps', app.id, 'executors'], {offset});
+  const logLink = (executor, text) => h('a', {href: appLink(app, ['logs'], {executor})}, text);
   const columns = [
-    executorColumn(app),
+    {title: 'Executor', cell: ({executor}) => [executor, ' · ', logLink(executor, 'log')]},
     stateColumn,
     {title: 'Worker', cell: ({worker, cores, memory}) => [
       worker ? h('code', null, worker) : 'Inside the driver',
@@ -30,7 +31,7 @@ export async function executorsPage(app, {offset}) {
          pagedTable(columns, page, {ifEmpty: 'The application has had no executor yet.'})),
     page.rows.filter(({reason}) => reason).map(({executor, reason}) => {
       return notice('warning', `Executor ${executor} was removed`, h('pre', null, reason),
-                    h('a', {href: appLink(app, ['logs'], {executor})}, 'Read its log'));
+                    logLink(executor, 'Read its log'));
     }),
   ];
 }

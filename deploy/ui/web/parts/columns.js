@@ -1,8 +1,9 @@
 // The columns that several pages share.
 
 import {h} from '../dom.js';
-import {bytes, clock, count, shortened} from '../format.js';
+import {bytes, clock, plural, seconds, shortened} from '../format.js';
 import {appLink, taskLink} from '../route.js';
+import {titleOf} from './problems.js';
 import {numberColumn, optionalColumn} from './table.js';
 import {badge, operations, progress} from './widgets.js';
 
@@ -13,7 +14,7 @@ function volumeColumn(name, title) {
   const [size, rows] = [`${name}_bytes`, `${name}_rows`];
   const cell = (row) => [
     row[size] > 0 && h('div', null, bytes(row[size])),
-    row[rows] > 0 && h('div', {class: row[size] > 0 && 'note'}, `${count(row[rows])} rows`),
+    row[rows] > 0 && h('div', {class: row[size] > 0 && 'note'}, plural(row[rows], 'row')),
     !row[size] && !row[rows] && h('span', {class: 'none'}, '–'),
   ];
   return {title, kind: 'number', cell, sort: size, shown: (row) => row[size] + row[rows] > 0};
@@ -48,9 +49,7 @@ export function stageColumns(app) {
   const link = (stage) => appLink(app, ['stages', stage.stage]);
   const name = (stage) => [
     operations(stage.name, link(stage)),
-    stage.findings.map(({kind, text}) => {
-      return h('span', {class: 'tag', title: text}, kind.replaceAll('_', ' '));
-    }),
+    stage.findings.map((each) => h('span', {class: 'tag', title: each.text}, titleOf(each))),
   ];
   return [
     {title: 'Stage', cell: (stage) => h('a', {href: link(stage)}, stage.stage)},
@@ -65,6 +64,7 @@ export function stageColumns(app) {
 export function taskColumns(app) {
   const link = (task) => taskLink(app, task.stage, task.task);
   const sorted = (key, title) => optionalColumn(key, title, {sort: key});
+  const hasLocality = (task) => task.locality && task.locality !== 'any';
   const error = (task) => task.error &&
       h('a', {class: 'bad', href: link(task)}, shortened(task.error.split('\n')[0], 120));
   return [
@@ -72,9 +72,9 @@ export function taskColumns(app) {
     {title: 'Attempt', cell: (task) => task.attempt, shown: (task) => task.attempt > 0},
     stateColumn,
     executorColumn(app),
-    {title: 'Locality', cell: (task) => task.locality, shown: (task) => task.locality},
+    {title: 'Locality', cell: (task) => task.locality, shown: hasLocality},
     {title: 'Started', kind: 'number', cell: (task) => clock(task.started), sort: 'started'},
-    numberColumn('seconds', 'Time', {sort: 'seconds'}),
+    {title: 'Time', kind: 'number', cell: (task) => seconds(task.seconds), sort: 'seconds'},
     sorted('cpu_seconds', 'CPU'),
     sorted('queue_seconds', 'Queued'),
     ...volumeColumns,

@@ -13,7 +13,8 @@ function stepOf(operation) {
   const use = hit ? 'read from the cache' : !computed && 'not computed, thanks to a cache';
   return {
     id: rdd,
-    title: hit ? `${name} · cached` : name,
+    title: name,
+    flag: hit && 'cache hit',
     note: where,
     tip: [`${name} at ${where}`, level && `persisted as ${level}`, use].filter(Boolean).join(', '),
     kind: level ? 'cached' : computed ? '' : 'unused',
@@ -29,11 +30,12 @@ function noteOf({state, tasks, succeeded, seconds: time}) {
 }
 
 function groupOf(app, stage, written) {
-  const feeds = stage.parents.map((group) => ({
-    group,
-    step: stage.operations.find(({shuffles}) => shuffles.includes(group))?.rdd,
-    label: written.get(group) ? bytes(written.get(group)) : '',
-  }));
+  const feeds = stage.parents.map((group) => {
+    const reader = stage.operations.find(({shuffles}) => shuffles.includes(group));
+    const unused = reader && !reader.computed;
+    const label = !unused && written.get(group) > 0 && bytes(written.get(group));
+    return {group, step: reader?.rdd, label, kind: unused ? 'unused' : ''};
+  });
   return {
     id: stage.stage,
     title: `Stage ${stage.stage}${stage.state === 'succeeded' ? '' : ` · ${stage.state}`}`,
@@ -53,5 +55,5 @@ export function jobGraphCard(app, job) {
   return card('Graph', {hint},
     h('div', {class: 'scroll'}, graph(stages.map((stage) => groupOf(app, stage, written)))),
     h('footer', {class: 'legend'},
-      key('feed', 'Shuffle'), key('cached', 'Persisted'), key('unused', 'Skipped: an earlier job did the work')));
+      key('feed', 'Shuffle'), key('cached', 'Persisted'), key('unused', 'Skipped, since its result was at hand')));
 }

@@ -12,14 +12,22 @@ export function failureNotice(app, title, error, task) {
     button(appLink(app, ['stages', task.stage]), `Stage ${task.stage}`)));
 }
 
+/** "Too few partitions". */
+export function titleOf({kind}) {
+  return kind[0].toUpperCase() + kind.slice(1).replaceAll('_', ' ');
+}
+
 export function findingNotices(app, findings) {
-  return findings.map(({stage, stage_name: name, task, text, remedy, also_in: others}) => {
+  return findings.map((finding) => {
+    const {stage, task, also_in: others} = finding;
     const title = [
-      h('a', {href: appLink(app, ['stages', stage])}, `Stage ${stage}`), ' ', operations(name),
-      others.length > 0 && h('span', {class: 'muted'}, ` and ${plural(others.length, 'later stage')}`),
+      `${titleOf(finding)} in `, h('a', {href: appLink(app, ['stages', stage])}, `stage ${stage}`),
+      others.length > 0 && ` and ${plural(others.length, 'later one')}`,
+      ' ', operations(finding.stage_name),
     ];
+    const link = task !== null && h('a', {href: taskLink(app, stage, task)}, `See task ${task}`);
     return notice('warning', title,
-      h('p', null, text, ' ', task !== null && h('a', {href: taskLink(app, stage, task)}, `See task ${task}`)),
-      h('p', {class: 'muted'}, h('strong', null, 'Remedy: '), remedy));
+      h('p', null, finding.text, ' ', link),
+      h('p', {class: 'muted'}, h('strong', null, 'Remedy: '), finding.remedy));
   });
 }

@@ -1,7 +1,7 @@
 // The small pieces that pages are made of.
 
 import {h} from '../dom.js';
-import {count} from '../format.js';
+import {count, plural} from '../format.js';
 import {amended} from '../route.js';
 
 export function badge(state) {
@@ -50,7 +50,7 @@ export function meter(share, text, state = 'running') {
 export function progress({tasks, succeeded, state, failed_attempts: failed}) {
   const text = [
     `${count(succeeded)} / ${count(tasks)}`,
-    failed > 0 && h('span', {class: 'bad'}, ` · ${count(failed)} failed`),
+    failed > 0 && h('span', {class: 'bad'}, ` · ${plural(failed, 'failure')}`),
   ];
   return meter(tasks ? succeeded / tasks : 1, text, state);
 }
