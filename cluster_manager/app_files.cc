@@ -52,6 +52,9 @@ absl::StatusOr<std::string> AppFiles::Fetch(const rpc::Credentials& credentials)
   const fs::path cache = work_dir_ / "binaries";
   MS_RETURN_IF_ERROR(MakePrivateDirs(cache));
   MS_RETURN_IF_ERROR(MakePrivateDirs(ShippedFilesDir(dir_)));
+  if (!log_folder_) {
+    MS_ASSIGN_OR_RETURN(log_folder_, AppFolder::Hold(app_));
+  }
   rpc::Client client(credentials, absl::Seconds(30));
 
   const fs::path cached = cache / app_.binary().sha256();

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "common/app_folder.h"
 #include "common/rpc/client.h"
 #include "proto/cluster.pb.h"
 
@@ -29,6 +30,7 @@ class AppFiles {
   const proto::AppDescription app_;
   const std::filesystem::path dir_;
   std::mutex fetching_;
+  std::optional<AppFolder> log_folder_;
 };
 
 }  // namespace minispark

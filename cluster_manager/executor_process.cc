@@ -7,6 +7,7 @@
 
 #include "common/executor_launch.h"
 #include "common/file.h"
+#include "common/log_file.h"
 #include "common/process.h"
 #include "common/state_dir.h"
 #include "common/status.h"
@@ -14,14 +15,8 @@
 namespace minispark {
 namespace {
 
-std::string TailOf(const std::string& path) {
-  constexpr uint64_t kTailBytes = 2000;
-  const absl::StatusOr<File> file = File::OpenForRead(path);
-  if (!file.ok()) return "";
-  const uint64_t size = file->Size().value_or(0);
-  std::string tail(std::min(size, kTailBytes), '\0');
-  return file->Read(size - tail.size(), tail.data(), tail.size()).ok() ? tail : "";
-}
+// Room for a crash report.
+constexpr uint64_t kTailBytes = 32 << 10;
 
 }  // namespace
 
@@ -30,7 +25,6 @@ absl::StatusOr<pid_t> ExecutorProcess::Start(AppFiles& files, const rpc::Credent
   MS_ASSIGN_OR_RETURN(const std::string binary, files.Fetch(credentials));
   const std::string launch_path = files.dir() / absl::StrFormat("launch-%d", grant.id());
   MS_RETURN_IF_ERROR(WriteFileAtomically(launch_path, launch_.SerializeAsString()));
-  MS_RETURN_IF_ERROR(MakePrivateDirs(AppDir(grant.app())));
   MS_ASSIGN_OR_RETURN(const File log, File::Open(ExecutorLogPath(grant.app(), grant.id()),
                                                  O_WRONLY | O_CREAT | O_APPEND));
   const std::lock_guard lock(mutex_);
@@ -70,7 +64,8 @@ proto::ExecutorExit ExecutorProcess::Run(
     kill(-std::exchange(pid_, 0), SIGKILL);
   }
   exit.set_reason(DescribeExit(WaitForExit(*pid)));
-  exit.set_log_tail(TailOf(ExecutorLogPath(launch_.grant().app(), launch_.grant().id())));
+  exit.set_log_tail(
+      LogTail(ExecutorLogPath(launch_.grant().app(), launch_.grant().id()), kTailBytes));
   return exit;
 }
 

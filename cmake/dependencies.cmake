@@ -14,3 +14,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# GCC ships libbacktrace beside its own headers, where Clang's tools do not look by themselves.
+execute_process(COMMAND gcc -print-file-name=include
+                OUTPUT_VARIABLE gcc_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_path(LIBBACKTRACE_HEADERS backtrace.h HINTS ${gcc_headers} REQUIRED)
+add_library(libbacktrace INTERFACE IMPORTED)
+target_compile_options(libbacktrace INTERFACE -idirafter${LIBBACKTRACE_HEADERS})
+target_link_libraries(libbacktrace INTERFACE backtrace)

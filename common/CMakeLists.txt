@@ -1,4 +1,5 @@
 minispark_layer(
+  app_folder.cc
   config.cc
   daemon_file.cc
   file.cc
@@ -19,6 +20,7 @@ minispark_layer(
   serialization/hash.cc
   sha256.cc
   state_dir.cc
+  status_line.cc
   storage/compression.cc
   storage/file_system.cc
   storage/local_file_system.cc

@@ -20,7 +20,7 @@ constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
 std::optional<int64_t> ParseMillis(const std::string& text) {
   if (int32_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return int64_t{seconds} * 1000;
   // Abseil knows no days.
-  const bool days = text.ends_with('d') && text.find_first_of("hms") == std::string::npos;
+  const bool days = text.ends_with('d') && text.find_first_of("dhms") == text.size() - 1;
   absl::Duration duration;
   if (!absl::ParseDuration(absl::StrReplaceAll(text, {{"min", "m"}, {"d", days ? "h" : "d"}}),
                            &duration)) {

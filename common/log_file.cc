@@ -74,6 +74,7 @@ void LogFile::RotateIfFull() {
 }
 
 absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t position) {
+  MS_RETURN_IF_ERROR(File::OpenForRead(path).status());
   // Listed before reading: a file has its last line once the next one exists.
   const std::set<uint64_t> numbers = FileNumbers(path);
   proto::LogPiece piece;
@@ -83,7 +84,7 @@ absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t p
     if (file.ok()) {
       MS_ASSIGN_OR_RETURN(*piece.mutable_text(),
                           ReadUpTo(*file, position - (number << kOffsetBits), kPieceBytes));
-    } else if (number == 0 || !absl::IsNotFound(file.status())) {
+    } else if (!absl::IsNotFound(file.status())) {
       return file.status();
     }
     piece.set_next_position(position + piece.text().size());
@@ -94,12 +95,19 @@ absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t p
   }
 }
 
+std::string_view LastLines(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  const size_t cut = text.find('\n', text.size() - bytes - 1);
+  return text.substr(cut < text.size() - 1 ? cut + 1 : text.size() - bytes);
+}
+
 std::string LogTail(const std::string& path, uint64_t bytes) {
   const absl::StatusOr<File> file = File::OpenForRead(PathOf(path, *FileNumbers(path).rbegin()));
   if (!file.ok()) return "";
   const uint64_t size = file->Size().value_or(0);
-  const std::string tail = ReadUpTo(*file, size - std::min(size, bytes), bytes).value_or("");
-  return size <= bytes ? tail : tail.substr(tail.find('\n') + 1);
+  // One byte more shows whether the first line is whole.
+  const uint64_t count = std::min(size, bytes + 1);
+  return std::string(LastLines(ReadUpTo(*file, size - count, count).value_or(""), bytes));
 }
 
 }  // namespace minispark

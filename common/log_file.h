@@ -41,7 +41,9 @@ class LogFile {
 // only at the log's present end. NotFound if there is no such log.
 absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t position);
 
-// The last whole lines, up to `bytes` of them. Empty if the log cannot be read.
+// The last whole lines that fit in `bytes`, or else the end of the last line.
+std::string_view LastLines(std::string_view text, size_t bytes);
+// The same of a log's newest file. Empty if that cannot be read.
 std::string LogTail(const std::string& path, uint64_t bytes);
 
 }  // namespace minispark

@@ -21,9 +21,15 @@ struct TaskTag {
   int attempt = 0;
 };
 
-// Appends the runtime's lines, and those of spdlog's default logger, to `fd` from now on. With
-// `keep_console`, the default logger also goes on printing where it did.
-void StartLogging(int fd, bool keep_console);
+class LogFile;
+
+// Appends the runtime's lines to `file` from now on, instead of standard error, and those of all
+// loggers that spdlog knows by now. With `keep_console`, these also go on printing.
+void StartLogging(LogFile file, bool keep_console);
+// Closes the file. Later lines are dropped.
+void StopLogging();
+// Call now and then if text reaches the file past the logger.
+void RotateLogIfFull();
 
 // Marks this thread's lines as the task's. Null ends that. `tag` must live until then.
 void SetLogTag(const TaskTag* tag);
@@ -32,6 +38,12 @@ void Log(LogLevel level, std::string_view text);
 
 // One line that a task printed. `stream` stands where the level does.
 void LogPrinted(std::string_view stream, std::string_view line);
+
+// The level of a crash report's lines.
+inline constexpr std::string_view kCrashLevel = "crash";
+// One such line, if there is a file; `tag` may be null. All other lines are dropped from then on,
+// so that the report ends the log. Safe in a signal handler.
+void LogCrash(const TaskTag* tag, std::string_view line);
 
 template <class... Args>
 void LogInfo(const absl::FormatSpec<Args...>& format, const Args&... args) {
@@ -54,5 +66,8 @@ struct LogLine {
   std::string_view text;
 };
 LogLine ParseLogLine(std::string_view line);
+
+// The text of the crash report among these lines of a log, or nothing.
+std::string CrashReportIn(std::string_view log);
 
 }  // namespace minispark

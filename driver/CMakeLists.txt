@@ -12,6 +12,7 @@ minispark_layer(
   broadcast_tracker.cc
   cluster_backend.cc
   coordinator.cc
+  crash_notices.cc
   describe_lineage.cc
   embedded_backend.cc
   event_log.cc
@@ -19,6 +20,8 @@ minispark_layer(
   lineage.cc
   map_outputs.cc
   planner.cc
+  progress/progress_bar.cc
+  progress/stage_progress.cc
   runtime.cc
   scheduler/placement.cc
   scheduler/scheduler.cc
@@ -31,4 +34,4 @@ add_library(minispark INTERFACE)
 add_library(minispark::minispark ALIAS minispark)
 target_include_directories(minispark INTERFACE include)
 target_compile_features(minispark INTERFACE cxx_std_20)
-target_link_libraries(minispark INTERFACE mimalloc minispark_driver)
+target_link_libraries(minispark INTERFACE ${MINISPARK_ALLOCATOR} minispark_driver)

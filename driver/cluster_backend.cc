@@ -8,12 +8,14 @@
 #include <future>
 #include <map>
 
+#include "common/log_file.h"
 #include "common/logging.h"
 #include "common/rpc/client.h"
 #include "common/rpc/methods.h"
 #include "common/sha256.h"
 #include "common/status.h"
 #include "driver/backend.h"
+#include "driver/crash_notices.h"
 #include "driver/executor_scaler.h"
 #include "executor/kernel.h"
 #include "proto/files.pb.h"
@@ -28,6 +30,7 @@ constexpr absl::Duration kFirstWorkerPatience = absl::Seconds(1);
 constexpr absl::Duration kStragglerPatience = absl::Seconds(3);
 // After an executor's stream ends, its worker is about to say why.
 constexpr absl::Duration kExitReportPatience = absl::Seconds(1);
+constexpr size_t kQuotedLogBytes = 2000;
 constexpr absl::Duration kScalingInterval = absl::Milliseconds(100);
 constexpr int kMaxFailedLaunches = 4;
 
@@ -160,7 +163,9 @@ class ClusterBackend final : public Backend {
       OnAllocation(message.allocation());
     } else if (message.has_exited()) {
       const proto::ExecutorExit& exit = message.exited();
-      Lose(exit.executor().id(), exit.reason(), /*suspicious=*/true, exit.log_tail());
+      absl::FPrintF(stderr, "%s", crash_notices_.For(exit.executor().id(), exit.log_tail()));
+      Lose(exit.executor().id(), exit.reason(), /*suspicious=*/true,
+           std::string(LastLines(exit.log_tail(), kQuotedLogBytes)));
     } else if (message.has_worker_lost()) {
       listener_->OnWorkerLost(message.worker_lost());
       std::erase_if(executors_, [&](const auto& entry) {
@@ -305,6 +310,7 @@ class ClusterBackend final : public Backend {
   std::optional<ExecutorScaler> scaler_;
   std::map<int, RemoteExecutor> executors_;
   std::map<int, std::shared_ptr<rpc::Stream>> early_hellos_;
+  CrashNotices crash_notices_;
   int highest_granted_ = -1;
   int allocations_ = 0;
   int failed_launches_ = 0;

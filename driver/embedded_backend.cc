@@ -26,7 +26,7 @@ class EmbeddedBackend final : public Backend, DriverLink {
   absl::StatusOr<int> Start(BackendListener& listener) override {
     listener_ = &listener;
     MS_RETURN_IF_ERROR(MakePrivateDirs(env_.scratch_dir));
-    PrintCapture::Install(/*echo=*/true);
+    PrintCapture::Install(PrintCapture::Process::kDriver);
     executor_.emplace(env_, loop_, [this](proto::ExecutorReport& report, std::string_view results) {
       listener_->OnReport(grant_.id(), report, results);
     });

@@ -24,6 +24,7 @@ absl::StatusOr<EventLogWriter> EventLogWriter::Create(const std::string& path) {
 
 void EventLogWriter::Append(proto::Event& event) {
   event.set_unix_micros(absl::GetCurrentTimeNanos() / 1000);
+  if (observer_) observer_(event);
   const size_t size = event.ByteSizeLong();
   buffer_.PutVarint(size);
   event.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(buffer_.Reserve(size)));

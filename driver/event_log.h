@@ -20,6 +20,10 @@ class EventLogWriter {
 
   // Stamps the event with the time, and buffers it.
   void Append(proto::Event& event);
+  // Has `Append` show each event to `observer`, which must be quick.
+  void Observe(std::function<void(const proto::Event&)> observer) {
+    observer_ = std::move(observer);
+  }
   // If the log cannot be written, that is said once and the application goes on without it.
   void Flush();
   bool has_unwritten() const { return !buffer_.empty(); }
@@ -27,6 +31,7 @@ class EventLogWriter {
  private:
   File file_;
   ByteWriter buffer_;
+  std::function<void(const proto::Event&)> observer_;
   bool broken_ = false;
 };
 

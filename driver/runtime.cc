@@ -2,14 +2,15 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/host.h"
+#include "common/log_file.h"
 #include "common/logging.h"
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "common/status_line.h"
 #include "executor/environment.h"
 #include "executor/task_context.h"
 
@@ -101,6 +102,7 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   checkpoint_dir_ = config_.Text(settings::kCheckpointDir);
 
   app.id = id_ = ClaimAppId();
+  folder_ = ValueOrThrow(AppFolder::Hold(id_, config_));
   blobs_.set_scratch_dir(AppDir(id_));
   event_log_.emplace(ValueOrThrow(EventLogWriter::Create(EventLogPath(id_))));
   proto::Event event;
@@ -112,13 +114,16 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   started.set_pid(getpid());
   event_log_->Append(event);
   event_log_->Flush();
-  text_log_ = ValueOrThrow(File::Open(DriverLogPath(id_), O_WRONLY | O_CREAT | O_APPEND));
+  LogFile text_log = ValueOrThrow(LogFile::Open(DriverLogPath(id_), config_));
+  if (config_.Flag(settings::kShowProgress) && StatusLine::Available()) {
+    event_log_->Observe([&bar = progress_bar_.emplace()](const auto& each) { bar.Apply(each); });
+  }
 
   absl::StatusOr<std::unique_ptr<Backend>> backend = NewBackend(master, app);
   if (!backend.ok()) RemoveTree(AppDir(id_));
   backend_ = ValueOrThrow(std::move(backend));
   coordinator_ = std::make_unique<Coordinator>(*backend_, config_, *event_log_, blobs_);
-  StartLogging(text_log_.fd(), /*keep_console=*/true);
+  StartLogging(std::move(text_log), /*keep_console=*/true);
 }
 
 void Runtime::Start() {
@@ -141,7 +146,9 @@ bool Runtime::Stop(proto::Event::AppEnded::State state, const std::string& error
   event_log_->Append(event);
   event_log_->Flush();
   event_log_.reset();
-  StartLogging(-1, /*keep_console=*/true);
+  progress_bar_.reset();
+  StopLogging();
+  folder_.reset();
   const std::lock_guard active_lock(active_mutex);
   ActiveRuntime().reset();
   return *stopped_cleanly_;

@@ -5,8 +5,10 @@
 #include <memory>
 #include <mutex>
 
+#include "common/app_folder.h"
 #include "common/config.h"
 #include "driver/coordinator.h"
+#include "driver/progress/progress_bar.h"
 #include "driver/shared_variables.h"
 
 namespace minispark::internal {
@@ -62,7 +64,8 @@ class Runtime {
 
   const Config config_;
   AppId id_ = 0;
-  File text_log_;
+  std::optional<AppFolder> folder_;
+  std::optional<ProgressBar> progress_bar_;
   std::optional<EventLogWriter> event_log_;
   BlobStore blobs_;
   SharedVariables shared_variables_{blobs_};

@@ -2,6 +2,7 @@ minispark_layer(
   blocks/block_cache.cc
   blocks/broadcast_store.cc
   blocks/cached_block.cc
+  crash_report.cc
   environment.cc
   executor.cc
   executor_main.cc
@@ -33,8 +34,9 @@ minispark_layer(
   shuffle/shuffle_reader.cc
   shuffle/sorted_run_merger.cc
   shuffle/sorted_run_writer.cc
+  stack_trace.cc
   task_context.cc
   task_runner.cc)
 target_link_libraries(minispark_executor
   PUBLIC minispark_common
-  PRIVATE hwy::hwy hwy::hwy_contrib PkgConfig::lz4 ${CMAKE_DL_LIBS})
+  PRIVATE absl::demangle_internal libbacktrace hwy::hwy hwy::hwy_contrib PkgConfig::lz4 ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 
 #include "common/executor_launch.h"
 #include "common/host.h"
+#include "common/log_file.h"
 #include "common/logging.h"
 #include "common/rpc/blob_reader.h"
 #include "common/rpc/client.h"
@@ -14,6 +15,7 @@
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
+#include "executor/crash_report.h"
 #include "executor/executor.h"
 #include "executor/print_capture.h"
 
@@ -59,6 +61,12 @@ void DieWithWorker() {
   prctl(PR_SET_PDEATHSIG, SIGHUP);
 }
 
+// For what is written straight to standard output or error.
+void WatchLogSize(rpc::EventLoop& loop) {
+  RotateLogIfFull();
+  loop.After(absl::Milliseconds(200), [&loop] { WatchLogSize(loop); });
+}
+
 [[noreturn]] void Serve(const std::string& launch_path) {
   proto::LaunchExecutor launch;
   if (!launch.ParseFromString(ValueOrThrow(ReadFile(launch_path)))) {
@@ -69,6 +77,11 @@ void DieWithWorker() {
   for (const auto& setting : launch.app().settings()) {
     ThrowIfError(config.Set(setting.key(), setting.value()));
   }
+  // The worker has pointed standard output and error at the same file.
+  StartLogging(ValueOrThrow(LogFile::Open(ExecutorLogPath(grant.app(), grant.id()), config,
+                                          /*takes_output=*/true)),
+               /*keep_console=*/false);
+  PrintCapture::Install(PrintCapture::Process::kExecutor);
   rpc::Client client(ValueOrThrow(rpc::Credentials::Load()),
                      config.Duration(settings::kNetworkTimeout));
   RemoteDriver driver(client, launch.app().driver_address());
@@ -89,6 +102,7 @@ void DieWithWorker() {
     stream->Send(report, results);
   });
   loop.Post([&] {
+    WatchLogSize(loop);
     stream->Start<proto::ExecutorCommand>(
         [&](proto::ExecutorCommand& command, std::string_view) { executor.Handle(command); },
         [](const absl::Status& why) {
@@ -111,11 +125,8 @@ void BecomeExecutorIfAsked() {
   if (!launch_path) return;
   unsetenv(kExecutorLaunchVariable);
   DieWithWorker();
-
-  // The worker has pointed both at the executor's log.
+  ReportCrashes(/*on_terminal=*/false);
   std::fflush(stdout);
-  StartLogging(STDERR_FILENO, /*keep_console=*/false);
-  PrintCapture::Install(/*echo=*/false);
   try {
     Serve(*launch_path);
   } catch (const std::exception& error) {

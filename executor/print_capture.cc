@@ -24,21 +24,40 @@ struct Channel {
 };
 
 std::array<Channel, 2> channels = {{{"stdout", 0, &stdout}, {"stderr", 1, &stderr}}};
-std::atomic<bool> echo_lines = false;
+std::atomic<bool> in_executor = false;
 std::mutex swap_mutex;
 int captures = 0;
 
-thread_local bool thread_captured = false;
-thread_local std::array<std::string, 2> partial_lines;
+thread_local bool in_task = false;
+// Set once a thread that is ending has lost its `partial_lines`.
+thread_local bool thread_ended = false;
+
+void EndPartialLines();
+
+struct PartialLines : std::array<std::string, 2> {
+  ~PartialLines() {
+    EndPartialLines();
+    thread_ended = true;
+  }
+};
+thread_local PartialLines partial_lines;
+
+bool Captured() { return (in_task || in_executor) && !thread_ended; }
 
 void EndLine(const Channel& channel) {
   std::string& line = partial_lines[channel.index];
   LogPrinted(channel.name, line);
-  if (echo_lines) {
+  if (!in_executor) {
     line += '\n';
     std::fwrite(line.data(), 1, line.size(), channel.original);
   }
   line.clear();
+}
+
+void EndPartialLines() {
+  for (const Channel& channel : channels) {
+    if (!partial_lines[channel.index].empty()) EndLine(channel);
+  }
 }
 
 void Capture(const Channel& channel, std::string_view text) {
@@ -54,7 +73,7 @@ void Capture(const Channel& channel, std::string_view text) {
 
 ssize_t WriteStdio(void* cookie, const char* data, size_t size) {
   const auto& channel = *static_cast<const Channel*>(cookie);
-  if (thread_captured) {
+  if (Captured()) {
     Capture(channel, {data, size});
   } else {
     std::fwrite(data, 1, size, channel.original);
@@ -70,7 +89,7 @@ class RoutingBuffer : public std::streambuf {
 
  protected:
   std::streamsize xsputn(const char* data, std::streamsize size) override {
-    if (!thread_captured) return original_->sputn(data, size);
+    if (!Captured()) return original_->sputn(data, size);
     Capture(channel_, std::string_view(data, size));
     return size;
   }
@@ -80,17 +99,24 @@ class RoutingBuffer : public std::streambuf {
     return c == EOF || xsputn(&byte, 1) == 1 ? 0 : EOF;
   }
 
-  int sync() override { return thread_captured ? 0 : original_->pubsync(); }
+  int sync() override { return Captured() ? 0 : original_->pubsync(); }
 
  private:
   const Channel& channel_;
   std::streambuf* const original_;
 };
 
+// The stdio streams are swapped only while they are needed, since an embedded driver shares them.
+void AddCapture() {
+  const std::lock_guard lock(swap_mutex);
+  if (captures++ > 0) return;
+  for (const Channel& channel : channels) *channel.variable = channel.capturing;
+}
+
 }  // namespace
 
-void PrintCapture::Install(bool echo) {
-  echo_lines = echo;
+void PrintCapture::Install(Process process) {
+  in_executor = process == Process::kExecutor;
   static std::once_flag once;
   std::call_once(once, [] {
     for (Channel& channel : channels) {
@@ -101,22 +127,18 @@ void PrintCapture::Install(bool echo) {
     for (std::ostream* stream : {&std::cout, &std::cerr, &std::clog}) {
       stream->rdbuf(new RoutingBuffer(channels[stream == &std::cout ? 0 : 1], stream->rdbuf()));
     }
+    if (in_executor) AddCapture();
   });
 }
 
-// The stdio streams are swapped only while tasks run, since an embedded driver shares them.
 PrintCapture::PrintCapture() {
-  thread_captured = true;
-  const std::lock_guard lock(swap_mutex);
-  if (captures++ > 0) return;
-  for (const Channel& channel : channels) *channel.variable = channel.capturing;
+  in_task = true;
+  AddCapture();
 }
 
 PrintCapture::~PrintCapture() {
-  for (const Channel& channel : channels) {
-    if (!partial_lines[channel.index].empty()) EndLine(channel);
-  }
-  thread_captured = false;
+  EndPartialLines();
+  in_task = false;
   const std::lock_guard lock(swap_mutex);
   if (--captures > 0) return;
   for (const Channel& channel : channels) *channel.variable = channel.original;

@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/logging.h"
+#include "executor/crash_report.h"
 #include "executor/print_capture.h"
 
 namespace minispark {
@@ -104,6 +105,7 @@ proto::TaskReport RunTask(StageProgram& program, TaskContext& task) {
   proto::TaskReport report;
   try {
     const PrintCapture capture;
+    const CrashScope crash_scope(tag);
     program.Root().Run(task, task.info.partition);
   } catch (...) {
     RecordCurrentException(report);

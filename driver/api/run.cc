@@ -12,6 +12,7 @@
 #include "common/units.h"
 #include "driver/api/context.h"
 #include "driver/runtime.h"
+#include "executor/crash_report.h"
 #include "executor/executor_main.h"
 
 namespace minispark {
@@ -102,6 +103,7 @@ double Args::Double(size_t index) const {
 
 int internal::RunDriver(int argc, char** argv, const std::function<int(Context&, Args)>& driver) {
   BecomeExecutorIfAsked();
+  ReportCrashes(/*on_terminal=*/true);
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   std::shared_ptr<Runtime> runtime;
   std::string error;

@@ -94,8 +94,11 @@ TEST_F(BadInputTest, ATaskThatThrows) {
 
 TEST_F(BadInputTest, ATaskThatSegfaults) {
   cluster_.Start(/*workers=*/2, /*cores=*/2);
-  EXPECT_THAT(cluster_.Run({"submit", kScenarios, "segfault"}),
-              AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
+  Outcome outcome = cluster_.Run({"submit", kScenarios, "segfault"});
+  // The crash is told as it happens, and the job's failure after it.
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("^minispark: Executor . crashed: SIGSEGV"));
+  outcome.err.erase(0, outcome.err.find("minispark: ", 1));
+  EXPECT_THAT(outcome, AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
   EXPECT_EQ(cluster_.Output({"submit", kScenarios, "share"}), "48\n");
 }
 

@@ -27,6 +27,15 @@ TEST(ConfigTest, ReadsEachKindOfValue) {
   EXPECT_FALSE(config.Flag(settings::kReadHostLocalDisk));
 }
 
+TEST(ConfigTest, ReadsDays) {
+  Config config;
+  ASSERT_TRUE(config.Set(settings::kHistoryMaxAge, "1.5d").ok());
+  EXPECT_EQ(config.Duration(settings::kHistoryMaxAge), absl::Hours(36));
+  for (const char* bad : {"d", "1d2d", "1h1d", "366d"}) {
+    EXPECT_THAT(config.Set(settings::kHistoryMaxAge, bad), FailsWith("a time such as")) << bad;
+  }
+}
+
 TEST(ConfigTest, RefusesBadSettingsByName) {
   Config config;
   EXPECT_THAT(config.SetAssignment("spark.typo=1"), FailsWith("'spark.typo' is not supported"));
