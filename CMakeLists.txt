@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(minispark VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/toolchain.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 

@@ -13,6 +13,9 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-s
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these inside std::string and std::variant for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # Clang raises this inside libstdc++ 12's std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_compile_options(-march=x86-64-v2)

@@ -59,6 +59,7 @@ target_compile_definitions(cluster_harness PUBLIC
 
 minispark_test_binary(scenarios cluster/job faults/job)
 target_link_libraries(scenarios PRIVATE minispark::minispark minispark_tests)
+set_source_files_properties(cluster/job/crashes.cc PROPERTIES COMPILE_OPTIONS "-g1;-O1")
 
 minispark_test_binary(cluster_tests cluster)
 target_link_libraries(cluster_tests PRIVATE cluster_harness GTest::gmock_main)
@@ -76,3 +77,4 @@ set_tests_properties(faults PROPERTIES TIMEOUT 600)
 
 add_subdirectory(compile_errors)
 add_subdirectory(docs)
+add_subdirectory(fuzz)

@@ -6,6 +6,7 @@
 
 #include <exception>
 
+#include "executor/rdd/stack_switch.h"
 #include "executor/task_context.h"
 
 namespace minispark::internal {
@@ -25,12 +26,15 @@ struct ExceptionState {
 struct Coroutine::State {
   static void Enter() {
     State& state = *starting;
+    state.notes.Entered();
     try {
       state.body();
     } catch (...) {
       state.failure = std::current_exception();
     }
     state.finished = true;
+    state.notes.Leaving(/*for_good=*/true);
+    setcontext(&state.outside);
   }
 
   void Start() {
@@ -40,7 +44,6 @@ struct Coroutine::State {
     mprotect(stack, kGuardBytes, PROT_NONE);
     getcontext(&inside);
     inside.uc_stack = {.ss_sp = stack, .ss_size = kStackBytes};
-    inside.uc_link = &outside;
     makecontext(&inside, Enter, 0);
     starting = this;
   }
@@ -48,8 +51,16 @@ struct Coroutine::State {
   void SwitchIn() {
     auto& current = *reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals());
     std::swap(current, exceptions);
+    notes.Entering(stack, kStackBytes);
     swapcontext(&outside, &inside);
+    notes.Left();
     std::swap(current, exceptions);
+  }
+
+  void SwitchOut() {
+    notes.Leaving(/*for_good=*/false);
+    swapcontext(&inside, &outside);
+    notes.Entered();
   }
 
   static inline thread_local State* starting = nullptr;
@@ -58,6 +69,7 @@ struct Coroutine::State {
   void* stack = MAP_FAILED;
   ucontext_t inside = {};
   ucontext_t outside = {};
+  StackSwitchNotes notes;
   ExceptionState exceptions;
   std::exception_ptr failure;
   bool finished = false;
@@ -83,7 +95,7 @@ bool Coroutine::Resume() {
 }
 
 void Coroutine::Yield() {
-  if (!state_->abandoned) swapcontext(&state_->inside, &state_->outside);
+  if (!state_->abandoned) state_->SwitchOut();
   if (state_->abandoned) throw StopCompute();
 }
 

@@ -1,0 +1,26 @@
+file(GLOB targets CONFIGURE_DEPENDS targets/*.cc)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL target.cc ${targets})
+target_link_libraries(fuzz_targets PUBLIC minispark_tests minispark_driver PkgConfig::lz4)
+
+target_sources(unit_tests PRIVATE mutation_test.cc)
+target_link_libraries(unit_tests PRIVATE fuzz_targets)
+
+# Every build compiles it, but only libFuzzer can link it.
+add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL fuzzer.cc)
+target_link_libraries(fuzz_entry PRIVATE minispark_tests)
+add_dependencies(tests fuzz_entry)
+
+if(MINISPARK_FUZZ)
+  set(MINISPARK_FUZZ_SECONDS 60 CACHE STRING "How long ctest runs each fuzz target")
+  target_compile_options(fuzz_targets PRIVATE -O1)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_entry fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  foreach(source ${targets})
+    cmake_path(GET source STEM name)
+    # No input is large enough to need much memory, whatever lengths it claims.
+    add_test(NAME fuzz_${name}
+             COMMAND fuzzer --${name} -max_total_time=${MINISPARK_FUZZ_SECONDS} -timeout=10
+                     -malloc_limit_mb=64 -artifact_prefix=${name}- corpus/${name})
+  endforeach()
+endif()
