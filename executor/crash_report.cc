@@ -122,7 +122,7 @@ const TaskTag* AddPlace(Line& line) {
     return &task;
   };
   if (own_slot != nullptr && own_slot->busy) return add(" in", own_slot->task);
-  line.Add(gettid() == getpid() ? " on the main thread" : " on a thread that is no task's own");
+  line.Add(" on %s", gettid() == getpid() ? "the main thread" : "a thread that is no task's own");
   const TaskTag* last = nullptr;
   int running = 0;
   for (const Slot* slot = slots; slot != nullptr; slot = slot->next) {
