@@ -72,8 +72,10 @@ struct UiFlags {
   // Nothing for the first free one from 4040 on.
   std::optional<int> port;
   std::string master;
+  // Prints that instead of serving.
+  bool viewer_token = false;
 };
-// Serves until SIGTERM or SIGINT ends the process, so it returns only on failure.
+// Serves until SIGTERM or SIGINT ends the process.
 absl::Status RunUi(const UiFlags& flags);
 
 absl::Status KillApp(const std::string& name, const std::string& master);

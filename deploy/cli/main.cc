@@ -211,6 +211,7 @@ class CommandLine {
         ->check(Between(0, 65535))
         ->type_name("PORT");
     ui.add_option("--master", ui_.master, "Another cluster's master")->type_name("URL");
+    ui.add_flag("--viewer-token", ui_.viewer_token, "Print a token that can only read, and exit");
   }
 
   void AddDaemons() {

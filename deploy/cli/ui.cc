@@ -46,6 +46,10 @@ absl::Status RunUi(const UiFlags& flags) {
   // It has nothing to save.
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int) { _exit(0); });
   MS_ASSIGN_OR_RETURN(const rpc::Credentials credentials, rpc::Credentials::Load());
+  if (flags.viewer_token) {
+    absl::PrintF("%s\n", ui::ViewerToken(credentials.token));
+    return absl::OkStatus();
+  }
   MS_ASSIGN_OR_RETURN(const rpc::Address address,
                       rpc::Address::Resolve(flags.host, flags.port.value_or(kFirstPort)));
   MS_ASSIGN_OR_RETURN(const auto server, NewServer(address, credentials));

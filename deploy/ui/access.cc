@@ -1,11 +1,14 @@
 #include "deploy/ui/access.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
 
 #include "common/host.h"
 #include "common/ids.h"
@@ -30,9 +33,19 @@ bool IsIpAddress(const std::string& name) {
 
 }  // namespace
 
+std::string ViewerToken(const std::string& token) {
+  constexpr std::string_view kPurpose = "minispark web UI viewer";
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest = {};
+  HMAC(EVP_sha256(), token.data(), token.size(),
+       reinterpret_cast<const unsigned char*>(kPurpose.data()), kPurpose.size(), digest.data(),
+       nullptr);
+  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+}
+
 // Browsers do not keep cookies apart by port, so the name does.
 Access::Access(std::string token, std::string host, int port, bool tls)
     : token_(std::move(token)),
+      viewer_token_(ViewerToken(token_)),
       host_(std::move(host)),
       port_(port),
       tls_(tls),
@@ -72,8 +85,8 @@ std::optional<HttpResponse> Access::Intercept(const HttpRequest& request) const 
           "You are not signed in to minispark.\n\n"
           "In a browser, open the sign-in link that 'minispark ui' printed when it started, "
           "and then this page again.\n"
-          "A program sends the header 'Authorization: Bearer TOKEN', with the token from "
-          "secrets/token in the state folder.\n",
+          "A program sends the header 'Authorization: Bearer TOKEN', with what 'minispark ui "
+          "--viewer-token' prints.\n",
       .headers = {{"WWW-Authenticate", "Bearer"}}};
 }
 
@@ -89,7 +102,10 @@ bool Access::IsOwnHost(const std::string& header) const {
 }
 
 bool Access::IsSignedIn(const HttpRequest& request) const {
-  if (SameSecret(request.authorization, "Bearer " + token_)) return true;
+  if (SameSecret(request.authorization, "Bearer " + token_) ||
+      SameSecret(request.authorization, "Bearer " + viewer_token_)) {
+    return true;
+  }
   const std::vector<std::string> cookies = absl::StrSplit(request.cookie, "; ");
   return std::ranges::any_of(cookies,
                              [this](const auto& each) { return SameSecret(each, cookie_); });

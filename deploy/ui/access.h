@@ -10,6 +10,9 @@
 
 namespace minispark::ui {
 
+// A token that the web UI takes like the cluster's, and that is good for nothing else.
+std::string ViewerToken(const std::string& token);
+
 // Thread-safe.
 class Access {
  public:
@@ -27,6 +30,7 @@ class Access {
   bool IsSignedIn(const HttpRequest& request) const;
 
   const std::string token_;
+  const std::string viewer_token_;
   const std::string host_;
   const int port_;
   const bool tls_;

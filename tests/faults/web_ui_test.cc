@@ -3,6 +3,7 @@
 #include "tests/cluster/harness/web_ui.h"
 
 #include "tests/faults/fault_test.h"
+#include "tests/support/text.h"
 
 namespace minispark::test {
 namespace {
@@ -74,6 +75,24 @@ TEST_F(A1, TheSignInLinkIsTradedForACookieAndNeitherHoldsTheToken) {
   const WebUi second(cluster_);
   EXPECT_EQ(second.Send(ui.sign_in_target()).status, 401);
   EXPECT_EQ(second.Send("/api/apps", {{"Cookie", cookie}}).status, 401);
+}
+
+TEST_F(A1, TheViewerTokenReadsButRunsNothing) {
+  cluster_.Start();
+  const WebUi ui(cluster_);
+  const std::string viewer = PlainLines(cluster_.Output({"ui", "--viewer-token"})).at(0);
+  EXPECT_EQ(ui.Send("/metrics", {{"Authorization", "Bearer " + viewer}}).status, 200);
+
+  dir_.Write("secrets/token", viewer);
+  const std::string master = cluster_.Query({"cluster", "status"}).at("master");
+  Process submit(
+      {MINISPARK_BINARY_DIR "/bin/minispark", "submit", "--master", master, kScenarios, "share"},
+      {{"MINISPARK_STATE_DIR", dir_.path()}});
+  EXPECT_THAT(submit.Wait(), Refuses(1, "token"));
+  Process other({MINISPARK_BINARY_DIR "/bin/minispark", "ui", "--viewer-token"},
+                {{"MINISPARK_STATE_DIR", dir_.path()}});
+  const std::string of_another_cluster = PlainLines(other.Wait().out).at(0);
+  EXPECT_EQ(ui.Send("/metrics", {{"Authorization", "Bearer " + of_another_cluster}}).status, 401);
 }
 
 TEST_F(A1, TheWebUiAnswersOnlyToItsOwnNames) {
