@@ -16,7 +16,10 @@ async function request(parts, params) {
   });
   if (response.ok) return response;
   const isJson = response.headers.get('Content-Type') === 'application/json';
-  throw new ApiError(response.status, isJson ? (await response.json()).error : await response.text());
+  throw new ApiError(
+    response.status,
+    isJson ? (await response.json()).error : await response.text(),
+  );
 }
 
 export async function get(parts, params) {

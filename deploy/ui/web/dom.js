@@ -1,8 +1,14 @@
 // Builds elements and brings a page up to date. Strings only ever become text nodes.
 
 const HANDLERS = [
-  'onclick', 'oninput', 'onchange', 'onpointerdown', 'onpointermove', 'onpointerup',
-  'onpointerleave', 'paint',
+  'onclick',
+  'oninput',
+  'onchange',
+  'onpointerdown',
+  'onpointermove',
+  'onpointerup',
+  'onpointerleave',
+  'paint',
 ];
 
 function fill(element, properties, children) {

@@ -42,7 +42,10 @@ export function dateTime(text) {
 
 export function clock(text) {
   return new Date(text).toLocaleTimeString('en-GB', {
-    hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3,
+    hour: '2-digit',
+    minute: '2-digit',
+    second: '2-digit',
+    fractionalSecondDigits: 3,
   });
 }
 

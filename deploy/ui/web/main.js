@@ -54,8 +54,9 @@ async function load({parts, params}) {
   const rest = parts.slice(2);
   const numbers = rest.filter((part) => /^\d+$/.test(part));
   const page = APP_PAGES.get(rest.join('/').replace(/\d+/g, 'N'));
-  const body = page ? await page(app, params, ...numbers).catch(failure)
-                    : failure(new Error('There is no such page.'));
+  const body = page
+    ? await page(app, params, ...numbers).catch(failure)
+    : failure(new Error('There is no such page.'));
   const header = appHeader(app, rest[0] ?? 'jobs');
   return {title: app.name, live: app.state === 'running', header, body};
 }
@@ -70,13 +71,20 @@ async function show() {
   const route = currentRoute();
   const start = performance.now();
   const page = await load(route).catch((error) => ({
-    title: 'Error', live: error.status !== 404, body: failure(error),
+    title: 'Error',
+    live: error.status !== 404,
+    body: failure(error),
   }));
   if (turn !== latest) return;
 
   const path = route.parts.join('/');
-  const fresh = h('div', {'data-path': path}, topBar(route.parts[0], paint), page.header,
-                  h('main', null, page.body));
+  const fresh = h(
+    'div',
+    {'data-path': path},
+    topBar(route.parts[0], paint),
+    page.header,
+    h('main', null, page.body),
+  );
   if (path === shownPath) {
     patch(root.firstChild, fresh);
   } else {
@@ -88,7 +96,8 @@ async function show() {
   document.title = `${page.title} · minispark`;
   paint();
   // A costly page is refreshed less often, to leave the cores to the job.
-  if (page.live) timer = setTimeout(refresh, Math.max(REFRESH_MS, 10 * (performance.now() - start)));
+  if (page.live)
+    timer = setTimeout(refresh, Math.max(REFRESH_MS, 10 * (performance.now() - start)));
 }
 
 function refresh() {

@@ -2,7 +2,7 @@
 // It knows nothing of what they stand for.
 //
 // A group is {id, title, note, href, kind, steps, feeds}, after the groups that feed it.
-// A step is {id, title, note, tip, flag, kind, inputs}, after its inputs, which are ids in its group.
+// A step is {id, title, note, tip, flag, kind, inputs}, after its inputs: ids in its group.
 // A feed is {group, step, label, kind}: that group's last step flows into this step of ours.
 // `kind` is a CSS class.
 
@@ -20,7 +20,11 @@ const CORNER = 8;
 const CHARACTER_WIDTH = 7.2;
 
 function text(x, y, kind, content, width) {
-  return svg('text', {x, y, class: kind}, shortened(content || '', Math.floor(width / CHARACTER_WIDTH)));
+  return svg(
+    'text',
+    {x, y, class: kind},
+    shortened(content || '', Math.floor(width / CHARACTER_WIDTH)),
+  );
 }
 
 /** Through `points`, with round corners and an arrowhead. */
@@ -31,20 +35,28 @@ function arrow(points, kind) {
     return [x + (toX - x) * share, y + (toY - y) * share];
   };
   const corners = points.slice(1, -1).map((point, i) => {
-    return `L${towards(point, points[i], CORNER)}Q${point} ${towards(point, points[i + 2], CORNER)}`;
+    const [before, after] = [points[i], points[i + 2]].map((end) => towards(point, end, CORNER));
+    return `L${before}Q${point} ${after}`;
   });
   const [[fromX, fromY], [x, y]] = points.slice(-2);
-  const angle = Math.atan2(y - fromY, x - fromX) * 180 / Math.PI;
-  return svg('g', {class: `edge ${kind}`},
+  const angle = (Math.atan2(y - fromY, x - fromX) * 180) / Math.PI;
+  return svg(
+    'g',
+    {class: `edge ${kind}`},
     svg('path', {d: `M${points[0]}${corners.join('')}L${x},${y}`}),
-    svg('polygon', {points: '0,0 -7,-3.5 -7,3.5', transform: `translate(${x} ${y}) rotate(${angle})`}));
+    svg('polygon', {
+      points: '0,0 -7,-3.5 -7,3.5',
+      transform: `translate(${x} ${y}) rotate(${angle})`,
+    }),
+  );
 }
 
 function measure(group) {
   const boxes = group.steps.map((step) => ({...step, along: STEP.height, across: STEP.width}));
   const inner = layOut(boxes, STEP.gapAlong, STEP.gapAcross);
   return {
-    ...group, inner,
+    ...group,
+    inner,
     inputs: group.feeds.map((feed) => feed.group),
     along: Math.max(STEP.width, inner.across) + 2 * GROUP.padding,
     across: GROUP.head + inner.along + (boxes.length ? GROUP.padding : 0),
@@ -61,9 +73,12 @@ function cornerOf(place, id) {
 /** A label on the edge of a step, which ends at `right`. */
 function drawFlag(right, y, label) {
   const width = 6 * label.length + 6;
-  return svg('g', {class: 'flag'},
+  return svg(
+    'g',
+    {class: 'flag'},
     svg('rect', {x: right - width, y: y - 8, width, height: 14, rx: 7}),
-    svg('text', {x: right - width / 2, y: y + 2.5}, label));
+    svg('text', {x: right - width / 2, y: y + 2.5}, label),
+  );
 }
 
 function drawSteps(place) {
@@ -72,28 +87,46 @@ function drawSteps(place) {
     const edges = inputs.map((input) => {
       const [left, top] = cornerOf(place, input.box.id);
       const [fromX, toX] = [left + STEP.width / 2, x + STEP.width / 2];
-      const [below, above] = [top + STEP.height + STEP.gapAlong / 3, y - STEP.gapAlong * 2 / 3];
+      const [below, above] = [top + STEP.height + STEP.gapAlong / 3, y - (STEP.gapAlong * 2) / 3];
       // One that skips a layer goes round the steps between.
       const side = place.along + place.box.along - GROUP.padding / 2;
-      const detour = layer - input.layer > 1 ? [[side, below], [side, above]] : [];
-      return arrow([[fromX, top + STEP.height], [fromX, below], ...detour, [toX, above], [toX, y]], '');
+      const detour =
+        layer - input.layer > 1
+          ? [
+              [side, below],
+              [side, above],
+            ]
+          : [];
+      return arrow(
+        [[fromX, top + STEP.height], [fromX, below], ...detour, [toX, above], [toX, y]],
+        '',
+      );
     });
-    return [edges, svg('g', {class: `step ${step.kind}`},
-      svg('title', null, step.tip),
-      svg('rect', {x, y, width: STEP.width, height: STEP.height, rx: 6}),
-      text(x + 10, y + 18, 'title', step.title, STEP.width - 20),
-      text(x + 10, y + 33, 'note', step.note, STEP.width - 8),
-      step.flag && drawFlag(x + STEP.width - 6, y, step.flag))];
+    return [
+      edges,
+      svg(
+        'g',
+        {class: `step ${step.kind}`},
+        svg('title', null, step.tip),
+        svg('rect', {x, y, width: STEP.width, height: STEP.height, rx: 6}),
+        text(x + 10, y + 18, 'title', step.title, STEP.width - 20),
+        text(x + 10, y + 33, 'note', step.note, STEP.width - 8),
+        step.flag && drawFlag(x + STEP.width - 6, y, step.flag),
+      ),
+    ];
   });
 }
 
 function drawGroup(place) {
   const {box: group, along: x, across: y} = place;
-  return svg('a', {href: group.href, class: `group ${group.kind}`},
+  return svg(
+    'a',
+    {href: group.href, class: `group ${group.kind}`},
     svg('rect', {x, y, width: group.along, height: group.across, rx: 10}),
     svg('circle', {cx: x + GROUP.padding + 4, cy: y + 18, r: 4}),
     text(x + GROUP.padding + 14, y + 22, 'title', group.title, group.along),
-    text(x + GROUP.padding, y + 39, 'note', group.note, group.along));
+    text(x + GROUP.padding, y + 39, 'note', group.note, group.along),
+  );
 }
 
 /** The points from `x` to a step: to its left side or, if others stand there, over them. */
@@ -103,26 +136,47 @@ function entryTo(place, id, x) {
   const step = places.get(id);
   const isBehind = (other) => other.layer === step.layer && other.across < step.across;
   if (!step || ![...places.values()].some(isBehind)) {
-    return [[x, top + STEP.height / 2], [left, top + STEP.height / 2]];
+    return [
+      [x, top + STEP.height / 2],
+      [left, top + STEP.height / 2],
+    ];
   }
-  return [[x, top - 11], [left + 24, top - 11], [left + 24, top]];
+  return [
+    [x, top - 11],
+    [left + 24, top - 11],
+    [left + 24, top],
+  ];
 }
 
 /** `bypassOf(id)` gives the height at which that group's edges pass over others. */
 function drawFeeds(place, places, bypassOf) {
-  return place.box.feeds.filter((feed) => places.has(feed.group)).map((feed, i) => {
-    const source = places.get(feed.group);
-    const [left, top] = cornerOf(source, source.box.steps.at(-1)?.id);
-    const start = [left + STEP.width, top + STEP.height / 2];
-    const turn = place.along - 12 - 10 * (i % 3);
-    const leave = source.layerEnd + 8;
-    const bypass = place.layer - source.layer > 1 && bypassOf(feed.group);
-    const middle = bypass ? [[leave, start[1]], [leave, bypass], [turn, bypass]] : [[turn, start[1]]];
-    return [
-      arrow([start, ...middle, ...entryTo(place, feed.step, turn)], `feed ${feed.kind}`),
-      text(source.along + source.box.along + 12, start[1] + 16, 'note label', feed.label, GROUP.gapAlong),
-    ];
-  });
+  return place.box.feeds
+    .filter((feed) => places.has(feed.group))
+    .map((feed, i) => {
+      const source = places.get(feed.group);
+      const [left, top] = cornerOf(source, source.box.steps.at(-1)?.id);
+      const start = [left + STEP.width, top + STEP.height / 2];
+      const turn = place.along - 12 - 10 * (i % 3);
+      const leave = source.layerEnd + 8;
+      const bypass = place.layer - source.layer > 1 && bypassOf(feed.group);
+      const middle = bypass
+        ? [
+            [leave, start[1]],
+            [leave, bypass],
+            [turn, bypass],
+          ]
+        : [[turn, start[1]]];
+      return [
+        arrow([start, ...middle, ...entryTo(place, feed.step, turn)], `feed ${feed.kind}`),
+        text(
+          source.along + source.box.along + 12,
+          start[1] + 16,
+          'note label',
+          feed.label,
+          GROUP.gapAlong,
+        ),
+      ];
+    });
 }
 
 export function graph(groups) {
@@ -130,7 +184,7 @@ export function graph(groups) {
   const all = [...places.values()];
   const bypasses = new Map();
   const bypassOf = (id) => {
-    if (!bypasses.has(id)) bypasses.set(id, -BYPASS_GAP * (1 + bypasses.size % 6));
+    if (!bypasses.has(id)) bypasses.set(id, -BYPASS_GAP * (1 + (bypasses.size % 6)));
     return bypasses.get(id);
   };
   const feeds = all.map((place) => drawFeeds(place, places, bypassOf));
@@ -138,7 +192,17 @@ export function graph(groups) {
   const [width, height] = [along + 2 * MARGIN, across + MARGIN - top];
   // It shrinks to fit, for as long as it stays legible.
   const style = {minWidth: `${LEAST_SCALE * width}px`, maxWidth: `${width}px`};
-  return svg('svg', {class: 'graph', style, viewBox: `${-MARGIN} ${top} ${width} ${height}`},
-    all.map(drawGroup), feeds,
-    all.map((place) => svg('a', {href: place.box.href, class: `steps ${place.box.kind}`, tabindex: -1}, drawSteps(place))));
+  return svg(
+    'svg',
+    {class: 'graph', style, viewBox: `${-MARGIN} ${top} ${width} ${height}`},
+    all.map(drawGroup),
+    feeds,
+    all.map((place) =>
+      svg(
+        'a',
+        {href: place.box.href, class: `steps ${place.box.kind}`, tabindex: -1},
+        drawSteps(place),
+      ),
+    ),
+  );
 }

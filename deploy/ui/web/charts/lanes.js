@@ -16,7 +16,7 @@ const LEAST_DRAG = 5;
 let dragFrom = null;
 
 function tickStep(span, width) {
-  const least = Math.max(1, span * 110 / width);
+  const least = Math.max(1, (span * 110) / width);
   const power = 10 ** Math.floor(Math.log10(least));
   return power * [1, 2, 5, 10].find((factor) => factor * power >= least);
 }
@@ -45,14 +45,20 @@ class Chart {
   }
 
   timeAt(canvas, x) {
-    return Math.round(this.from + this.span * Math.min(1, Math.max(0, (x - LEFT) / this.widthOn(canvas))));
+    return Math.round(
+      this.from + this.span * Math.min(1, Math.max(0, (x - LEFT) / this.widthOn(canvas))),
+    );
   }
 
   barAt({target, offsetX, offsetY}) {
-    const lane = this.lanes[this.tops.findIndex((top) => offsetY >= top && offsetY < top + this.laneHeight)];
+    const lane =
+      this.lanes[this.tops.findIndex((top) => offsetY >= top && offsetY < top + this.laneHeight)];
     if (!lane || offsetX < LEFT) return undefined;
     const within = (slack) => {
-      const [early, late] = [this.timeAt(target, offsetX - slack), this.timeAt(target, offsetX + slack)];
+      const [early, late] = [
+        this.timeAt(target, offsetX - slack),
+        this.timeAt(target, offsetX + slack),
+      ];
       return lane.bars.find((bar) => bar.end >= early && bar.start <= late);
     };
     return within(0) ?? within(3);
@@ -114,7 +120,12 @@ class Chart {
           pen.roundRect(x, top, width - 1, height, 2);
           pen.fill();
         } else {
-          pen.fillRect(Math.floor(x), top, Math.max(bar.least ?? 1, Math.ceil(x + width) - Math.floor(x)), height);
+          pen.fillRect(
+            Math.floor(x),
+            top,
+            Math.max(bar.least ?? 1, Math.ceil(x + width) - Math.floor(x)),
+            height,
+          );
         }
       }
       pen.globalAlpha = 1;

@@ -22,8 +22,10 @@ export function layOut(boxes, gapAlong, gapAcross) {
     (layers[place.layer] ??= []).unshift(place);
   }
 
-  const breadthOf = (layer) => layer.reduce((sum, {box}) => sum + box.across + gapAcross, -gapAcross);
-  const middleOf = ({inputs}) => inputs.reduce((sum, input) => sum + input.across, 0) / inputs.length || 0;
+  const breadthOf = (layer) =>
+    layer.reduce((sum, {box}) => sum + box.across + gapAcross, -gapAcross);
+  const middleOf = ({inputs}) =>
+    inputs.reduce((sum, input) => sum + input.across, 0) / inputs.length || 0;
   const across = Math.max(0, ...layers.map(breadthOf));
   let along = 0;
   for (const layer of layers) {

@@ -16,17 +16,30 @@ const WORKER_COLUMNS = [
   {title: 'Process', cell: (worker) => worker.pid},
   {title: 'Cores in use', cell: (worker) => usage(worker.cores, worker.free_cores, count)},
   {title: 'Memory in use', cell: (worker) => usage(worker.memory, worker.free_memory, bytes)},
-  {title: 'Executors', kind: 'wide', cell: (worker) => worker.executors.map(({app, id, cores}) => {
-    return h('div', null, h('a', {href: appLink({id: app}, ['executors'])}, `Executor ${id} of ${app}`),
-             h('span', {class: 'muted'}, ` · ${plural(cores, 'core')}`));
-  })},
+  {
+    title: 'Executors',
+    kind: 'wide',
+    cell: (worker) =>
+      worker.executors.map(({app, id, cores}) => {
+        return h(
+          'div',
+          null,
+          h('a', {href: appLink({id: app}, ['executors'])}, `Executor ${id} of ${app}`),
+          h('span', {class: 'muted'}, ` · ${plural(cores, 'core')}`),
+        );
+      }),
+  },
 ];
 
 const APP_COLUMNS = [
-  {title: 'Name', kind: 'wide', cell: (app) => [
-    h('a', {class: 'strong', href: appLink(app)}, app.name),
-    h('div', {class: 'note'}, app.id),
-  ]},
+  {
+    title: 'Name',
+    kind: 'wide',
+    cell: (app) => [
+      h('a', {class: 'strong', href: appLink(app)}, app.name),
+      h('div', {class: 'note'}, app.id),
+    ],
+  },
   stateColumn,
   numberColumn('executors', 'Executors'),
 ];
@@ -48,6 +61,10 @@ export async function clusterPage() {
       ['Memory', bytes(sum('memory')), `${bytes(sum('free_memory'))} free`],
     ]),
     card('Workers', {}, table(WORKER_COLUMNS, cluster.workers, {ifEmpty: 'No worker has joined.'})),
-    card('Running applications', {}, table(APP_COLUMNS, cluster.apps, {ifEmpty: 'No application is running.'})),
+    card(
+      'Running applications',
+      {},
+      table(APP_COLUMNS, cluster.apps, {ifEmpty: 'No application is running.'}),
+    ),
   ];
 }

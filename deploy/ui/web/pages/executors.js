@@ -17,21 +17,33 @@ export async function executorsPage(app, {offset}) {
   const columns = [
     {title: 'Executor', cell: ({executor}) => [executor, ' · ', logLink(executor, 'log')]},
     stateColumn,
-    {title: 'Worker', cell: ({worker, cores, memory}) => [
-      worker ? h('code', null, worker) : 'Inside the driver',
-      h('div', {class: 'note'}, `${plural(cores, 'core')} · ${bytes(memory)}`),
-    ]},
+    {
+      title: 'Worker',
+      cell: ({worker, cores, memory}) => [
+        worker ? h('code', null, worker) : 'Inside the driver',
+        h('div', {class: 'note'}, `${plural(cores, 'core')} · ${bytes(memory)}`),
+      ],
+    },
     {title: 'Busy', cell: busy},
     optionalColumn('active', 'Active'),
     ...tallyColumns,
     optionalColumn('stored_memory_bytes', 'Cache'),
   ];
   return [
-    card('Executors', {hint: "Busy is the share of its cores' time in tasks that have ended"},
-         pagedTable(columns, page, {ifEmpty: 'The application has had no executor yet.'})),
-    page.rows.filter(({reason}) => reason).map(({executor, reason}) => {
-      return notice('warning', `Executor ${executor} was removed`, h('pre', null, reason),
-                    logLink(executor, 'Read its log'));
-    }),
+    card(
+      'Executors',
+      {hint: "Busy is the share of its cores' time in tasks that have ended"},
+      pagedTable(columns, page, {ifEmpty: 'The application has had no executor yet.'}),
+    ),
+    page.rows
+      .filter(({reason}) => reason)
+      .map(({executor, reason}) => {
+        return notice(
+          'warning',
+          `Executor ${executor} was removed`,
+          h('pre', null, reason),
+          logLink(executor, 'Read its log'),
+        );
+      }),
   ];
 }

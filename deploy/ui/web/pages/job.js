@@ -17,11 +17,20 @@ export async function jobPage(app, params, id) {
     timelineCard(app, params, {job: id}),
   ]);
   return [
-    pageTitle([['Jobs', appLink(app)]], `Job ${id}`, badge(job.state), operations(job.name),
-              h('span', {class: 'muted'}, seconds(job.seconds))),
+    pageTitle(
+      [['Jobs', appLink(app)]],
+      `Job ${id}`,
+      badge(job.state),
+      operations(job.name),
+      h('span', {class: 'muted'}, seconds(job.seconds)),
+    ),
     job.error && failureNotice(app, 'Why it failed', job.error, job.failed_task),
     jobGraphCard(app, job),
     timeline,
-    card('Stages', {}, pagedTable(stageColumns(app), stages, {params, ifEmpty: 'It ran no stage.'})),
+    card(
+      'Stages',
+      {},
+      pagedTable(stageColumns(app), stages, {params, ifEmpty: 'It ran no stage.'}),
+    ),
   ];
 }

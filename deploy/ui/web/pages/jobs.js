@@ -31,12 +31,25 @@ function columns(app) {
 
 function failure(app, job) {
   if (app.state === 'lost') {
-    return notice('failed', 'The driver ended without a word',
-      h('p', null, 'It crashed or was killed. These pages show what it had recorded by then. ',
-        h('a', {href: appLink(app, ['logs'])}, 'Read its log')));
+    return notice(
+      'failed',
+      'The driver ended without a word',
+      h(
+        'p',
+        null,
+        'It crashed or was killed. These pages show what it had recorded by then. ',
+        h('a', {href: appLink(app, ['logs'])}, 'Read its log'),
+      ),
+    );
   }
   return [
-    app.error && app.error !== job?.error && failureNotice(app, `The application ${app.state === 'killed' ? 'was killed' : 'failed'}`, app.error),
+    app.error &&
+      app.error !== job?.error &&
+      failureNotice(
+        app,
+        `The application ${app.state === 'killed' ? 'was killed' : 'failed'}`,
+        app.error,
+      ),
     job?.error && failureNotice(app, `Job ${job.job} failed`, job.error, job.failed_task),
   ];
 }
@@ -48,13 +61,30 @@ export async function jobsPage(app, params) {
     getPage(jobs, {state: 'failed', order: 'desc', limit: 1}),
     getPage(['apps', app.id, 'findings'], {limit: MAX_FINDINGS}),
   ]);
-  const tools = choice(params, 'state', [['', 'All'], ['running', 'Running'], ['failed', 'Failed']]);
+  const tools = choice(params, 'state', [
+    ['', 'All'],
+    ['running', 'Running'],
+    ['failed', 'Failed'],
+  ]);
   return [
     failure(app, failed.rows[0]),
     findingNotices(app, findings.rows),
-    findings.total > MAX_FINDINGS && h('p', null,
-      h('a', {href: appLink(app, ['stages'])}, `${findings.total - MAX_FINDINGS} more findings are marked in the list of stages`)),
-    card('Jobs', {hint: 'The latest first', tools},
-         pagedTable(columns(app), page, {ifEmpty: params.state ? `No job is in that state.` : 'No job has started.'})),
+    findings.total > MAX_FINDINGS &&
+      h(
+        'p',
+        null,
+        h(
+          'a',
+          {href: appLink(app, ['stages'])},
+          `${findings.total - MAX_FINDINGS} more findings are marked in the list of stages`,
+        ),
+      ),
+    card(
+      'Jobs',
+      {hint: 'The latest first', tools},
+      pagedTable(columns(app), page, {
+        ifEmpty: params.state ? `No job is in that state.` : 'No job has started.',
+      }),
+    ),
   ];
 }

@@ -3,6 +3,8 @@ import {field} from '../parts/widgets.js';
 
 export function logsPage(app, params) {
   const {stage, task, executor} = params;
-  const filters = ['Stage', 'Task', 'Executor'].map((name) => field(params, name.toLowerCase(), name, 'number'));
+  const filters = ['Stage', 'Task', 'Executor'].map((name) =>
+    field(params, name.toLowerCase(), name, 'number'),
+  );
   return logCard(app, params, {stage, task, executor}, filters);
 }

@@ -10,7 +10,11 @@ import {badge, card, choice, operations, pageTitle, stats} from '../parts/widget
 import {appLink, taskLink} from '../route.js';
 
 const QUANTILES = {min: 'Min', p25: '25%', median: 'Median', p75: '75%', max: 'Max'};
-const STATES = [['', 'All'], ['running', 'Running'], ['failed', 'Failed']];
+const STATES = [
+  ['', 'All'],
+  ['running', 'Running'],
+  ['failed', 'Failed'],
+];
 
 function totals(stage) {
   const volume = (name, label) => {
@@ -19,11 +23,17 @@ function totals(stage) {
     return [label, bytes(size), rows > 0 && plural(rows, 'row')];
   };
   const cached = stage.cache_memory_bytes + stage.cache_disk_bytes;
-  const onCpu = stage.cpu_seconds > 0 && `${Math.round(100 * stage.cpu_seconds / stage.task_seconds)}% on the CPU`;
+  const onCpu =
+    stage.cpu_seconds > 0 &&
+    `${Math.round((100 * stage.cpu_seconds) / stage.task_seconds)}% on the CPU`;
   return stats([
     ['Time', seconds(stage.seconds)],
-    ['Tasks done', `${count(stage.succeeded)} of ${count(stage.tasks)}`,
-     stage.failed_attempts > 0 && h('span', {class: 'bad'}, plural(stage.failed_attempts, 'failed attempt'))],
+    [
+      'Tasks done',
+      `${count(stage.succeeded)} of ${count(stage.tasks)}`,
+      stage.failed_attempts > 0 &&
+        h('span', {class: 'bad'}, plural(stage.failed_attempts, 'failed attempt')),
+    ],
     ['Time in tasks', seconds(stage.task_seconds), onCpu],
     volume('input', 'Input'),
     cached > 0 && ['From the cache', bytes(cached)],
@@ -38,16 +48,31 @@ function spread(app, stage) {
   const columns = [
     {title: 'Metric', kind: 'wide', cell: (row) => row.title},
     ...Object.entries(QUANTILES).map(([key, title]) => ({
-      title, kind: 'number', cell: (row) => formatOf(row.metric)(row[key]),
+      title,
+      kind: 'number',
+      cell: (row) => formatOf(row.metric)(row[key]),
     })),
-    {title: 'Max in', cell: ({max_task: task}) => h('a', {href: taskLink(app, stage.stage, task)}, `task ${task}`)},
+    {
+      title: 'Max in',
+      cell: ({max_task: task}) => h('a', {href: taskLink(app, stage.stage, task)}, `task ${task}`),
+    },
   ];
-  return h('div', {class: 'side-by-side'},
+  return h(
+    'div',
+    {class: 'side-by-side'},
     card('Spread over tasks', {}, table(columns, stage.spreads)),
-    h('div', null,
+    h(
+      'div',
+      null,
       card('Tasks by time', {}, histogram(stage.micros_histogram, micros)),
       stage.max_task_bytes > 0 &&
-          card('Tasks by size', {hint: 'Bytes read, or else written'}, histogram(stage.bytes_histogram, bytes))));
+        card(
+          'Tasks by size',
+          {hint: 'Bytes read, or else written'},
+          histogram(stage.bytes_histogram, bytes),
+        ),
+    ),
+  );
 }
 
 export async function stagePage(app, params, id) {
@@ -60,16 +85,24 @@ export async function stagePage(app, params, id) {
   const culprit = stage.state !== 'running' && stage.failed_task;
   const tools = choice(params, 'state', STATES);
   return [
-    pageTitle([[`Job ${stage.job}`, appLink(app, ['jobs', stage.job])]], `Stage ${id}`,
-              badge(stage.state), operations(stage.name),
-              h('a', {class: 'button', href: appLink(app, ['logs'], {stage: id})}, 'Its log')),
+    pageTitle(
+      [[`Job ${stage.job}`, appLink(app, ['jobs', stage.job])]],
+      `Stage ${id}`,
+      badge(stage.state),
+      operations(stage.name),
+      h('a', {class: 'button', href: appLink(app, ['logs'], {stage: id})}, 'Its log'),
+    ),
     culprit && failureNotice(app, `Task ${culprit.task} failed`, culprit.error, culprit),
     findingNotices(app, stage.findings),
     totals(stage),
     timeline,
     stage.succeeded > 1 && spread(app, stage),
-    card('Tasks', {hint: "A task's number is its partition", tools},
-         pagedTable(taskColumns(app), tasks, {params, ifEmpty: 'There is no such task.'})),
-    stage.executors.length > 1 && card('By executor', {}, table([executorColumn(app), ...tallyColumns], stage.executors)),
+    card(
+      'Tasks',
+      {hint: "A task's number is its partition", tools},
+      pagedTable(taskColumns(app), tasks, {params, ifEmpty: 'There is no such task.'}),
+    ),
+    stage.executors.length > 1 &&
+      card('By executor', {}, table([executorColumn(app), ...tallyColumns], stage.executors)),
   ];
 }

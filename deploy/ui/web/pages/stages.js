@@ -12,6 +12,9 @@ export async function stagesPage(app, params) {
     title: 'Job',
     cell: ({job}) => h('a', {href: appLink(app, ['jobs', job])}, job),
   });
-  return card('Stages', {hint: !sort && 'The latest first'},
-              pagedTable(columns, page, {params, ifEmpty: 'No stage has started.'}));
+  return card(
+    'Stages',
+    {hint: !sort && 'The latest first'},
+    pagedTable(columns, page, {params, ifEmpty: 'No stage has started.'}),
+  );
 }

@@ -24,7 +24,8 @@ export async function taskPage(app, params, stageId, task) {
   const [, attempt, ...rest] = taskColumns(app);
   return [
     pageTitle(trail, `Task ${task}`, badge(last.state), operations(stage.name)),
-    last.error && failureNotice(app, `Attempt ${last.attempt} failed on executor ${last.executor}`, last.error),
+    last.error &&
+      failureNotice(app, `Attempt ${last.attempt} failed on executor ${last.executor}`, last.error),
     card('Attempts', {}, table([{...attempt, shown: null}, ...rest], attempts)),
     log,
   ];

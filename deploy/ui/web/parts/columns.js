@@ -65,8 +65,9 @@ export function taskColumns(app) {
   const link = (task) => taskLink(app, task.stage, task.task);
   const sorted = (key, title) => optionalColumn(key, title, {sort: key});
   const hasLocality = (task) => task.locality && task.locality !== 'any';
-  const error = (task) => task.error &&
-      h('a', {class: 'bad', href: link(task)}, shortened(task.error.split('\n')[0], 120));
+  const error = (task) =>
+    task.error &&
+    h('a', {class: 'bad', href: link(task)}, shortened(task.error.split('\n')[0], 120));
   return [
     {title: 'Task', cell: (task) => h('a', {href: link(task), title: 'Its log'}, task.task)},
     {title: 'Attempt', cell: (task) => task.attempt, shown: (task) => task.attempt > 0},

@@ -6,7 +6,14 @@ import {appLink} from '../route.js';
 import {badge} from './widgets.js';
 
 const TABS = [
-  'Jobs', 'Stages', 'Timeline', 'Executors', 'Storage', 'Accumulators', 'Logs', 'Settings',
+  'Jobs',
+  'Stages',
+  'Timeline',
+  'Executors',
+  'Storage',
+  'Accumulators',
+  'Logs',
+  'Settings',
 ];
 
 function applyTheme() {
@@ -31,21 +38,42 @@ export function topBar(section, onThemeChanged) {
     toggleTheme();
     onThemeChanged();
   };
-  return h('header', {class: 'top'},
+  return h(
+    'header',
+    {class: 'top'},
     h('a', {class: 'brand', href: '#/'}, h('img', {src: 'icon.svg', alt: ''}), 'minispark'),
-    h('nav', null,
+    h(
+      'nav',
+      null,
       navLink('#/', 'Applications', section !== 'cluster'),
-      navLink('#/cluster', 'Cluster', section === 'cluster')),
-    h('button', {class: 'theme', onclick, title: 'Light or dark', 'aria-label': 'Light or dark'}));
+      navLink('#/cluster', 'Cluster', section === 'cluster'),
+    ),
+    h('button', {class: 'theme', onclick, title: 'Light or dark', 'aria-label': 'Light or dark'}),
+  );
 }
 
 export function appHeader(app, tab) {
   const facts = [app.id, app.master, `started ${dateTime(app.started)}`, seconds(app.seconds)];
-  return h('header', {class: 'app'},
-    h('div', {class: 'heading'},
-      h('h1', null, app.name), badge(app.state),
-      h('span', {class: 'facts'}, facts.map((fact) => h('span', null, fact)))),
-    h('nav', null, TABS.map((name) => {
-      return navLink(appLink(app, [name.toLowerCase()]), name, name.toLowerCase() === tab);
-    })));
+  return h(
+    'header',
+    {class: 'app'},
+    h(
+      'div',
+      {class: 'heading'},
+      h('h1', null, app.name),
+      badge(app.state),
+      h(
+        'span',
+        {class: 'facts'},
+        facts.map((fact) => h('span', null, fact)),
+      ),
+    ),
+    h(
+      'nav',
+      null,
+      TABS.map((name) => {
+        return navLink(appLink(app, [name.toLowerCase()]), name, name.toLowerCase() === tab);
+      }),
+    ),
+  );
 }

@@ -51,9 +51,19 @@ export function jobGraphCard(app, job) {
   const stages = job.graph.slice(-MAX_STAGES);
   const written = new Map(stages.map((stage) => [stage.stage, stage.shuffle_write_bytes]));
   const key = (kind, text) => h('span', null, h('span', {class: `swatch ${kind}`}), text);
-  const hint = stages.length < job.graph.length && `The last ${MAX_STAGES} of ${count(job.graph.length)} stages`;
-  return card('Graph', {hint},
+  const hint =
+    stages.length < job.graph.length &&
+    `The last ${MAX_STAGES} of ${count(job.graph.length)} stages`;
+  return card(
+    'Graph',
+    {hint},
     h('div', {class: 'scroll'}, graph(stages.map((stage) => groupOf(app, stage, written)))),
-    h('footer', {class: 'legend'},
-      key('feed', 'Shuffle'), key('cached', 'Persisted'), key('unused', 'Skipped, since its result was at hand')));
+    h(
+      'footer',
+      {class: 'legend'},
+      key('feed', 'Shuffle'),
+      key('cached', 'Persisted'),
+      key('unused', 'Skipped, since its result was at hand'),
+    ),
+  );
 }

@@ -7,9 +7,9 @@ import {button, notice, operations} from './widgets.js';
 
 /** `task` is the attempt that caused it, if one did. */
 export function failureNotice(app, title, error, task) {
-  return notice('failed', title, h('pre', null, error), task && h('div', {class: 'actions'},
-    button(taskLink(app, task.stage, task.task), `Open the log of task ${task.task}`),
-    button(appLink(app, ['stages', task.stage]), `Stage ${task.stage}`)));
+  const log =
+    task && button(taskLink(app, task.stage, task.task), `Open the log of task ${task.task}`);
+  return notice('failed', title, h('pre', null, error), log && h('div', {class: 'actions'}, log));
 }
 
 /** "Too few partitions". */
@@ -21,13 +21,18 @@ export function findingNotices(app, findings) {
   return findings.map((finding) => {
     const {stage, task, also_in: others} = finding;
     const title = [
-      `${titleOf(finding)} in `, h('a', {href: appLink(app, ['stages', stage])}, `stage ${stage}`),
+      `${titleOf(finding)} in `,
+      h('a', {href: appLink(app, ['stages', stage])}, `stage ${stage}`),
       others.length > 0 && ` and ${plural(others.length, 'later one')}`,
-      ' ', operations(finding.stage_name),
+      ' ',
+      operations(finding.stage_name),
     ];
     const link = task !== null && h('a', {href: taskLink(app, stage, task)}, `See task ${task}`);
-    return notice('warning', title,
+    return notice(
+      'warning',
+      title,
       h('p', null, finding.text, ' ', link),
-      h('p', {class: 'muted'}, h('strong', null, 'Remedy: '), finding.remedy));
+      h('p', {class: 'muted'}, h('strong', null, 'Remedy: '), finding.remedy),
+    );
   });
 }

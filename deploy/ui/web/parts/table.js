@@ -24,19 +24,45 @@ function heading(column, params) {
   const active = params.sort === column.sort;
   const descending = active && params.order === 'desc';
   const href = amended({sort: column.sort, order: descending ? 'asc' : 'desc', offset: null});
-  return h('th', {class: column.kind, 'aria-sort': active && (descending ? 'descending' : 'ascending')},
-           h('a', {href}, column.title));
+  return h(
+    'th',
+    {class: column.kind, 'aria-sort': active && (descending ? 'descending' : 'ascending')},
+    h('a', {href}, column.title),
+  );
 }
 
 /** With the page's `params`, its columns can be sorted by. */
 export function table(columns, rows, {params, ifEmpty} = {}) {
   if (rows.length === 0) return empty(ifEmpty);
   const shown = columns.filter((column) => !column.shown || rows.some(column.shown));
-  return h('div', {class: 'scroll'}, h('table', null,
-    h('thead', null, h('tr', null, shown.map((column) => heading(column, params)))),
-    h('tbody', null, rows.map((row) => {
-      return h('tr', null, shown.map((column) => h('td', {class: column.kind}, column.cell(row))));
-    }))));
+  return h(
+    'div',
+    {class: 'scroll'},
+    h(
+      'table',
+      null,
+      h(
+        'thead',
+        null,
+        h(
+          'tr',
+          null,
+          shown.map((column) => heading(column, params)),
+        ),
+      ),
+      h(
+        'tbody',
+        null,
+        rows.map((row) => {
+          return h(
+            'tr',
+            null,
+            shown.map((column) => h('td', {class: column.kind}, column.cell(row))),
+          );
+        }),
+      ),
+    ),
+  );
 }
 
 /** Nothing if all fits on one page. */
@@ -46,12 +72,19 @@ export function pager({total, offset, limit}) {
     return h('a', {class: 'button', href: possible && amended({offset: to})}, text);
   };
   const end = Math.min(total, offset + limit);
-  return h('footer', {class: 'pager'},
-    h('span', {class: 'muted'}, `${count(Math.min(end, offset + 1))}–${count(end)} of ${count(total)}`),
+  return h(
+    'footer',
+    {class: 'pager'},
+    h(
+      'span',
+      {class: 'muted'},
+      `${count(Math.min(end, offset + 1))}–${count(end)} of ${count(total)}`,
+    ),
     step('First', 0, offset > 0),
     step('Previous', Math.max(0, offset - limit), offset > 0),
     step('Next', end, end < total),
-    step('Last', Math.floor((total - 1) / limit) * limit, end < total));
+    step('Last', Math.floor((total - 1) / limit) * limit, end < total),
+  );
 }
 
 /** For what `getPage` gave. */

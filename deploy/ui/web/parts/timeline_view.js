@@ -18,12 +18,24 @@ function colorOf(stage) {
 function barsOf(numbers) {
   const bars = [];
   for (let i = 0; i < numbers.length; i += NUMBERS_PER_BAR) {
-    const [start, end, tasks, stage, task, attempt, code, size] = numbers.slice(i, i + NUMBERS_PER_BAR);
+    const [start, end, tasks, stage, task, attempt, code, size] = numbers.slice(
+      i,
+      i + NUMBERS_PER_BAR,
+    );
     const state = STATES[code];
     const color = {failed: '--bad', killed: '--faint'}[state] ?? colorOf(stage);
     bars.push({
-      start, end, tasks, stage, task, attempt, state, size, color,
-      faint: state === 'running', least: state === 'failed' ? 3 : 1,
+      start,
+      end,
+      tasks,
+      stage,
+      task,
+      attempt,
+      state,
+      size,
+      color,
+      faint: state === 'running',
+      least: state === 'failed' ? 3 : 1,
     });
   }
   return bars;
@@ -38,22 +50,40 @@ function describe({start, end, tasks, stage, task, attempt, state, size}) {
 }
 
 function legend(app, bars) {
-  const key = (color, text, href) => h(href ? 'a' : 'span', {href},
-    h('span', {class: 'swatch', style: {background: `var(${color})`}}), text);
+  const key = (color, text, href) =>
+    h(
+      href ? 'a' : 'span',
+      {href},
+      h('span', {class: 'swatch', style: {background: `var(${color})`}}),
+      text,
+    );
   const stages = [...new Set(bars.map((bar) => bar.stage))].sort((a, b) => a - b);
   const has = (state) => bars.some((bar) => bar.state === state);
-  return h('footer', {class: 'legend'},
-    stages.length > 2 * SERIES ? h('span', null, 'A colour for each stage') :
-        stages.map((stage) => key(colorOf(stage), `Stage ${stage}`, appLink(app, ['stages', stage]))),
+  return h(
+    'footer',
+    {class: 'legend'},
+    stages.length > 2 * SERIES
+      ? h('span', null, 'A colour for each stage')
+      : stages.map((stage) =>
+          key(colorOf(stage), `Stage ${stage}`, appLink(app, ['stages', stage])),
+        ),
     has('failed') && key('--bad', 'Failed'),
     has('killed') && key('--faint', 'Killed'),
-    has('running') && h('span', null, 'Pale: still running'));
+    has('running') && h('span', null, 'Pale: still running'),
+  );
 }
 
 /** `scope` may name a job or a stage. */
 export async function timelineCard(app, params, scope, extraTools) {
-  const {from, to, lanes: slots} = await get(['apps', app.id, 'timeline'], {
-    ...scope, from: params.from, to: params.to, width: 600,
+  const {
+    from,
+    to,
+    lanes: slots,
+  } = await get(['apps', app.id, 'timeline'], {
+    ...scope,
+    from: params.from,
+    to: params.to,
+    width: 600,
   });
   const lanes = slots.map(({executor, slot, bars}) => ({
     label: slot === 0 ? `Executor ${executor}` : null,
@@ -65,9 +95,17 @@ export async function timelineCard(app, params, scope, extraTools) {
     else location.assign(taskLink(app, bar.stage, bar.task));
   };
   const tools = [params.from && button(amended({from: null, to: null}), 'Zoom out'), extraTools];
-  return card('Timeline', {hint: 'A row for each core. Drag to zoom, or click a task.', tools},
-    lanes.length === 0 ? empty('No task has started.') : [
-      laneChart({lanes, from, to, describe, onPick, onZoom}),
-      legend(app, lanes.flatMap((lane) => lane.bars)),
-    ]);
+  return card(
+    'Timeline',
+    {hint: 'A row for each core. Drag to zoom, or click a task.', tools},
+    lanes.length === 0
+      ? empty('No task has started.')
+      : [
+          laneChart({lanes, from, to, describe, onPick, onZoom}),
+          legend(
+            app,
+            lanes.flatMap((lane) => lane.bars),
+          ),
+        ],
+  );
 }

@@ -10,12 +10,18 @@ export function badge(state) {
 
 /** `tools` stand to the right of the title. */
 export function card(title, {hint, tools}, ...body) {
-  return h('section', {class: 'card'},
-    h('header', null,
+  return h(
+    'section',
+    {class: 'card'},
+    h(
+      'header',
+      null,
       h('h3', null, title),
       hint && h('span', {class: 'muted'}, hint),
-      h('div', {class: 'tools'}, tools)),
-    body);
+      h('div', {class: 'tools'}, tools),
+    ),
+    body,
+  );
 }
 
 export function empty(...text) {
@@ -33,17 +39,29 @@ export function button(href, text, properties = {}) {
 
 /** Each of `items` is [label, value, note], or false to be left out. */
 export function stats(items) {
-  return h('dl', {class: 'stats'}, items.filter(Boolean).map(([label, value, note]) => {
-    return h('div', null, h('dt', null, label), h('dd', null, value),
-             note && h('dd', {class: 'muted'}, note));
-  }));
+  return h(
+    'dl',
+    {class: 'stats'},
+    items.filter(Boolean).map(([label, value, note]) => {
+      return h(
+        'div',
+        null,
+        h('dt', null, label),
+        h('dd', null, value),
+        note && h('dd', {class: 'muted'}, note),
+      );
+    }),
+  );
 }
 
 export function meter(share, text, state = 'running') {
   const width = `${100 * Math.min(1, share || 0)}%`;
-  return h('span', {class: 'meter'},
+  return h(
+    'span',
+    {class: 'meter'},
     h('span', {class: 'track'}, h('span', {class: `fill ${state}`, style: {width}})),
-    h('span', null, text));
+    h('span', null, text),
+  );
 }
 
 /** Of a job or a stage. */
@@ -58,24 +76,36 @@ export function progress({tasks, succeeded, state, failed_attempts: failed}) {
 /** "Map > Count at job.cc:12", with the place in the source set apart. */
 export function operations(name, href) {
   const [, steps, where] = name.match(/^(.*) at (.*:\d+)$/s) ?? [null, name];
-  return h('span', {class: 'operations'},
-    h(href ? 'a' : 'span', {href}, steps.replaceAll(' > ', ' › ')), ' ',
-    where && h('code', null, where));
+  return h(
+    'span',
+    {class: 'operations'},
+    h(href ? 'a' : 'span', {href}, steps.replaceAll(' > ', ' › ')),
+    ' ',
+    where && h('code', null, where),
+  );
 }
 
 /** `trail` is a list of [text, href]. */
 export function pageTitle(trail, title, ...rest) {
-  return h('div', {class: 'page-title'},
+  return h(
+    'div',
+    {class: 'page-title'},
     trail.map(([text, href]) => [h('a', {href}, text), h('span', {class: 'muted'}, '/')]),
-    h('h2', null, title), rest);
+    h('h2', null, title),
+    rest,
+  );
 }
 
 /** Links that set one parameter. `options` is a list of [value, text]. */
 export function choice(params, name, options) {
-  return h('span', {class: 'choice'}, options.map(([value, text]) => {
-    const href = amended({[name]: value, offset: null});
-    return h('a', {href, 'aria-current': (params[name] ?? '') === value && 'true'}, text);
-  }));
+  return h(
+    'span',
+    {class: 'choice'},
+    options.map(([value, text]) => {
+      const href = amended({[name]: value, offset: null});
+      return h('a', {href, 'aria-current': (params[name] ?? '') === value && 'true'}, text);
+    }),
+  );
 }
 
 /** A field that sets one parameter as the user types. */
@@ -87,7 +117,12 @@ export function field(params, name, placeholder, type = 'search') {
     }, 200);
   };
   return h('input', {
-    type, name, placeholder, 'aria-label': placeholder, value: params[name] ?? '', oninput,
+    type,
+    name,
+    placeholder,
+    'aria-label': placeholder,
+    value: params[name] ?? '',
+    oninput,
     min: type === 'number' && 0,
   });
 }
