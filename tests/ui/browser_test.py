@@ -36,7 +36,9 @@ class BrowserTest(unittest.TestCase):
         browser.find("h2", "Job 2")
         browser.find("a.button", "Open the log of task 2").click()
 
-        self.assertRegex(browser.find(".page-title", "Task 2").text, r"Stage 3[^$]*inspected\.cc:\d+")
+        self.assertRegex(
+            browser.find(".page-title", "Task 2").text, r"Stage 3[^$]*inspected\.cc:\d+"
+        )
         printed = browser.find(".log tr", "about to fail on")
         self.assertIn(f"attempt 0 about to fail on {MARKUP}\ufffd", printed.text)
         self.assertEqual(len(browser.all(".log tr", "checking row 2")), 4)
@@ -116,7 +118,9 @@ class BrowserTest(unittest.TestCase):
         browser.open("apps/last/stages/0")
         browser.find(".stats", "0 of 2")
         # The one task's bar fills the one lane.
-        point = ActionChains(browser.driver).move_to_element_with_offset(browser.find("canvas"), 0, 7)
+        point = ActionChains(browser.driver).move_to_element_with_offset(
+            browser.find("canvas"), 0, 7
+        )
         point.click().perform()
         browser.find(".page-title", "Task 0\nrunning")
         (gate / "opened").touch()
