@@ -2,10 +2,6 @@
 set(MINISPARK_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
 option(MINISPARK_FUZZ "Build tests/fuzz with libFuzzer" OFF)
 
-if(MINISPARK_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
-
 if(MINISPARK_SANITIZE)
   add_compile_options(-fsanitize=${MINISPARK_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

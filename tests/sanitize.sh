@@ -12,6 +12,8 @@ shift
 deploy/build.sh minispark_proto
 install_packages clang-19 libclang-rt-19-dev llvm-19
 
+# With relative paths, fuzz finds most of what asan compiled in ccache.
+export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1
 cmake --preset "$preset"
 cmake --build --preset "$preset" --parallel "$(nproc)"
 ctest --preset "$preset" "$@"

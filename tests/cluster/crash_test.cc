@@ -11,6 +11,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 struct Way {
+  friend std::ostream& operator<<(std::ostream& out, const Way& way) { return out << way.name; }
+
   std::string name;
   int signal;
   std::string cause;
@@ -44,7 +46,7 @@ INSTANTIATE_TEST_SUITE_P(By, CrashTest,
                                          Way{"overflow", SIGSEGV, "SIGSEGV (stack overflow)"},
                                          Way{"thread", SIGABRT,
                                              "SIGABRT (uncaught exception: no luck)"}),
-                         [](const auto& info) { return info.param.name; });
+                         testing::PrintToStringParamName());
 
 TEST_P(CrashTest, OfAnExecutorIsToldOnceOnTheTerminalAndEachTimeInTheLog) {
   cluster_.Start();

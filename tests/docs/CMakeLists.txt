@@ -8,6 +8,8 @@ add_custom_command(OUTPUT job.cc
   VERBATIM)
 add_executable(docs_job EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/job.cc)
 target_link_libraries(docs_job PRIVATE minispark::minispark)
+# The guide captures a constant to show how.
+target_compile_options(docs_job PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unused-lambda-capture>)
 add_dependencies(docs_job minispark_cli)
 add_dependencies(tests docs_job)
 

@@ -12,7 +12,16 @@ add_dependencies(tests fuzz_entry)
 
 if(MINISPARK_FUZZ)
   set(MINISPARK_FUZZ_SECONDS 60 CACHE STRING "How long ctest runs each fuzz target")
-  target_compile_options(fuzz_targets PRIVATE -O1)
+  # Only the decoders guide the search. The other files are as in `asan`, so ccache has them.
+  target_compile_options(fuzz_targets PRIVATE -O1 -fsanitize=fuzzer-no-link)
+  set(decoders common/logging.cc common/serialization/*.cc driver/event_log.cc
+               executor/rdd/object_file.cc executor/shuffle/frame.cc executor/shuffle/record_sorter.cc)
+  list(TRANSFORM decoders PREPEND ${PROJECT_SOURCE_DIR}/)
+  file(GLOB decoders ${decoders})
+  set_property(SOURCE ${decoders} ${PROJECT_BINARY_DIR}/generated/proto/events.pb.cc
+               TARGET_DIRECTORY minispark_proto minispark_common minispark_executor minispark_driver
+               APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE fuzz_entry fuzz_targets)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

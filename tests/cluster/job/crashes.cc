@@ -25,7 +25,7 @@ volatile bool go_on = true;
   go_on = true;
 }
 
-void CrashBy(const std::string& way) {
+__attribute__((no_sanitize("undefined"))) void CrashBy(const std::string& way) {
   const rlimit no_core_file = {};
   setrlimit(RLIMIT_CORE, &no_core_file);
   const auto fail = [] { throw std::runtime_error("no luck"); };  // thread
