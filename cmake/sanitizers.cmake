@@ -7,6 +7,9 @@ if(MINISPARK_SANITIZE)
                       -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${MINISPARK_SANITIZE})
+  if(MINISPARK_SANITIZE STREQUAL "thread")
+    add_link_options(-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
+  endif()
   # A sanitizer brings its own malloc.
   set(MINISPARK_ALLOCATOR "")
 

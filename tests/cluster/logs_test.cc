@@ -30,13 +30,13 @@ Lines Numbers(int begin, int end) {
 // A master, and a worker that shares only the secrets with it and the driver, as on another host.
 class DistantWorker {
  public:
-  DistantWorker(const Cluster& cluster, const fs::path& state_dir)
+  explicit DistantWorker(const Cluster& cluster)
       : master_(cluster.Launch({"master", "--port", "0", "--pid-file", state_ / "master.pid"})),
         url_(AwaitDaemon("master.pid")) {
-    fs::copy(state_dir / "secrets", state_ / "secrets");
-    worker_.emplace(Command{MINISPARK_BINARY_DIR "/bin/minispark", "worker", url_, "--cores", "2",
-                            "--memory", "512m", "--pid-file", state_ / "worker.pid"},
-                    std::map<std::string, std::string>{{"MINISPARK_STATE_DIR", state_.path()}});
+    fs::copy(cluster.state_dir() + "/secrets", state_ / "secrets");
+    worker_.emplace(Command{kMinispark, "worker", url_, "--cores", "2", "--memory", "512m",
+                            "--pid-file", state_ / "worker.pid"},
+                    Variables{{"MINISPARK_STATE_DIR", state_.path()}});
     AwaitDaemon("worker.pid");
   }
 
@@ -79,7 +79,7 @@ class LogsTest : public testing::Test {
     return cluster_.Launch(command);
   }
 
-  fs::path state_dir() const { return fs::path(cluster_.work_dir()).parent_path(); }
+  fs::path apps_dir() const { return cluster_.state_dir() + "/apps"; }
 
   const TempDir dir_;
   const Cluster cluster_;
@@ -129,15 +129,15 @@ class RotationTest : public LogsTest {
   }
 };
 
-TEST_F(RotationTest, BoundsAnEmbeddedTasksLog) { ExpectBoundedLog("local", state_dir() / "apps"); }
+TEST_F(RotationTest, BoundsAnEmbeddedTasksLog) { ExpectBoundedLog("local", apps_dir()); }
 
 TEST_F(RotationTest, BoundsALogThatIsReadFromAnotherHost) {
-  const DistantWorker worker(cluster_, state_dir());
+  const DistantWorker worker(cluster_);
   ExpectBoundedLog(worker.master(), worker.apps_dir());
 }
 
 TEST_F(RotationTest, FollowingLosesNoLine) {
-  const DistantWorker worker(cluster_, state_dir());
+  const DistantWorker worker(cluster_);
   // Each round fills less than a file.
   Command job = {"--master", worker.master(), kScenarios, "count_aloud", dir_.path()};
   job.insert(job.end(), 8, "50");
@@ -160,11 +160,10 @@ TEST_F(RotationTest, TakesAlongWhatBypassesTheStreams) {
   const Gate gate(dir_.path());
   Process driver = SubmitRotating({kScenarios, "write_raw", dir_.path()});
   gate.AwaitArrival();
-  const fs::path apps = state_dir() / "apps";
+  const fs::path apps = apps_dir();
   const std::string second = apps / NamesIn(apps).at(0) / "executor-0.log.1";
   // The executor's own descriptors follow just after the file appears.
-  const Json executor = cluster_.Query({"cluster", "status"})["workers"][0]["executors"][0];
-  const std::string error = "/proc/" + executor["pid"].dump() + "/fd/2";
+  const std::string error = absl::StrFormat("/proc/%d/fd/2", cluster_.PidsOf(0).executor);
   WaitUntil("the log rotates", [&] { return fs::read_symlink(error) == second; });
   gate.Open();
   EXPECT_EQ(driver.Wait().code, 0);
@@ -173,7 +172,7 @@ TEST_F(RotationTest, TakesAlongWhatBypassesTheStreams) {
 }
 
 TEST_F(LogsTest, EndedApplicationsExpireOnEveryHostAndRunningOnesStay) {
-  const DistantWorker worker(cluster_, state_dir());
+  const DistantWorker worker(cluster_);
   const auto submit = [&](const Command& scenario) {
     Command command = {"submit",
                        "--master",
@@ -199,8 +198,7 @@ TEST_F(LogsTest, EndedApplicationsExpireOnEveryHostAndRunningOnesStay) {
   // A worker lets go of an application a moment after its driver has.
   WaitUntil("a later application removes the one that ended", [&] {
     submit({"exit", "0"}).Wait();
-    return !fs::exists(worker.apps_dir() + "/" + ended_id) &&
-           !fs::exists(state_dir() / "apps" / ended_id);
+    return !fs::exists(worker.apps_dir() + "/" + ended_id) && !fs::exists(apps_dir() / ended_id);
   });
   EXPECT_THAT(Said(cluster_.Output({"logs", running_id}), "number"), ElementsAre("number 0"));
   gate.Open();

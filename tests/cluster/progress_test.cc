@@ -26,7 +26,7 @@ class JobOnTerminal {
     if (openpty(&terminal_, &device, nullptr, nullptr, &size) != 0) throw Error("no terminal");
     fcntl(terminal_, F_SETFL, O_NONBLOCK);
     pid_ =
-        ValueOrThrow(Spawn({.program = MINISPARK_BINARY_DIR "/bin/minispark",
+        ValueOrThrow(Spawn({.program = kMinispark,
                             .argv = {"minispark", "submit", "--master", "local", "-c", setting,
                                      kScenarios, "slow_stage", dir_.path()},
                             .environment = {{"MINISPARK_STATE_DIR", dir_.path()}, {"TERM", term}},

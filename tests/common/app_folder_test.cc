@@ -47,6 +47,8 @@ TEST_F(AppFolderTest, EachApplicationExpiresAtItsOwnAge) {
   Start(2, "100d");
   Start(3, "0");
   Write(4, "events");
+  Write(4, "stderr");
+  state_.Write("apps/" + FormatAppId(4) + "/stdout", "");
   EXPECT_THAT(LeftAfterDays(0.9), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(LeftAfterDays(1.1), ElementsAre(2, 3, 4));
   EXPECT_THAT(LeftAfterDays(31), ElementsAre(2, 3));
@@ -71,13 +73,13 @@ TEST_F(AppFolderTest, AKilledApplicationAgesFromItsLastLine) {
 
 TEST_F(AppFolderTest, LeavesAllThatIsNotItsOwn) {
   Start(1, "1d");
-  for (const char* name : {"out/events", "driver.log.bak", "notes"}) Write(1, name);
+  for (const char* name : {"out/events", "driver.log.bak", "stdout"}) Write(1, name);
   const std::string linked = state_.Write("elsewhere/events", "mine");
   std::filesystem::create_directory_symlink(state_ / "elsewhere", AppDir(2));
   const std::string beside = state_.Write("apps/results/events", "mine");
 
   LeftAfterDays(999);
-  EXPECT_THAT(NamesIn(AppDir(1)), ElementsAre("driver.log.bak", "notes", "out"));
+  EXPECT_THAT(NamesIn(AppDir(1)), ElementsAre("driver.log.bak", "out", "stdout"));
   EXPECT_THAT(NamesIn(AppDir(1) / "out"), ElementsAre("events"));
   EXPECT_EQ(Contents(linked), "mine");
   EXPECT_EQ(Contents(beside), "mine");
