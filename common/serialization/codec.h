@@ -106,8 +106,9 @@ void Read(ByteReader& in, T& value) {
   } else if constexpr (Container<T>) {
     const size_t count = in.GetVarint();
     value.clear();
+    // A false count must not claim much more memory than there are bytes.
     if constexpr (requires { value.reserve(count); })
-      value.reserve(std::min(count, in.remaining()));
+      value.reserve(std::min(count, in.remaining() * 32 / sizeof(Element<T>)));
     for (size_t i = 0; i < count; ++i) {
       Element<T> item{};
       Read(in, item);

@@ -18,6 +18,8 @@ constexpr size_t kPadding = 16;
 constexpr size_t kWriteBytes = 256 << 10;
 // Room for a row of the greatest size after a frame's worth of others.
 constexpr size_t kMaxPayload = kMaxRowBytes + (64 << 20);
+// No byte of an LZ4 block stands for more than this many.
+constexpr size_t kMaxExpansion = 255;
 
 struct [[gnu::packed]] Header {
   uint64_t checksum;
@@ -69,7 +71,7 @@ bool Frame::Verify() {
     return false;
   }
   if (header.expanded_size == 0) return true;
-  if (header.expanded_size > kMaxPayload) return false;
+  if (header.expanded_size > std::min(kMaxPayload, kMaxExpansion * payload_.size())) return false;
   char* out = expanded_.Reserve(header.expanded_size + kPadding);
   const int size = LZ4_decompress_safe(payload_.data(), out, payload_.size(), header.expanded_size);
   payload_ = {out, header.expanded_size};

@@ -32,6 +32,7 @@ struct SortRecord {
     const uint64_t key_info = in.GetVarint();
     record.key_size = key_info >> 2;
     const uint64_t offset = key_info & 3;
+    if (offset != kApart && offset + record.key_size > record.row_size) ThrowTruncated();
     record.key_data = offset == kApart ? in.Take(record.key_size).data() : in.position() + offset;
     record.row_data = in.Take(record.row_size).data();
     return record;

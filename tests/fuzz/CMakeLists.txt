@@ -2,7 +2,7 @@ file(GLOB targets CONFIGURE_DEPENDS targets/*.cc)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL target.cc ${targets})
 target_link_libraries(fuzz_targets PUBLIC minispark_tests minispark_driver PkgConfig::lz4)
 
-target_sources(unit_tests PRIVATE mutation_test.cc)
+target_sources(unit_tests PRIVATE findings_test.cc mutation_test.cc)
 target_link_libraries(unit_tests PRIVATE fuzz_targets)
 
 # Every build compiles it, but only libFuzzer can link it.
