@@ -32,10 +32,10 @@ absl::StatusOr<rpc::Reply> ReadShuffle(const std::filesystem::path& work_dir,
   return reply;
 }
 
-absl::StatusOr<rpc::Reply> ReadPiece(const std::string& path) {
+absl::StatusOr<rpc::Reply> ReadFrom(const std::string& path, uint64_t offset) {
   MS_ASSIGN_OR_RETURN(const File file, File::OpenForRead(path));
   rpc::Reply reply = rpc::Reply::Allocate(rpc::kMaxReadBytes);
-  MS_ASSIGN_OR_RETURN(reply.size, file.ReadSome(0, reply.mutable_data(), reply.size));
+  MS_ASSIGN_OR_RETURN(reply.size, file.ReadSome(offset, reply.mutable_data(), reply.size));
   return reply;
 }
 
@@ -53,7 +53,10 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
   });
   server.Handle<proto::ReadPieceRequest>(rpc::kReadPiece, [work_dir](const auto& request) {
     const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
-    return ReadPiece(BroadcastPiecePath(dir, request.piece()));
+    return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
+  });
+  server.Handle<proto::ReadOutputRequest>(rpc::kReadOutput, [](const auto& request) {
+    return ReadFrom(DriverOutputPath(request.app(), request.standard_error()), request.offset());
   });
   server.Handle<proto::ReadLogRequest>(rpc::kReadLog, ReadLog);
 }

@@ -2,15 +2,14 @@
 set(MINISPARK_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
 option(MINISPARK_FUZZ "Build tests/fuzz with libFuzzer" OFF)
 
-if(MINISPARK_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
-
 if(MINISPARK_SANITIZE)
   add_compile_options(-fsanitize=${MINISPARK_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${MINISPARK_SANITIZE})
+  if(MINISPARK_SANITIZE STREQUAL "thread")
+    add_link_options(-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
+  endif()
   # A sanitizer brings its own malloc.
   set(MINISPARK_ALLOCATOR "")
 

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 // Holds the application's value of the setting.
 constexpr const char* kMaxAgeFile = "max-age";
-constexpr const char* kOwnFiles = "@(events|max-age|@(driver|executor-+([0-9])).log?(.+([0-9])))";
+constexpr const char* kOwnFiles =
+    "@(events|max-age|stderr|@(driver|executor-+([0-9])).log?(.+([0-9])))";
 // Looking at every folder at every start would slow down short jobs.
 constexpr absl::Duration kSweepInterval = absl::Hours(1);
 
@@ -59,6 +60,9 @@ void RemoveIfExpired(AppId app, absl::Time now) {
     if (ChangeTime(entry.path()) >= limit) return;
     files.push_back(entry.path());
   }
+  // What a driver on a worker has printed may be the job's only result.
+  const fs::path printed = DriverOutputPath(app, /*standard_error=*/false);
+  if (fs::file_size(printed, ignored) == 0) files.push_back(printed);
   for (const fs::path& file : files) unlink(file.c_str());
   rmdir(dir.c_str());
 }

@@ -1,4 +1,5 @@
 minispark_layer(
+  cli/cluster_mode.cc
   cli/daemons.cc
   cli/inspect.cc
   cli/kill.cc

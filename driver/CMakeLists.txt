@@ -19,11 +19,13 @@ minispark_layer(
   executor_scaler.cc
   lineage.cc
   map_outputs.cc
+  master_session.cc
   planner.cc
   progress/progress_bar.cc
   progress/stage_progress.cc
   redaction.cc
   runtime.cc
+  scheduler/departure.cc
   scheduler/placement.cc
   scheduler/scheduler.cc
   shared_variables.cc
