@@ -38,6 +38,7 @@ The cluster has stopped. To count your own text, from $ROOT:
   minispark cluster start --workers 2 --cores 1
   minispark submit build/examples/word_count YOUR_TEXT NEW_FOLDER
   minispark cluster stop
+  minispark ui
 
 The job's source is examples/word_count.cc; deploy/build.sh builds the other examples.
 EOF

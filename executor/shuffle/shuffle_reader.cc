@@ -1,5 +1,7 @@
 #include "executor/shuffle/shuffle_reader.h"
 
+#include <absl/time/clock.h>
+
 #include <deque>
 #include <map>
 

@@ -135,7 +135,7 @@ TEST(InspectionTest, TheLogOfADriverKilledInMidWriteStillOpens) {
   job.Wait();
   // The kernel finishes a write that it has begun, so the last record is cut here.
   const std::string id = cluster.Query({"apps"}).at(0).at("id");
-  const std::string path = StatePath(cluster, "apps/" + id + "/events");
+  const std::string path = cluster.state_dir() + "/apps/" + id + "/events";
   std::filesystem::resize_file(path, std::filesystem::file_size(path) - 3);
 
   const WebUi ui(cluster);

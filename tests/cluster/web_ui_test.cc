@@ -82,7 +82,8 @@ TEST_F(WebUiTest, ASecretSettingNeverReachesTheEventLog) {
   EXPECT_EQ(values.at("spark.task.maxFailures"), "2");
   EXPECT_EQ(values.at("spark.locality.wait"), "3s");
   const std::string id = ui_.Get("/api/apps/last").at("id");
-  EXPECT_THAT(Contents(StatePath(cluster_, "apps/" + id + "/events")), Not(HasSubstr("hunter2")));
+  EXPECT_THAT(Contents(cluster_.state_dir() + "/apps/" + id + "/events"),
+              Not(HasSubstr("hunter2")));
 }
 
 TEST_F(WebUiTest, SearchesAndPagesTheLogs) {

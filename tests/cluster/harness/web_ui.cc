@@ -2,8 +2,6 @@
 
 #include <httplib.h>
 
-#include <filesystem>
-
 #include "common/error.h"
 #include "tests/support/text.h"
 
@@ -29,7 +27,7 @@ WebUi::WebUi(const Cluster& cluster, const Command& flags)
     return std::ranges::count(process_.out(), '\n') == 2;
   });
   sign_in_url_ = PlainLines(process_.out()).back();
-  token_ = PlainLines(Contents(StatePath(cluster, "secrets/token"))).front();
+  token_ = PlainLines(Contents(cluster.state_dir() + "/secrets/token")).front();
 }
 
 HttpReply WebUi::Send(const std::string& target, const Headers& headers,
@@ -57,10 +55,6 @@ std::string WebUi::Text(const std::string& target) const {
   const HttpReply reply = Send(target, WithToken());
   if (reply.status == 200) return reply.body;
   throw Error(target + " gave " + std::to_string(reply.status) + ": " + reply.body);
-}
-
-std::string StatePath(const Cluster& cluster, const std::string& name) {
-  return std::filesystem::path(cluster.work_dir()).parent_path() / name;
 }
 
 }  // namespace minispark::test

@@ -45,7 +45,4 @@ class WebUi {
   std::string sign_in_url_;
 };
 
-// Of the cluster's state folder.
-std::string StatePath(const Cluster& cluster, const std::string& name);
-
 }  // namespace minispark::test
