@@ -1,5 +1,6 @@
 #include "common/rpc/event_loop.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/alarm.h>
 #include <grpcpp/completion_queue.h>
 
@@ -17,7 +18,12 @@ class EventLoop::Impl {
   using Completion = std::function<void(bool)>;
 
   explicit Impl(std::unique_ptr<grpc::CompletionQueue> completion_queue)
-      : queue(std::move(completion_queue)), thread_([this] { Run(); }) {}
+      : queue(std::move(completion_queue)), thread_([this] { Run(); }) {
+    // Keeps gRPC from shutting down with its last object. That waits up to 10 s for a poller which
+    // it starts whenever a write has blocked.
+    static std::once_flag once;
+    std::call_once(once, grpc_init);
+  }
 
   void Post(Callback callback, bool last = false) {
     {
