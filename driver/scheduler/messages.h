@@ -132,6 +132,8 @@ struct AbandonTask {
 struct RollBack {
   std::vector<StageId> stages;
   std::vector<int> caches;
+  // The stage whose output it was.
+  StageId changed = 0;
 };
 struct StartStage {
   StageId stage = 0;

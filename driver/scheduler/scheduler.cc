@@ -183,7 +183,7 @@ void Scheduler::DropOutputs(Stage& stage, WorkerId worker) {
 // User code may be random. Some readers of the old output and some of the new would then see a row
 // twice or never, so all start over. A stage's parents have lower ids than it has.
 void Scheduler::RollBackAfter(StageId changed) {
-  RollBack action;
+  RollBack action{.changed = changed};
   std::set<StageId> affected = {changed};
   std::set<int> caches = stages_.at(changed).reader_caches;
   for (auto& [id, stage] : std::ranges::subrange(stages_.upper_bound(changed), stages_.end())) {
