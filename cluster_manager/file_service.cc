@@ -48,6 +48,12 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
     const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
     return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
   });
+  server.Handle<proto::RemoveFilesRequest>(rpc::kRemoveFiles, [work_dir](const auto& request) {
+    const auto dir = AppScratchDir(work_dir, request.app());
+    if (request.has_shuffle()) RemoveTree(ShuffleDir(dir, request.shuffle()));
+    if (request.has_broadcast()) RemoveTree(BroadcastDir(dir, request.broadcast()));
+    return rpc::Reply::Of("");
+  });
   server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
     return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
   });

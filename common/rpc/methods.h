@@ -12,6 +12,7 @@ inline constexpr const char* kGetStatus = "/minispark.proto.Master/GetStatus";
 inline constexpr const char* kKillApp = "/minispark.proto.Master/KillApp";
 inline constexpr const char* kReadShuffle = "/minispark.proto.WorkerFiles/ReadShuffle";
 inline constexpr const char* kReadPiece = "/minispark.proto.WorkerFiles/ReadPiece";
+inline constexpr const char* kRemoveFiles = "/minispark.proto.WorkerFiles/RemoveFiles";
 inline constexpr const char* kReadLog = "/minispark.proto.WorkerFiles/ReadLog";
 inline constexpr const char* kReadBlob = "/minispark.proto.DriverFiles/ReadBlob";
 inline constexpr const char* kConnectExecutor = "/minispark.proto.Driver/ConnectExecutor";
