@@ -1,4 +1,5 @@
 minispark_layer(
+  accumulator_ledger.cc
   action_run.cc
   api/context.cc
   api/object_files.cc
@@ -23,7 +24,8 @@ minispark_layer(
   scheduler/placement.cc
   scheduler/scheduler.cc
   shared_variables.cc
-  text_splits.cc)
+  text_splits.cc
+  vacated_workers.cc)
 target_link_libraries(minispark_driver PUBLIC minispark_executor)
 
 # What a job links.

@@ -31,12 +31,12 @@ struct ActionRun::State {
     Count(outcome.accumulator_updates);
     if (outcome.cancelled) throw Cancelled(kJobCancelled);
     if (outcome.error) throw Error(*outcome.error);
-    if (outcome.input_changed && has_results) {
+    if (first_results_at && outcome.input_changed_at > *first_results_at) {
       throw Error(std::string(operation) +
                   " has read part of an RDD that came out differently when lost data was computed "
                   "again. Checkpoint an RDD whose rows are random before you use it.");
     }
-    has_results |= !outcome.results.empty();
+    if (!first_results_at && !outcome.results.empty()) first_results_at = outcome.ended_at;
     return outcome;
   }
 
@@ -61,7 +61,7 @@ struct ActionRun::State {
   const char* operation;
   Where where;
   int64_t result_allowance = 0;
-  bool has_results = false;
+  std::optional<int> first_results_at;
   std::set<std::tuple<int64_t, int, int>> counted;
 };
 

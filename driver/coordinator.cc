@@ -62,7 +62,10 @@ void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<
     const scheduling::StageSpec& spec = submitted.new_stages.emplace_back(planned.spec);
     const int tasks = static_cast<int>(spec.partitions.size());
     if (!spec.is_map) state.outcome.results.resize(tasks);
-    stages_[spec.id] = {std::move(planned), MapOutputs(spec.is_map ? tasks : 0)};
+    Stage& stage = stages_[spec.id] = {std::move(planned), MapOutputs(spec.is_map ? tasks : 0)};
+    for (const int parent : spec.parents) {
+      stage.changed_at = std::max(stage.changed_at, stages_.at(parent).changed_at);
+    }
   }
   Feed(std::move(submitted));
   Dispatch();
@@ -77,6 +80,7 @@ void Coordinator::ReleaseStage(int stage) {
   for (const auto& [id, executor] : executors_) {
     if (told.insert(executor.worker).second) Outbox(id).add_released_shuffles(stage);
   }
+  vacated_workers_.RemoveShuffle(stage);
   Dispatch();
 }
 
@@ -88,6 +92,7 @@ void Coordinator::ReleaseCache(int cache) {
 
 void Coordinator::ReleaseBroadcast(int64_t blob) {
   broadcasts_.Forget(blob);
+  vacated_workers_.RemoveBroadcast(blob);
   for (const auto& [id, executor] : executors_) Outbox(id).add_released_broadcasts(blob);
   Dispatch();
 }
@@ -107,6 +112,7 @@ void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
   *event.mutable_executor_added() = grant;
   log_.Append(event);
   executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
+  vacated_workers_.OnExecutorAdded(grant);
   Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores()});
   Dispatch();
 }
@@ -125,6 +131,7 @@ void Coordinator::OnWorkerLost(uint64_t worker) {
                                        executor.worker->address()));
   }
   broadcasts_.OnWorkerLost(worker);
+  vacated_workers_.OnWorkerLost(worker);
   Feed(scheduling::WorkerLost{worker});
   Dispatch();
 }
@@ -223,10 +230,7 @@ void Coordinator::Do(const scheduling::CommitTask& action) {
       oversized_jobs_.push_back(action.job);
     }
   }
-  if (action.first_time) {
-    std::ranges::move(*task.mutable_accumulator_updates(),
-                      std::back_inserter(job.outcome.accumulator_updates));
-  }
+  job.accumulators.Add(action, task);
 }
 
 void Coordinator::Do(const scheduling::AbandonTask& action) {
@@ -242,8 +246,10 @@ void Coordinator::Do(const scheduling::RollBack& action) {
     LogWarning("Lost map output came out differently, so stages %s start over",
                absl::StrJoin(action.stages, ", "));
   }
-  for (auto& [id, job] : jobs_) {
-    job.outcome.input_changed |= std::ranges::binary_search(action.stages, job.final_stage);
+  stages_.at(action.changed).changed_at = ++rollbacks_;
+  for (const int stage : action.stages) {
+    stages_.at(stage).changed_at = rollbacks_;
+    for (auto& [id, job] : jobs_) job.accumulators.StartOver(stage);
   }
   for (const int cache : action.caches) {
     for (const auto& [id, executor] : executors_) Outbox(id).add_stale_caches(cache);
@@ -273,6 +279,9 @@ void Coordinator::Do(const scheduling::EndStage& action) {
 void Coordinator::Do(const scheduling::EndJob& action) {
   Job job = std::move(jobs_.extract(action.job).mapped());
   if (action.error) job.outcome.error = action.error;
+  job.outcome.accumulator_updates = job.accumulators.Take();
+  job.outcome.input_changed_at = stages_.at(job.final_stage).changed_at;
+  job.outcome.ended_at = rollbacks_;
   proto::Event event;
   event.mutable_job_ended()->set_job(action.job);
   event.mutable_job_ended()->set_error(job.outcome.error.value_or(""));
@@ -306,6 +315,7 @@ void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
   event.mutable_executor_removed()->set_reason(reason);
   log_.Append(event);
   broadcasts_.OnExecutorLost(executor);
+  vacated_workers_.OnExecutorLost(executor);
   executors_.erase(executor);
 }
 

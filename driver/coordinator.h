@@ -4,12 +4,14 @@
 #include <map>
 #include <set>
 
+#include "driver/accumulator_ledger.h"
 #include "driver/backend.h"
 #include "driver/broadcast_tracker.h"
 #include "driver/event_log.h"
 #include "driver/map_outputs.h"
 #include "driver/planner.h"
 #include "driver/scheduler/scheduler.h"
+#include "driver/vacated_workers.h"
 
 namespace minispark {
 
@@ -19,8 +21,10 @@ struct JobOutcome {
   // Nothing on success.
   std::optional<std::string> error;
   bool cancelled = false;
-  // Its input was made again, and differs from what earlier jobs read.
-  bool input_changed = false;
+  // Two readings of a clock that ticks whenever lost map output comes out differently: when that
+  // last happened to the job's input, and when the job ended.
+  int input_changed_at = 0;
+  int ended_at = 0;
   // Of a result stage, one for each task.
   std::vector<std::string> results;
   // Of a map stage that ran alone.
@@ -59,6 +63,8 @@ class Coordinator final : public BackendListener {
   struct Stage {
     PlannedStage planned;
     MapOutputs outputs;
+    // See `JobOutcome::input_changed_at`.
+    int changed_at = 0;
   };
   struct Job {
     int final_stage = 0;
@@ -66,6 +72,7 @@ class Coordinator final : public BackendListener {
     JobOutcome outcome;
     std::promise<JobOutcome> done;
     std::string group;
+    AccumulatorLedger accumulators;
   };
   struct Executor {
     const proto::WorkerLocation* worker = nullptr;
@@ -101,12 +108,14 @@ class Coordinator final : public BackendListener {
   const int64_t max_result_bytes_;
   scheduling::Scheduler scheduler_;
   BroadcastTracker broadcasts_;
+  VacatedWorkers vacated_workers_;
   std::map<int, Stage> stages_;
   std::map<int, Job> jobs_;
   std::map<int, Executor> executors_;
   std::map<uint64_t, proto::WorkerLocation> workers_;
   std::set<int> unsent_;
   Reported reported_;
+  int rollbacks_ = 0;
   std::vector<int> oversized_jobs_;
   std::optional<std::string> abort_reason_;
   // Reused, since every task makes one of each.

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "common/error.h"
 #include "common/serialization/hash.h"
 #include "executor/rdd/batcher.h"
 
@@ -65,7 +66,7 @@ class SampleKernel : public Source<T> {
   const SampleSpec spec_;
 };
 
-// The payload is the index of each partition's first row.
+// The payload is the index of each partition's first row and, if they were counted, the total.
 template <class T>
 class IndexKernel : public Source<std::pair<T, int64_t>> {
  public:
@@ -81,6 +82,11 @@ class IndexKernel : public Source<std::pair<T, int64_t>> {
       for (const T& row : rows) out.Add(row, index++);
       out.Flush();
     });
+    if (partition + 1 < starts_.size() && index != starts_[partition + 1]) {
+      throw PermanentError(
+          "The input of ZipWithIndex has another size than when it was counted, so indexes would "
+          "repeat or be skipped. Checkpoint an RDD whose rows are random before you use it.");
+    }
   }
 
  private:
