@@ -20,6 +20,8 @@ namespace {
 // Up to this size, asking who has a broadcast would cost more than sending it.
 constexpr uint64_t kDirectBytes = 256 << 10;
 constexpr size_t kAlwaysKept = 4;
+// About what an entry takes beside its value.
+constexpr uint64_t kEntryBytes = 256;
 
 std::string FromDriver(TaskContext& task, int64_t blob, uint64_t offset, uint64_t length) {
   absl::StatusOr<std::string> bytes = task.env.driver.ReadBlob(blob, offset, length);
@@ -116,11 +118,12 @@ std::shared_ptr<const internal::SharedValue> BroadcastStore::Get(
     const std::lock_guard lock(mutex_);
     if (!entries_.contains(ref.id)) {
       Trim(task.env.budget.total() / 4);
-      entries_[ref.id] = std::make_shared<Entry>();
+      Entry& added = *(entries_[ref.id] = std::make_shared<Entry>());
+      bytes_ += added.size = ref.size + kEntryBytes;
+      added.place = by_use_.insert(by_use_.end(), ref.id);
     }
     entry = entries_[ref.id];
-    entry->size = ref.size;
-    entry->last_use = ++uses_;
+    by_use_.splice(by_use_.end(), by_use_, entry->place);
   }
   const std::lock_guard lock(entry->loading);
   if (entry->value == nullptr) {
@@ -132,25 +135,26 @@ std::shared_ptr<const internal::SharedValue> BroadcastStore::Get(
   return entry->value;
 }
 
+// The last few stay whatever their size: a large table is often used with small ones that change.
 void BroadcastStore::Trim(uint64_t limit) {
-  std::map<int64_t, int64_t> unused_by_last_use;
-  uint64_t unused_bytes = 0;
-  for (const auto& [id, entry] : entries_) {
-    if (entry.use_count() > 1 || entry->value.use_count() > 1) continue;
-    unused_by_last_use[entry->last_use] = id;
-    unused_bytes += entry->size;
+  auto next = by_use_.begin();
+  for (size_t left = by_use_.size(); left > kAlwaysKept && bytes_ > limit; --left) {
+    const int64_t id = *next++;
+    const std::shared_ptr<Entry>& entry = entries_.at(id);
+    if (entry.use_count() == 1 && entry->value.use_count() <= 1) Remove(id);
   }
-  // The last few stay whatever their size: a large table is often used with small ones that change.
-  for (; unused_bytes > limit && unused_by_last_use.size() > kAlwaysKept;
-       unused_by_last_use.erase(unused_by_last_use.begin())) {
-    unused_bytes -= entries_.extract(unused_by_last_use.begin()->second).mapped()->size;
-  }
+}
+
+std::shared_ptr<BroadcastStore::Entry> BroadcastStore::Remove(int64_t id) {
+  std::shared_ptr<Entry> entry = std::move(entries_.extract(id).mapped());
+  by_use_.erase(entry->place);
+  bytes_ -= entry->size;
+  return entry;
 }
 
 std::shared_ptr<void> BroadcastStore::Drop(int64_t id) {
   const std::lock_guard lock(mutex_);
-  auto entry = entries_.extract(id);
-  return entry.empty() ? nullptr : std::move(entry.mapped());
+  return entries_.contains(id) ? Remove(id) : nullptr;
 }
 
 const internal::SharedValue& internal::PinBroadcast(TaskContext& task, BroadcastRef ref,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -30,7 +31,7 @@ inline constexpr const char* kDestroyedBroadcast = "A broadcast was used after i
 
 // The broadcasts that one executor holds. Each is fetched and decoded once, however many tasks ask
 // at the same time. Nothing says when a handle is dropped, so a new broadcast pushes out the
-// longest unused ones once they take a quarter of the budget. Thread-safe.
+// longest unused ones once all take a quarter of the budget. Thread-safe.
 class BroadcastStore {
  public:
   std::shared_ptr<const internal::SharedValue> Get(TaskContext& task, internal::BroadcastRef ref,
@@ -45,15 +46,18 @@ class BroadcastStore {
     std::shared_ptr<const internal::SharedValue> value;
     // These two are guarded by the store's lock.
     uint64_t size = 0;
-    int64_t last_use = 0;
+    std::list<int64_t>::iterator place;
   };
 
-  // Requires the lock.
+  // Both require the lock.
   void Trim(uint64_t limit);
+  std::shared_ptr<Entry> Remove(int64_t id);
 
   std::mutex mutex_;
   std::map<int64_t, std::shared_ptr<Entry>> entries_;
-  int64_t uses_ = 0;
+  // The least recently used first.
+  std::list<int64_t> by_use_;
+  uint64_t bytes_ = 0;
 };
 
 }  // namespace minispark
