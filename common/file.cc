@@ -1,5 +1,6 @@
 #include "common/file.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -112,9 +113,11 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
 absl::Status WriteFileAtomically(const std::string& path, std::string_view content) {
   const std::string temporary = absl::StrFormat("%s.%d.tmp", path, gettid());
   MS_ASSIGN_OR_RETURN(File file, File::Open(temporary, O_WRONLY | O_CREAT | O_TRUNC));
+  absl::Cleanup discard = [&] { unlink(temporary.c_str()); };
   MS_RETURN_IF_ERROR(file.Write(content));
   MS_RETURN_IF_ERROR(file.Close());
   if (rename(temporary.c_str(), path.c_str()) != 0) return ErrnoError("create", path);
+  std::move(discard).Cancel();
   return absl::OkStatus();
 }
 

@@ -28,9 +28,11 @@ namespace minispark {
 
 inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 
-// "Cannot <action> <subject>: <what errno says>".
+// "Cannot <action> <subject>: <what errno says>", and for a full disk what to do.
 inline absl::Status ErrnoError(const char* action, const std::string& subject, int code = errno) {
-  return absl::ErrnoToStatus(code, absl::StrFormat("Cannot %s %s", action, subject));
+  absl::Status error = absl::ErrnoToStatus(code, absl::StrFormat("Cannot %s %s", action, subject));
+  if (code != ENOSPC && code != EDQUOT) return error;
+  return {error.code(), MessageOf(error) + ". Make room there, or use another disk"};
 }
 
 // The same code, with `context` before the message.

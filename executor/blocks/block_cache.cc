@@ -8,6 +8,9 @@ namespace minispark {
 namespace {
 
 constexpr int kNoCache = -1;
+// A partition whose file has been damaged this often is no longer stored here. Its readers are not
+// charged, so a disk that spoils every file could otherwise keep them retrying for ever.
+constexpr size_t kMaxDamage = 2;
 
 }  // namespace
 
@@ -20,6 +23,7 @@ std::shared_ptr<const CachedBlock> BlockCache::Get(BlockId id) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return nullptr;
   if (found->second.block->damaged()) {
+    damaged_.insert(id);
     Remove(found);
     return nullptr;
   }
@@ -47,8 +51,10 @@ void BlockCache::Put(BlockId id, std::shared_ptr<const CachedBlock> block, int64
   const std::lock_guard lock(mutex_);
   TaskContext& task = *TaskContext::Current();
   // A task that was killed may have read input that is void.
-  if (task.killed() || dropped_.contains(id.cache) || entries_.contains(id))
+  if (task.killed() || dropped_.contains(id.cache) || entries_.contains(id) ||
+      damaged_.count(id) >= kMaxDamage) {
     return Release(reserved);
+  }
   entries_[id] = {std::move(block), reserved, may_use_disk, by_use_.insert(by_use_.end(), id)};
   task.cache_updates.push_back({id, true});
 }

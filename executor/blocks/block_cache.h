@@ -54,6 +54,8 @@ class BlockCache {
   // The least recently used first.
   std::list<BlockId> by_use_;
   std::set<int> dropped_;
+  // A block for each time that its file proved unreadable.
+  std::multiset<BlockId> damaged_;
 };
 
 }  // namespace minispark

@@ -8,6 +8,8 @@
 namespace minispark {
 namespace {
 
+constexpr int kNoStage = -1;
+
 class DiskBlock : public CachedBlock {
  public:
   DiskBlock(std::string path, std::vector<Extent> frames)
@@ -21,10 +23,11 @@ class DiskBlock : public CachedBlock {
       try {
         if (!file.is_open()) file = ValueOrThrow(File::OpenForRead(path_));
         frame.Load(file, extent);
-      } catch (const Error&) {
+      } catch (const Error& error) {
         // Rows have gone out already, so it is the task's next attempt that computes them anew.
+        // As with a shuffle file, the reader is not charged.
         damaged_ = true;
-        throw;
+        task.FailFetch({.stage = kNoStage, .message = error.what()});
       }
       task.metrics.cache_disk_bytes += extent.length;
       consume(frame.payload(), frame.rows());

@@ -6,13 +6,18 @@
 #include <vector>
 
 #include "common/file.h"
+#include "common/serialization/hash.h"
 #include "common/status.h"
 #include "common/units.h"
 #include "executor/environment.h"
 #include "executor/rdd/group.h"
+#include "executor/shuffle/frame.h"
 
 namespace minispark {
 namespace {
+
+// Small enough to stay in the processor's cache between its checksum and its copy.
+constexpr size_t kPartBytes = 256 << 10;
 
 thread_local std::vector<std::string_view> mappings;
 
@@ -38,18 +43,34 @@ OverflowBuffer::~OverflowBuffer() { Clear(); }
 
 void OverflowBuffer::Overflow(std::string_view more) {
   if (file_ == nullptr) file_ = std::make_unique<File>(task_.env.CreateSpillFile());
-  file_size_ += memory_.size() + more.size();
-  task_.metrics.spill_bytes += memory_.size() + more.size();
-  ThrowIfError(file_->Write(memory_.view()));
+  WriteOut(memory_.view());
   memory_.Clear();
-  // These bytes may be mapped from another such buffer.
-  do {
+  WriteOut(more);
+}
+
+void OverflowBuffer::WriteOut(std::string_view bytes) {
+  while (!bytes.empty()) {
     task_.StopIfKilled();
-    const std::string_view part = more.substr(0, internal::kPageDropInterval);
+    const std::string_view part = bytes.substr(0, kPartBytes);
+    parts_.push_back({part.size(), Checksum(part)});
     ThrowIfError(file_->Write(part));
-    more.remove_prefix(part.size());
-    internal::DropPagesBehind(more.data());
-  } while (!more.empty());
+    file_size_ += part.size();
+    task_.metrics.spill_bytes += part.size();
+    bytes.remove_prefix(part.size());
+    // These bytes may be mapped from another such buffer.
+    internal::DropPagesBehind(bytes.data());
+  }
+}
+
+void OverflowBuffer::Verify() {
+  char* copy = memory_.Reserve(kPartBytes);
+  size_t offset = 0;
+  for (const Part part : parts_) {
+    task_.StopIfKilled();
+    ThrowIfError(file_->Read(offset, copy, part.size));
+    if (Checksum({copy, part.size}) != part.checksum) ThrowDamaged(*file_, offset);
+    offset += part.size;
+  }
 }
 
 std::string_view OverflowBuffer::Read(Extent extent) {
@@ -65,6 +86,7 @@ std::string_view OverflowBuffer::Read(Extent extent) {
 std::string_view OverflowBuffer::Seal() {
   if (file_ == nullptr) return memory_.view();
   Overflow({});
+  Verify();
   void* data = mmap(nullptr, file_size_, PROT_READ, MAP_SHARED, file_->fd(), 0);
   if (data == MAP_FAILED) ThrowIfError(ErrnoError("map a file in", file_->path()));
   mapped_ = {static_cast<const char*>(data), file_size_};
@@ -80,6 +102,7 @@ void OverflowBuffer::Clear() {
   mapped_ = {};
   file_.reset();
   file_size_ = 0;
+  parts_.clear();
   memory_.Clear();
 }
 

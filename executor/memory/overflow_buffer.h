@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "common/serialization/bytes.h"
 #include "executor/task_context.h"
@@ -11,7 +12,7 @@ namespace minispark {
 class File;
 
 // Contiguous bytes of any size in bounded memory: past a limit they go to a scratch file, which is
-// then mapped.
+// then verified and mapped.
 class OverflowBuffer {
  public:
   explicit OverflowBuffer(TaskContext& task);
@@ -31,8 +32,15 @@ class OverflowBuffer {
   void Clear();
 
  private:
+  struct Part {
+    size_t size;
+    uint64_t checksum;
+  };
+
   // Writes out what is in memory, and then `more`.
   void Overflow(std::string_view more);
+  void WriteOut(std::string_view bytes);
+  void Verify();
 
   TaskContext& task_;
   Reservation reservation_;
@@ -40,6 +48,7 @@ class OverflowBuffer {
   ByteWriter memory_;
   std::unique_ptr<File> file_;
   size_t file_size_ = 0;
+  std::vector<Part> parts_;
   std::string_view mapped_;
 };
 

@@ -78,9 +78,12 @@ bool Frame::Verify() {
 
 void Frame::Load(const File& file, Extent extent) {
   ThrowIfError(file.Read(extent.offset, Prepare(extent.length), extent.length));
-  if (!Verify()) {
-    throw Error(absl::StrFormat("A file in %s is damaged at byte %d.", file.path(), extent.offset));
-  }
+  if (!Verify()) ThrowDamaged(file, extent.offset);
+}
+
+void ThrowDamaged(const File& file, uint64_t offset) {
+  throw Error(absl::StrFormat("Scratch data in %s is damaged at byte %d. Check that disk.",
+                              file.path(), offset));
 }
 
 FrameWriter FrameWriter::ForShuffle(TaskContext& task) {
@@ -142,7 +145,12 @@ void FrameWriter::Flush() {
   if (file_ == nullptr && path_.empty()) {
     file_ = std::make_unique<File>(task_.env.CreateSpillFile());
   } else if (file_ == nullptr) {
-    mkdir(std::filesystem::path(path_).parent_path().c_str(), 0700);
+    // The folder of a cancelled job may have been removed, and nobody would do that again.
+    task_.StopIfKilled();
+    const std::string folder = std::filesystem::path(path_).parent_path();
+    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+      ThrowIfError(ErrnoError("create the folder", folder));
+    }
     file_ = std::make_unique<File>(ValueOrThrow(File::Create(path_)));
   }
   ThrowIfError(file_->Write(buffer_.view()));

@@ -42,6 +42,9 @@ class Frame {
   uint32_t rows_ = 0;
 };
 
+// For a scratch file that fails its checksum.
+[[noreturn]] void ThrowDamaged(const File& file, uint64_t offset);
+
 struct FrameRef {
   // Of a shuffle: the worker among those that the reader knows, and the file.
   uint32_t worker = 0;
