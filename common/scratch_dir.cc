@@ -1,6 +1,9 @@
 #include "common/scratch_dir.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/ids.h"
 #include "common/status.h"
@@ -15,28 +18,29 @@ constexpr size_t kSuffixLength = 16;
 absl::StatusOr<ScratchDir> ScratchDir::Create(const std::filesystem::path& parent,
                                               const std::string& prefix, int mode) {
   Sweep(parent, prefix);
-  // The folder gets a name that `Sweep` looks at only once it is locked.
-  const std::string path = parent / absl::StrFormat("%s%0*x", prefix, kSuffixLength, RandomId());
-  const std::string unlocked = path + ".new";
-  if (mkdir(unlocked.c_str(), mode) != 0) return ErrnoError("create a folder in", parent);
-  MS_ASSIGN_OR_RETURN(File lock, File::OpenForRead(unlocked));
-  if (!lock.TryLock()) return ErrnoError("lock", unlocked);
-  if (rename(unlocked.c_str(), path.c_str()) != 0) return ErrnoError("create", path);
-  ScratchDir dir;
-  dir.lock_ = std::move(lock);
-  dir.path_ = path;
-  return dir;
+  // A sweep may take a folder that is not yet locked. It holds off the lock until it has done so.
+  while (true) {
+    ScratchDir dir;
+    dir.path_ = parent / absl::StrFormat("%s%0*x", prefix, kSuffixLength, RandomId());
+    if (mkdir(dir.path_.c_str(), mode) != 0) return ErrnoError("create a folder in", parent);
+    absl::StatusOr<File> lock = File::OpenForRead(dir.path_);
+    if (absl::IsNotFound(lock.status())) continue;
+    MS_ASSIGN_OR_RETURN(dir.lock_, std::move(lock));
+    if (!dir.lock_.TryLock()) return ErrnoError("lock", dir.path_);
+    if (access(dir.path_.c_str(), F_OK) == 0) return dir;
+  }
 }
 
 void ScratchDir::Sweep(const std::filesystem::path& parent, const std::string& prefix) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with(prefix) && name.size() == prefix.size() + kSuffixLength &&
-        name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos &&
-        !IsLocked(entry.path())) {
-      RemoveTree(entry.path());
+    if (!name.starts_with(prefix) || name.size() != prefix.size() + kSuffixLength ||
+        name.find_first_not_of("0123456789abcdef", prefix.size()) != std::string::npos) {
+      continue;
     }
+    const absl::StatusOr<File> folder = File::Open(entry.path(), O_RDONLY | O_DIRECTORY);
+    if (folder.ok() && flock(folder->fd(), LOCK_SH | LOCK_NB) == 0) RemoveTree(entry.path());
   }
 }
 

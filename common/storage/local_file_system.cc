@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "common/file.h"
+#include "common/host.h"
 #include "common/scratch_dir.h"
 #include "common/status.h"
 
@@ -30,9 +31,19 @@ bool IsHidden(const fs::path& path) {
   return name.starts_with('_') || name.starts_with('.');
 }
 
+uint64_t NanosOf(timespec time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
+
+// By the time of the last change of any kind. That of the last write can be set back, as `cp -p`
+// and `tar` do, and a new file often gets the inode of the one that it replaces.
 uint64_t VersionOf(const struct stat& info) {
-  return (info.st_mtim.tv_sec * uint64_t{1'000'000'000} + info.st_mtim.tv_nsec) ^
-         (info.st_ino * 0x9E3779B97F4A7C15);
+  return NanosOf(info.st_ctim) ^ (info.st_ino * 0x9E3779B97F4A7C15);
+}
+
+absl::Status InputChanged(const std::string& path) {
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "The input %s has changed since the job was planned. Run the job again, on files that "
+      "nothing writes to.",
+      path));
 }
 
 // Files under /proc have content and a size of 0.
@@ -76,13 +87,22 @@ absl::Status AddFiles(const fs::path& path, bool inside_folder, std::vector<File
 
 class LocalInput : public InputFile {
  public:
-  explicit LocalInput(File file) : file_(std::move(file)) {}
+  LocalInput(File file, const struct stat& opened) : file_(std::move(file)), opened_(opened) {}
+
+  // An open file outlasts its removal or replacement. Only a write to it spoils what is read.
   absl::Status Read(uint64_t offset, char* buffer, size_t size) override {
-    return file_.Read(offset, buffer, size);
+    absl::Status status = file_.Read(offset, buffer, size);
+    struct stat info = {};
+    if (fstat(file_.fd(), &info) != 0) return ErrnoError("inspect", file_.path());
+    if (info.st_size != opened_.st_size || NanosOf(info.st_mtim) != NanosOf(opened_.st_mtim)) {
+      return InputChanged(file_.path());
+    }
+    return status;
   }
 
  private:
   File file_;
+  const struct stat opened_;
 };
 
 class LocalOutput : public OutputFile {
@@ -109,6 +129,9 @@ absl::Status OutputExists(const fs::path& path) {
   return absl::AlreadyExistsError(absl::StrFormat(
       "The output %s already exists. Remove it, or choose another path.", path.string()));
 }
+
+// Each host sweeps only its own folders: over NFS, it would not see another host's lock on one.
+std::string StagingPrefix() { return absl::StrFormat(".minispark-staging-%s-", HostName()); }
 
 // Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
 // all.
@@ -177,10 +200,9 @@ class Local : public FileSystem {
     struct stat info = {};
     if (fstat(file.fd(), &info) != 0) return ErrnoError("inspect", planned.path);
     if (static_cast<uint64_t>(info.st_size) != planned.size || VersionOf(info) != planned.version) {
-      return absl::FailedPreconditionError(
-          absl::StrFormat("The input %s has changed since the job was planned.", planned.path));
+      return InputChanged(planned.path);
     }
-    return std::make_unique<LocalInput>(std::move(file));
+    return std::make_unique<LocalInput>(std::move(file), info);
   }
 
   absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::string& path,
@@ -192,11 +214,15 @@ class Local : public FileSystem {
   absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path) override {
     MS_ASSIGN_OR_RETURN(fs::path target, AbsolutePath(path));
     std::error_code error;
-    if (fs::exists(fs::symlink_status(target, error))) return OutputExists(target);
+    if (fs::exists(fs::symlink_status(target, error))) {
+      // Its driver may have died between publishing and tidying up.
+      ScratchDir::Sweep(target.parent_path(), StagingPrefix());
+      return OutputExists(target);
+    }
     fs::create_directories(target.parent_path(), error);
     if (error) return ErrnoError("create the folder", target.parent_path(), error.value());
     MS_ASSIGN_OR_RETURN(ScratchDir staging,
-                        ScratchDir::Create(target.parent_path(), ".minispark-staging-", 0777));
+                        ScratchDir::Create(target.parent_path(), StagingPrefix(), 0777));
     return std::make_unique<LocalStagedFolder>(std::move(target), std::move(staging));
   }
 };
