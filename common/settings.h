@@ -39,6 +39,8 @@ inline constexpr Setting kDriverHost{
 inline constexpr Setting kMaxResultSize{
     "spark.driver.maxResultSize", kBytes, "1g",
     "The most that one action may bring to the driver. 0 lifts the limit.", 0};
+inline constexpr Setting kMaxBroadcastSize{"spark.minispark.maxBroadcastSize", kBytes, "8g",
+                                           "The most that one broadcast may hold, serialized."};
 inline constexpr Setting kExecutorInstances{
     "spark.executor.instances", kCount, "",
     "How many executors to ask for. By default as many as fit."};
@@ -102,6 +104,10 @@ inline constexpr Setting kShuffleCompress{
 inline constexpr Setting kCheckpointDir{
     "spark.checkpoint.dir", kText, "",
     "The folder for checkpoints, unless the job calls `SetCheckpointDir`."};
+inline constexpr Setting kSyncOutput{
+    "spark.minispark.syncOutput", kBool, "false",
+    "Sync saved files to disk before their folder appears, so that a power failure cannot damage "
+    "them. Named checkpoints always are."};
 inline constexpr Setting kLocalDir{
     "spark.local.dir", kText, "",
     "Where an embedded application keeps shuffle and spill files. By default `work` in the state "
@@ -113,6 +119,7 @@ inline constexpr std::array kAll = {
     &kFiles,
     &kDriverHost,
     &kMaxResultSize,
+    &kMaxBroadcastSize,
     &kExecutorInstances,
     &kExecutorCores,
     &kExecutorMemory,
@@ -132,6 +139,7 @@ inline constexpr std::array kAll = {
     &kShuffleCompress,
     &kLocalDir,
     &kCheckpointDir,
+    &kSyncOutput,
     &kLocalityWait,
     &kSpeculation,
 };

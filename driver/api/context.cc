@@ -1,6 +1,7 @@
 #include "driver/api/context.h"
 
 #include "common/status.h"
+#include "common/units.h"
 #include "driver/runtime.h"
 #include "driver/text_splits.h"
 #include "executor/rdd/plain_sources.h"
@@ -107,6 +108,12 @@ NodePtr Context::CollectionNode(int kernel, internal::CollectionSlices slices, B
 }
 
 internal::BroadcastRef Context::AddBroadcast(ByteWriter bytes) const {
+  const int64_t limit = runtime_->config().Number(settings::kMaxBroadcastSize);
+  if (bytes.size() > limit) {
+    throw Error(absl::StrFormat(
+        "A broadcast of %s is larger than %s, which is %s. Use a join, or raise the limit.",
+        FormatBytes(bytes.size()), settings::kMaxBroadcastSize.name, FormatBytes(limit)));
+  }
   return runtime_->shared_variables().AddBroadcast(std::move(bytes));
 }
 

@@ -54,13 +54,22 @@ void WriteCheckpoint(const NodePtr& node, const std::string& name, const ObjectR
                      int save_kernel, Where where) {
   if (name.empty() && CheckpointPathOf(*node)) return;
   Runtime& runtime = *node->runtime;
-  const std::string path = CheckpointPathFor(
-      runtime,
-      name.empty() ? absl::StrFormat("%s-rdd-%d", FormatAppId(runtime.id()), node->id) : name);
+  const std::string folder =
+      name.empty() ? absl::StrFormat("%s-rdd-%d", FormatAppId(runtime.id()), node->id) : name;
+  std::string path = CheckpointPathFor(runtime, folder);
+  // One without a name lies in a folder that is never published. So it goes with the node or, if
+  // the driver dies, with the next checkpoint in the same place.
+  std::shared_ptr<StagedFolder> holder;
+  if (name.empty()) {
+    holder = ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
+    path = holder->staging_path() + "/" + folder;
+  }
   ActionRun action(*node, "Checkpoint", where);
-  SaveParts(action, node, save_kernel, path, Compression::kNone, Durability::kSynced);
+  SaveParts(action, node, save_kernel, path, Compression::kNone,
+            name.empty() ? Durability::kCached : Durability::kSynced);
 
   NodeSpec source = ObjectFileSpec(path, reader, "Checkpoint", where);
+  source.resource = std::move(holder);
   // The old ancestors go once the lock is released.
   const std::lock_guard lock(runtime.lineage_mutex());
   std::swap(node->parents, source.parents);

@@ -2,12 +2,14 @@
 
 #include "common/status.h"
 #include "common/storage/compression.h"
+#include "driver/runtime.h"
 #include "executor/rdd/text_sink.h"
 
 namespace minispark::internal {
 
 void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::string& path,
                Compression compression, Durability durability) {
+  if (input->runtime->config().Flag(settings::kSyncOutput)) durability = Durability::kSynced;
   const std::unique_ptr<StagedFolder> folder =
       ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
   const std::vector<std::string> staged =
