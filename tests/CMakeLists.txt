@@ -59,6 +59,8 @@ target_compile_definitions(cluster_harness PUBLIC
 
 minispark_test_binary(scenarios cluster/job faults/job)
 target_link_libraries(scenarios PRIVATE minispark::minispark minispark_tests)
+# See faults/job/system_calls.h.
+target_link_options(scenarios PRIVATE LINKER:--wrap=close,--wrap=mkdir,--wrap=rename,--wrap=write)
 
 minispark_test_binary(cluster_tests cluster)
 target_link_libraries(cluster_tests PRIVATE cluster_harness GTest::gmock_main)

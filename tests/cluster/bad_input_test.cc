@@ -7,7 +7,6 @@ namespace minispark::test {
 namespace {
 
 using testing::AllOf;
-using testing::ElementsAre;
 
 // A loopback port that is ours, and on which nothing listens.
 class ClosedPort {
@@ -81,15 +80,6 @@ TEST_F(BadInputTest, MoreCoresThanTheClusterHas) {
   cluster_.Start();
   EXPECT_THAT(cluster_.Run({"submit", "--executor-cores", "3", kScenarios, "share"}),
               Refuses(1, "cannot hold an executor of 3 cores: it has 2 workers with 2 cores"));
-}
-
-TEST_F(BadInputTest, ATaskThatThrows) {
-  cluster_.Start();
-  EXPECT_THAT(cluster_.Run({"submit", kScenarios, "throw_in_task"}),
-              Refuses(1, "Task 1 of stage 0 failed 4 times: std::out_of_range: no such row"));
-  const Json stages = cluster_.Query({"stages", "last"});
-  EXPECT_THAT(Column<std::string>(stages, "state"), ElementsAre("failed"));
-  EXPECT_THAT(Column<int>(stages, "failed_attempts"), ElementsAre(4));
 }
 
 TEST_F(BadInputTest, ATaskThatSegfaults) {

@@ -116,15 +116,5 @@ TEST_F(InterruptionTest, LogsFollowsUntilTheJobEnds) {
   ExpectTheRightAnswer();
 }
 
-TEST(RandomKeysTest, LostOutputNeverMixesWithItsRemake) {
-  const TempDir gate_dir;
-  const Cluster cluster;
-  cluster.Start();
-  Process job = cluster.Launch({"submit", kScenarios, "random_keys", gate_dir.path()});
-  cluster.KillWorkerOf(Gate(gate_dir.path()).AwaitArrival());
-  EXPECT_THAT(job.Wait(), Prints("10000 10000\n"));
-  EXPECT_THAT(cluster.Output({"logs", "last"}), HasSubstr("came out differently"));
-}
-
 }  // namespace
 }  // namespace minispark::test

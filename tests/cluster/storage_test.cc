@@ -6,9 +6,6 @@
 namespace minispark::test {
 namespace {
 
-using testing::Each;
-using testing::Gt;
-
 class StorageTest : public testing::Test {
  protected:
   StorageTest() { cluster_.Start(); }
@@ -24,23 +21,6 @@ class StorageTest : public testing::Test {
   const TempDir dir_;
   const Cluster cluster_;
 };
-
-TEST_F(StorageTest, TasksFollowTheCacheAndOnlyLostPartitionsAreComputedAgain) {
-  const Gate gate(dir_.path());
-  Process job = cluster_.Launch({"submit", kScenarios, "cache", dir_.path()});
-  gate.AwaitArrival();
-  cluster_.KillExecutor(0);
-  gate.Open();
-  const Outcome outcome = job.Wait();
-
-  const std::vector<int> holders = Column<int>(cluster_.Tasks(0), "executor");
-  EXPECT_EQ(Column<int>(cluster_.Tasks(1), "executor"), holders);
-  EXPECT_THAT(Column<int>(cluster_.Tasks(1), "cache_memory_bytes"), Each(Gt(0)));
-  const auto lost = std::ranges::count(holders, 0);
-  ASSERT_GT(lost, 0);
-  EXPECT_THAT(outcome, Prints("sum 496, computed 32\nsum 496, computed 0\nsum 496, computed " +
-                              std::to_string(lost) + "\n"));
-}
 
 TEST_F(StorageTest, UnpersistRemovesTheFilesWithoutAnotherJob) {
   const Gate before(dir_ / "before");

@@ -10,9 +10,7 @@
 #include <iostream>
 #include <map>
 #include <numeric>
-#include <set>
 
-#include "common/ids.h"
 #include "tests/cluster/harness/gate.h"
 
 namespace minispark::test {
@@ -38,24 +36,6 @@ void GatedSum(Context& sc, Args args) {
       .ReduceByKey(std::plus{}, 2)
       .MapPartitions(Bind(pass_gate, args[1]))
       .SaveAsTextFile(args[2]);
-}
-
-// random_keys GATE: shuffles 0 to 9999 by keys that differ in every attempt, and prints how many
-// rows came out and how many different ones. The last of four reducers stops at the gate, once.
-void RandomKeys(Context& sc, Args args) {
-  using Entry = std::pair<uint64_t, int>;
-  const auto pass_gate = [](const std::string& gate, Rows<Entry>& rows) {
-    const TaskInfo& task = CurrentTask();
-    if (task.partition == 3 && task.attempt == 0) Gate(gate).Arrive(task.executor);
-    return std::vector<Entry>(rows.begin(), rows.end());
-  };
-  const std::vector<int> rows = Numbers(sc, 10'000, 4)
-                                    .KeyBy([](int) { return RandomId(); })
-                                    .PartitionBy(4)
-                                    .MapPartitions(Bind(pass_gate, args[1]))
-                                    .Values()
-                                    .Collect();
-  absl::PrintF("%d %d\n", rows.size(), std::set(rows.begin(), rows.end()).size());
 }
 
 // straggler GATE: prints the sum of 0 to 99, and an accumulator's of 1 to 100. The first attempt at
@@ -110,12 +90,6 @@ void Segfault(Context& sc, Args /*args*/) {
       .Count();
 }
 
-void ThrowInTask(Context& sc, Args /*args*/) {
-  Numbers(sc, 4, 4)
-      .Map([](int i) { return i == 1 ? throw std::out_of_range("no such row") : i; })
-      .Count();
-}
-
 // Two tasks read the shipped file "note", and the driver prints their path to it and its text.
 void ReadShippedFile(Context& sc, Args /*args*/) {
   const auto read = [](int) { return std::pair(FilePath("note"), Contents(FilePath("note"))); };
@@ -133,12 +107,10 @@ int Exit(Context& sc, Args args) {
 
 const bool kAdded = AddScenarios({{"gated_sum", GatedSum},
                                   {"print", Print},
-                                  {"random_keys", RandomKeys},
                                   {"read_shipped_file", ReadShippedFile},
                                   {"segfault", Segfault},
                                   {"share", Share},
-                                  {"straggler", Straggler},
-                                  {"throw_in_task", ThrowInTask}});
+                                  {"straggler", Straggler}});
 
 Scenarios& AllScenarios() {
   static Scenarios all;

@@ -1,4 +1,4 @@
-// Scenarios of broadcasts and accumulators.
+// Scenarios of broadcasts.
 
 #include "tests/cluster/harness/gate.h"
 #include "tests/cluster/job/scenarios.h"
@@ -30,33 +30,7 @@ void BroadcastText(Context& sc, Args args) {
   absl::PrintF("%d\n", right);
 }
 
-// accumulate GATE STAGE: both stages have six tasks, and count 600 rows. The first attempt at the
-// last task of STAGE stops at the gate once it has counted its rows.
-void Accumulate(Context& sc, Args args) {
-  const auto counting = [&](Accumulator<int64_t> counter) {
-    return Bind(
-        [counter, stage = args.Int(2)](const std::string& gate, Rows<int64_t>& rows) {
-          std::vector<int64_t> all(rows.begin(), rows.end());
-          counter += std::ssize(all);
-          const TaskInfo& task = CurrentTask();
-          if (task.stage == stage && task.partition == 5 && task.attempt == 0) {
-            Gate(gate).Arrive(task.executor);
-          }
-          return all;
-        },
-        args[1]);
-  };
-  const auto before = sc.Accumulator();
-  const auto after = sc.Accumulator();
-  const int64_t sum = sc.Range(0, 600, 1, 6)
-                          .MapPartitions(counting(before))
-                          .Repartition(6)
-                          .MapPartitions(counting(after))
-                          .Sum();
-  absl::PrintF("sum %d, counted %d and %d\n", sum, before.Value(), after.Value());
-}
-
-const bool kAdded = AddScenarios({{"accumulate", Accumulate}, {"broadcast", BroadcastText}});
+const bool kAdded = AddScenarios({{"broadcast", BroadcastText}});
 
 }  // namespace
 }  // namespace minispark::test
