@@ -92,7 +92,7 @@ void Scheduler::Apply(const TaskSucceeded& event) {
   stage.typical_micros = stage.typical_micros < 0
                              ? event.run_micros
                              : (3 * stage.typical_micros + event.run_micros) / 4;
-  if (--stage.missing == 0) replan_ = true;
+  if (--stage.missing == 0) AdvancePast(stage);
 }
 
 void Scheduler::Apply(const TaskFailed& event) {
@@ -242,7 +242,32 @@ void Scheduler::CloseStage(Stage& stage) {
   }
 }
 
+// A full replan visits every stage that is still needed, which is quadratic over a long chain.
+void Scheduler::AdvancePast(Stage& done) {
+  const StageId id = done.spec.id;
+  replan_ |= !runnable_.contains(id) || !waiting_for_.contains(id);
+  for (const auto& [job_id, job] : jobs_) replan_ |= job.final_stage == id;
+  if (replan_) return;
+  CloseStage(done);
+  needed_.erase(id);
+  runnable_.erase(id);
+  for (auto& [job_id, job] : jobs_) job.needs.erase(id);
+  for (const StageId reader : waiting_for_.at(id)) {
+    Stage& stage = stages_.at(reader);
+    if (std::ranges::all_of(stage.spec.parents,
+                            [this](StageId each) { return IsComplete(each); })) {
+      MakeRunnable(stage);
+    }
+  }
+}
+
+void Scheduler::MakeRunnable(Stage& stage) {
+  if (!std::exchange(stage.open, true)) actions_.emplace_back(StartStage{stage.spec.id, stage.job});
+  if (!runnable_.contains(stage.spec.id)) RebuildQueues(stage);
+}
+
 void Scheduler::Replan() {
+  waiting_for_.clear();
   std::set<StageId> needed;
   std::set<StageId> runnable;
   std::vector<JobId> finished;
@@ -261,16 +286,15 @@ void Scheduler::Replan() {
       std::ranges::copy_if(stage.spec.parents, std::back_inserter(to_visit),
                            [this](StageId parent) { return !IsComplete(parent); });
       if (to_visit.size() == waiting) runnable.insert(stage.spec.id);
+      for (size_t i = waiting; i < to_visit.size(); ++i) {
+        waiting_for_[to_visit[i]].insert(stage.spec.id);
+      }
     }
   }
   for (const StageId id : needed_) {
     if (!needed.contains(id)) CloseStage(stages_.at(id));
   }
-  for (const StageId id : runnable) {
-    Stage& stage = stages_.at(id);
-    if (!std::exchange(stage.open, true)) actions_.emplace_back(StartStage{id, stage.job});
-    if (!runnable_.contains(id)) RebuildQueues(stage);
-  }
+  for (const StageId id : runnable) MakeRunnable(stages_.at(id));
   needed_ = std::move(needed);
   runnable_ = std::move(runnable);
   for (const JobId id : finished) FinishJob(id, std::nullopt);

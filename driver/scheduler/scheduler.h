@@ -134,6 +134,9 @@ class Scheduler {
   void CloseStage(Stage& stage);
   // Works out anew which stages the jobs need, and which of those can run.
   void Replan();
+  // The same, where all that has changed is that this stage is complete.
+  void AdvancePast(Stage& done);
+  void MakeRunnable(Stage& stage);
 
   // Choosing tasks for slots, in placement.cc.
   void Enqueue(Stage& stage, int index, std::optional<ExecutorId> avoid = std::nullopt);
@@ -156,6 +159,8 @@ class Scheduler {
   std::map<CacheKey, ExecutorId> cached_;
   std::set<StageId> needed_;
   std::set<StageId> runnable_;
+  // As of the last replan, the needed stages that read each incomplete one.
+  std::map<StageId, std::set<StageId>> waiting_for_;
   int total_slots_ = 0;
   TaskId next_task_ = 0;
   int64_t ticks_ = 0;
