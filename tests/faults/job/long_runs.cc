@@ -97,12 +97,19 @@ Numbers OneStep(const Numbers& numbers, const std::string& kind) {
     return numbers.MapPartitions(
         [](Rows<int64_t>& rows) { return std::optional(*rows.begin() + 1); });
   }
+  if (kind == "empty_shuffle") {
+    const auto stage = [](Rows<int64_t>& rows) {
+      return std::optional<int64_t>(rows.begin() == rows.end() ? CurrentTask().stage : -1);
+    };
+    return numbers.Filter([](int64_t) { return false; }).Repartition(1).MapPartitions(stage);
+  }
   const Numbers next = numbers.Map(PlusOne);
   return kind == "cache" ? next.Cache() : kind == "shuffle" ? next.Repartition(1) : next;
 }
 
 // deep_lineage KIND STEPS: adds 1 in each step, which is a "map", a "pull" by MapPartitions, a
-// "cache" or a "shuffle". Prints the result, and again once the lineage is destroyed.
+// "cache" or a "shuffle". An "empty_shuffle" spares the disk, and counts by its stage's number.
+// Prints the result, and again once the lineage is destroyed.
 void DeepLineage(Context& sc, Args args) {
   Numbers numbers = sc.Range(0, 1, 1, 1);
   for (int step = 0; step < args.Int(2); ++step) numbers = OneStep(numbers, args[1]);
