@@ -54,6 +54,9 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
     if (request.has_broadcast()) RemoveTree(BroadcastDir(dir, request.broadcast()));
     return rpc::Reply::Of("");
   });
+  server.Handle<proto::ReadOutputRequest>(rpc::kReadOutput, [](const auto& request) {
+    return ReadFrom(DriverOutputPath(request.app(), request.standard_error()), request.offset());
+  });
   server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
     return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
   });
