@@ -76,7 +76,7 @@ class DamageTest : public ProbingTest {
     Process job =
         Submit({"write_scratch", gates.path(), kind, gates / "out"}, {"spark.executor.memory=16m"});
     const int executor = first.AwaitArrival();
-    for (const auto& [link, target] : OpenFilesOf(Executors().at(executor).own)) {
+    for (const auto& [link, target] : OpenFilesOf(cluster_.PidsOf(executor).executor)) {
       if (target.starts_with(cluster_.work_dir()) && target.ends_with("(deleted)")) damage(link);
     }
     first.Open();
@@ -185,7 +185,7 @@ class SmallDiskTest : public ProbingTest {
                          {"spark.executor.memory=16m", "spark.shuffle.readHostLocalDisk=false"});
     const int executor = first.AwaitArrival();
     const fs::path disk =
-        absl::StrFormat("/proc/%d/root%s", Executors().at(executor).worker, cluster_.work_dir());
+        absl::StrFormat("/proc/%d/root%s", cluster_.PidsOf(executor).worker, cluster_.work_dir());
     const File filler = ValueOrThrow(File::Open(disk, O_TMPFILE | O_RDWR));
     EXPECT_EQ(posix_fallocate(filler.fd(), 0, fs::space(disk).available), 0);
     first.Open();
@@ -203,9 +203,9 @@ class SmallDiskTest : public ProbingTest {
   }
 
   void ExpectToFinishElsewhere(const std::string& kind) const {
-    Process other = OnASmallDisk({"worker", MasterUrl()});
+    Process other = OnASmallDisk({"worker", MasterAddress().ToMasterUrl()});
     WaitUntil("the second worker has joined",
-              [this] { return cluster_.Query({"cluster", "status"}).at("workers").size() == 2; });
+              [this] { return cluster_.Status().at("workers").size() == 2; });
     const auto expect_room = [](const fs::path& disk) {
       EXPECT_GT(fs::space(disk).available, 16 << 20) << "The partial file is still there.";
     };

@@ -27,8 +27,8 @@ class LevellingTest : public ProbingTest {
     gate.AwaitArrival();
     AwaitNoScratchData();
     std::vector<pid_t> processes = {Driver()};
-    for (const auto& [id, pids] : Executors()) {
-      processes.insert(processes.end(), {pids.own, pids.worker});
+    for (const Cluster::Pids pids : Executors()) {
+      processes.insert(processes.end(), {pids.executor, pids.worker});
     }
     Usage usage;
     for (const pid_t process : processes) {
@@ -49,7 +49,7 @@ class LevellingTest : public ProbingTest {
   void ExpectARestartToSweepOnlyTheDead(const Gate& gate) const {
     gate.AwaitArrival();
     const Lines files = ScratchFiles("shuffle-");
-    cluster_.KillWorkerOf(Executors().begin()->first);
+    kill(Executors().at(0).worker, SIGKILL);
     std::string dead;
     WaitUntil("the worker has died", [&] {
       for (const auto& folder : fs::directory_iterator(cluster_.work_dir())) {
@@ -57,17 +57,14 @@ class LevellingTest : public ProbingTest {
       }
       return !dead.empty();
     });
-    Process restarted =
-        cluster_.Launch({"worker", MasterUrl(), "--cores", "1", "--memory", "512m"});
-    WaitUntil("its folder is gone", [&] { return !fs::exists(dead); });
+    cluster_.AddWorker();
+    EXPECT_FALSE(fs::exists(dead));
     std::set<bool> kept;
     for (const std::string& file : files) {
       EXPECT_EQ(fs::exists(file), !file.starts_with(dead)) << file;
       kept.insert(fs::exists(file));
     }
     EXPECT_THAT(kept, SizeIs(2));
-    restarted.Signal(SIGTERM);
-    restarted.Wait();
     gate.Open();
   }
 };
@@ -91,7 +88,7 @@ TEST_F(S10, AnExecutorDropsOldBroadcastsButNotOneInUse) {
   cluster_.Start(/*workers=*/1);
   EXPECT_THAT(
       InspectAtTheEnd(Submit({"broadcast_loop", gates_.path()}, {"spark.executor.memory=32m"}),
-                      [this] { EXPECT_LT(PeakMebibytes(Executors().at(0).own), 112); }),
+                      [this] { EXPECT_LT(PeakMebibytes(Executors().at(0).executor), 112); }),
       Prints("384\n"));
   EXPECT_EQ(Sum(AllTasks(), "broadcast_fetches"), 65);
 }
@@ -104,9 +101,8 @@ TEST_F(S10, AWorkerWithoutAnExecutorRemovesReleasedFiles) {
                        {"spark.dynamicAllocation.enabled=true",
                         "spark.dynamicAllocation.executorIdleTimeout=200ms"});
   holding.AwaitArrival();
-  WaitUntil("both executors are given back", [this] {
-    return Sum(cluster_.Query({"cluster", "status"}).at("workers"), "free_cores") == 2;
-  });
+  WaitUntil("both executors are given back",
+            [this] { return Sum(cluster_.Status().at("workers"), "free_cores") == 2; });
   EXPECT_THAT(ScratchFiles("shuffle-"), Not(IsEmpty()));
   EXPECT_THAT(ScratchFiles("broadcast-"), Not(IsEmpty()));
   holding.Open();

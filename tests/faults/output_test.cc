@@ -33,7 +33,7 @@ class WriterTest : public ProbingTest {
 class ZombieTest : public WriterTest {
  protected:
   ZombieTest() {
-    for (const pid_t process : {zombie_.worker, zombie_.own}) {
+    for (const pid_t process : {zombie_.worker, zombie_.executor}) {
       kill(process, SIGSTOP);
       WaitUntil("it has stopped", [&] { return StatusOf(process, "State") == "T"; });
     }
@@ -43,26 +43,25 @@ class ZombieTest : public WriterTest {
   }
 
   void TearDown() override {
-    kill(zombie_.own, SIGCONT);
+    kill(zombie_.executor, SIGCONT);
     kill(zombie_.worker, SIGCONT);
     WriterTest::TearDown();
   }
 
   bool IsWriting() const {
-    return std::ranges::any_of(OpenFilesOf(zombie_.own), [this](const auto& file) {
+    return std::ranges::any_of(OpenFilesOf(zombie_.executor), [this](const auto& file) {
       return file.second.starts_with(dir_.path());
     });
   }
 
   void Wake() const {
     ASSERT_TRUE(IsWriting());
-    kill(zombie_.own, SIGCONT);
+    kill(zombie_.executor, SIGCONT);
     WaitUntil("the zombie has finished", [this] { return !IsWriting(); });
   }
 
   Process job_ = Submit({"held_writer", gates_.path(), "write", out_}, {"spark.speculation=true"});
-  const int executor_ = writer_.AwaitArrival();
-  const ExecutorPids zombie_ = Executors().at(executor_);
+  const Cluster::Pids zombie_ = cluster_.PidsOf(writer_.AwaitArrival());
 };
 
 using O1 = ZombieTest;

@@ -8,25 +8,18 @@ namespace fs = std::filesystem;
 
 Process ProbingTest::LaunchAfter(const std::string& setup, const Command& arguments,
                                  Command wrapper) const {
-  wrapper.insert(wrapper.end(), {"sh", "-c", setup + R"( && exec "$0" "$@")",
-                                 MINISPARK_BINARY_DIR "/bin/minispark"});
+  wrapper.insert(wrapper.end(), {"sh", "-c", setup + R"( && exec "$0" "$@")", kMinispark});
   wrapper.insert(wrapper.end(), arguments.begin(), arguments.end());
-  return {wrapper, {{"MINISPARK_STATE_DIR", fs::path(cluster_.work_dir()).parent_path()}}};
+  return {wrapper, {{"MINISPARK_STATE_DIR", cluster_.state_dir()}}};
 }
 
-std::map<int, ProbingTest::ExecutorPids> ProbingTest::Executors() const {
-  std::map<int, ExecutorPids> all;
-  WaitUntil("the master knows every executor's process", [&] {
-    all.clear();
-    const Json status = cluster_.Query({"cluster", "status"});
-    for (const Json& worker : status.at("workers")) {
-      for (const Json& each : worker.at("executors")) {
-        if (each.at("pid") == 0) return false;
-        all[each.at("id")] = {each.at("pid"), worker.at("pid")};
-      }
-    }
-    return !all.empty();
-  });
+std::vector<Cluster::Pids> ProbingTest::Executors() const {
+  std::vector<Cluster::Pids> all;
+  const Json workers = cluster_.Status().at("workers");
+  for (const Json& worker : workers) {
+    for (const Json& each : worker.at("executors")) all.push_back(cluster_.PidsOf(each.at("id")));
+  }
+  if (all.empty()) throw Error("There is no executor.");
   return all;
 }
 

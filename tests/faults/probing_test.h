@@ -9,18 +9,12 @@ namespace minispark::test {
 // A fixture that also looks into the cluster's files and processes.
 class ProbingTest : public FaultTest {
  protected:
-  struct ExecutorPids {
-    pid_t own;
-    pid_t worker;
-  };
-
   // Runs `minispark` from a shell, once that has done `setup`. `wrapper` starts the shell.
   Process LaunchAfter(const std::string& setup, const Command& arguments,
                       Command wrapper = {}) const;
-  std::string MasterUrl() const { return cluster_.Query({"cluster", "status"}).at("master"); }
 
   // Of the running application.
-  std::map<int, ExecutorPids> Executors() const;
+  std::vector<Cluster::Pids> Executors() const;
   pid_t Driver() const { return cluster_.Query({"apps"}).back().at("pid"); }
 
   // The workers' files in folders whose names begin so.

@@ -63,8 +63,8 @@ class WideShuffleTest : public ProbingTest {
         [&] {
           figures.files = std::ssize(ScratchFiles("shuffle-"));
           figures.driver_mebibytes = PeakMebibytes(Driver());
-          for (const auto& [id, pids] : Executors()) {
-            EXPECT_THAT(Contents(absl::StrFormat("/proc/%d/limits", pids.own)),
+          for (const Cluster::Pids pids : Executors()) {
+            EXPECT_THAT(Contents(absl::StrFormat("/proc/%d/limits", pids.executor)),
                         testing::ContainsRegex("open files +256 +256"));
           }
         });
@@ -108,8 +108,8 @@ TEST_F(N7, LittleOfALargeInputIsInFlight) {
   cluster_.Start();
   const Outcome outcome =
       InspectAtTheEnd(Submit({"funnel", gates_.path()}, {kRemoteReads}), [this] {
-        for (const auto& [id, pids] : Executors()) {
-          EXPECT_LT(PeakMebibytes(pids.own), 128);
+        for (const Cluster::Pids pids : Executors()) {
+          EXPECT_LT(PeakMebibytes(pids.executor), 128);
           EXPECT_LT(PeakMebibytes(pids.worker), 96);
         }
       });
@@ -137,7 +137,7 @@ TEST_F(U6, JoinsAggregatesAndSortsShareSmallMemoryWithAFullCache) {
   cluster_.Start(/*workers=*/1, /*cores=*/2);
   const Outcome outcome = InspectAtTheEnd(
       Submit({"crowded", gates_.path()}, {absl::StrFormat("spark.executor.memory=%db", kMemory)}),
-      [&] { EXPECT_LT(PeakMebibytes(Executors().at(0).own), (kMemory >> 20) * 5 / 4 + 32); });
+      [&] { EXPECT_LT(PeakMebibytes(Executors().at(0).executor), (kMemory >> 20) * 5 / 4 + 32); });
   EXPECT_THAT(outcome, Prints("32768 32768\n32768 32768\n65536 65536\n"));
   EXPECT_GT(Sum(cluster_.Tasks(1), "cache_memory_bytes"), kBudget / 2);
   EXPECT_GT(Sum(cluster_.Tasks(1), "cache_disk_bytes"), 0);
