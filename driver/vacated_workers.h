@@ -14,7 +14,7 @@ class RemoveFilesRequest;
 }  // namespace proto
 
 // Executors remove the files that the driver releases. This does it for the workers whose executors
-// have all gone, as under dynamic allocation. It never blocks, and does not try twice: what stays
+// have all gone, as under dynamic allocation. It never blocks. What a failed call leaves
 // goes with the application. Not thread-safe.
 class VacatedWorkers {
  public:

@@ -27,14 +27,18 @@ class N4 : public FaultTest, public testing::WithParamInterface<std::tuple<std::
     return text;
   }
 
-  // Only the command line of another host makes this call.
-  void ReadALog(AppId app) const {
+  // Only the command line of another host, and a driver whose executors have left, make these.
+  void MakeRareCalls(AppId app) const {
     rpc::Client client(Secrets(), absl::Seconds(20));
     proto::ReadLogRequest log;
     log.set_app(app);
     log.set_executor(cluster_.Tasks(0).at(0).at("executor"));
     const std::string worker = cluster_.Status().at("workers").at(0).at("address");
     EXPECT_EQ(client.Call(worker, rpc::kReadLog, log).status(), absl::OkStatus());
+    proto::RemoveFilesRequest removal;
+    removal.set_app(app);
+    removal.set_shuffle(0);
+    EXPECT_EQ(client.Call(worker, rpc::kRemoveFiles, removal).status(), absl::OkStatus());
   }
 
   void KillAJob() const {
@@ -54,7 +58,7 @@ TEST_P(N4, EveryRpcIsSafeToLoseOrRepeat) {
               Prints("179700\n"));
   const Json apps = cluster_.Query({"apps"});
   ASSERT_EQ(apps.size(), 1);
-  ReadALog(ParseAppId(apps.at(0).at("id").get<std::string>()).value());
+  MakeRareCalls(ParseAppId(apps.at(0).at("id").get<std::string>()).value());
   if (place == 1) KillAJob();
   const std::string logs = AllLogs();
   for (const Method& method : AllMethods()) {
