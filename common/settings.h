@@ -50,6 +50,8 @@ inline constexpr Setting kDriverHost{
 inline constexpr Setting kMaxResultSize{
     "spark.driver.maxResultSize", kBytes, "1g",
     "The most that one action may bring to the driver. 0 lifts the limit.", 0};
+inline constexpr Setting kMaxBroadcastSize{"spark.minispark.maxBroadcastSize", kBytes, "8g",
+                                           "The most that one broadcast may hold, serialized."};
 inline constexpr Setting kExecutorInstances{
     "spark.executor.instances", kCount, "",
     "How many executors to ask for. By default as many as fit."};
@@ -123,9 +125,25 @@ inline constexpr Setting kShuffleCompress{
     "spark.shuffle.compress", kBool, "",
     "Compress shuffle frames with LZ4 where that shrinks them. By default only on a cluster that "
     "spans hosts."};
+inline constexpr Setting kLogFileBytes{
+    "spark.executor.logs.rolling.maxSize", kBytes, "32m",
+    "The size at which the log of an executor, or of the driver, goes on in a new file.", 1 << 10};
+inline constexpr Setting kLogFiles{"spark.executor.logs.rolling.maxRetainedFiles", kCount, "3",
+                                   "How many of a log's newest files are kept, besides its first."};
+inline constexpr Setting kHistoryMaxAge{
+    "spark.history.fs.cleaner.maxAge", kDuration, "30d",
+    "How long this application's events and logs are kept after its end. 0 keeps them for good.",
+    0};
+inline constexpr Setting kShowProgress{
+    "spark.ui.showConsoleProgress", kBool, "true",
+    "Show a progress bar for stages that last, if standard error is a terminal."};
 inline constexpr Setting kCheckpointDir{
     "spark.checkpoint.dir", kText, "",
     "The folder for checkpoints, unless the job calls `SetCheckpointDir`."};
+inline constexpr Setting kSyncOutput{
+    "spark.minispark.syncOutput", kBool, "false",
+    "Sync saved files to disk before their folder appears, so that a power failure cannot damage "
+    "them. Named checkpoints always are."};
 inline constexpr Setting kLocalDir{
     "spark.local.dir", kText, "",
     "Where an embedded application keeps shuffle and spill files. By default `work` in the state "
@@ -141,6 +159,7 @@ inline constexpr std::array kAll = {
     &kWaitAppCompletion,
     &kDriverHost,
     &kMaxResultSize,
+    &kMaxBroadcastSize,
     &kExecutorInstances,
     &kExecutorCores,
     &kExecutorMemory,
@@ -162,8 +181,13 @@ inline constexpr std::array kAll = {
     &kExecutorWait,
     &kReadHostLocalDisk,
     &kShuffleCompress,
+    &kLogFileBytes,
+    &kLogFiles,
+    &kHistoryMaxAge,
+    &kShowProgress,
     &kLocalDir,
     &kCheckpointDir,
+    &kSyncOutput,
     &kLocalityWait,
     &kSpeculation,
 };

@@ -8,12 +8,14 @@
 #include <future>
 #include <map>
 
+#include "common/log_file.h"
 #include "common/logging.h"
 #include "common/rpc/client.h"
 #include "common/rpc/methods.h"
 #include "common/shipping.h"
 #include "common/status.h"
 #include "driver/backend.h"
+#include "driver/crash_notices.h"
 #include "driver/executor_scaler.h"
 #include "driver/master_session.h"
 #include "executor/kernel.h"
@@ -34,6 +36,7 @@ constexpr absl::Duration kScalingInterval = absl::Milliseconds(100);
 // application fails if it has no other.
 constexpr int kFailedLaunchesToAvoid = 3;
 constexpr int kMaxFailedLaunches = 4;
+constexpr size_t kQuotedLogBytes = 2000;
 
 absl::StatusOr<proto::AppDescription> Describe(const AppSetup& app, const rpc::Address& driver) {
   proto::AppDescription description;
@@ -137,7 +140,10 @@ class ClusterBackend final : public Backend, MasterSession::Listener {
   }
 
   void OnExited(const proto::ExecutorExit& exit) override {
-    Lose(exit.executor().id(), exit.exit().reason(), /*suspicious=*/true, exit.exit().log_tail());
+    const std::string& tail = exit.exit().log_tail();
+    absl::FPrintF(stderr, "%s", crash_notices_.For(exit.executor().id(), tail));
+    Lose(exit.executor().id(), exit.exit().reason(), /*suspicious=*/true,
+         std::string(LastLines(tail, kQuotedLogBytes)));
   }
 
   void OnWorkerDraining(uint64_t worker) override { listener_->OnWorkerDraining(worker); }
@@ -259,6 +265,7 @@ class ClusterBackend final : public Backend, MasterSession::Listener {
   // Of the executors that have connected.
   std::map<int, std::shared_ptr<rpc::Stream>> streams_;
   std::map<uint64_t, int> failed_launches_;
+  CrashNotices crash_notices_;
   bool started_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "executor/shuffle/shuffle_reader.h"
 
+#include <absl/time/clock.h>
+
 #include <deque>
 #include <map>
 
@@ -84,7 +86,9 @@ class RemoteBytes {
   absl::Status Await(Batch& batch) {
     batch.sent = true;
     if (batch.call == nullptr) MS_RETURN_IF_ERROR(Start(batch));
+    const absl::Time start = absl::Now();
     const absl::Status status = batch.call->Wait([this] { return task_.killed(); });
+    task_.metrics.fetch_wait_micros += absl::ToInt64Microseconds(absl::Now() - start);
     if (!status.ok()) return {status.code(), rpc::DescribeFailure(status)};
     batch.arrived = true;
     if (batch.call->remaining() == batch.bytes) return absl::OkStatus();
@@ -233,7 +237,10 @@ bool ShuffleReader::Next(Frame& frame) { return impl_->Next(frame); }
 
 void ShuffleReader::ForEachFrame(const std::function<void(const Frame&)>& consume) {
   Request(ListFrames());
-  for (Frame frame; Next(frame);) consume(frame);
+  for (Frame frame; Next(frame);) {
+    TaskContext::Current()->metrics.shuffle_read_rows += frame.rows();
+    consume(frame);
+  }
 }
 
 }  // namespace minispark

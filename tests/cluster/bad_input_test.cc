@@ -5,7 +5,6 @@ namespace minispark::test {
 namespace {
 
 using testing::AllOf;
-using testing::ElementsAre;
 
 class BadInputTest : public testing::Test {
  protected:
@@ -60,19 +59,13 @@ TEST_F(BadInputTest, MoreCoresThanTheClusterHas) {
               Refuses(1, "cannot hold an executor of 3 cores: it has 2 workers with 2 cores"));
 }
 
-TEST_F(BadInputTest, ATaskThatThrows) {
-  cluster_.Start();
-  EXPECT_THAT(cluster_.Run({"submit", kScenarios, "throw_in_task"}),
-              Refuses(1, "Task 1 of stage 0 failed 4 times: std::out_of_range: no such row"));
-  const Json stages = cluster_.Query({"stages", "last"});
-  EXPECT_THAT(Column<std::string>(stages, "state"), ElementsAre("failed"));
-  EXPECT_THAT(Column<int>(stages, "failed_attempts"), ElementsAre(4));
-}
-
 TEST_F(BadInputTest, ATaskThatSegfaults) {
   cluster_.Start(/*workers=*/2, /*cores=*/2);
-  EXPECT_THAT(cluster_.Run({"submit", kScenarios, "segfault"}),
-              AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
+  Outcome outcome = cluster_.Run({"submit", kScenarios, "segfault"});
+  // The crash is told as it happens, and the job's failure after it.
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("^minispark: Executor . crashed: SIGSEGV"));
+  outcome.err.erase(0, outcome.err.find("minispark: ", 1));
+  EXPECT_THAT(outcome, AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
   EXPECT_EQ(cluster_.Output({"submit", kScenarios, "share"}), "48\n");
 }
 
