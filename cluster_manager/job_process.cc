@@ -9,6 +9,7 @@
 #include "common/config.h"
 #include "common/executor_launch.h"
 #include "common/file.h"
+#include "common/log_file.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
@@ -20,14 +21,8 @@ constexpr absl::Duration kMemoryCheckInterval = absl::Milliseconds(50);
 constexpr int64_t kLeastDefaultOverhead = 384 * kMiB;
 constexpr int kCannotStartCode = 126;
 
-std::string TailOf(const std::string& path) {
-  constexpr uint64_t kTailBytes = 2000;
-  const absl::StatusOr<File> file = File::OpenForRead(path);
-  if (!file.ok()) return "";
-  const uint64_t size = file->Size().value_or(0);
-  std::string tail(std::min(size, kTailBytes), '\0');
-  return file->Read(size - tail.size(), tail.data(), tail.size()).ok() ? tail : "";
-}
+// Room for a crash report.
+constexpr uint64_t kTailBytes = 32 << 10;
 
 proto::ProcessExit NotStarted(const absl::Status& why) {
   proto::ProcessExit exit;
@@ -40,7 +35,7 @@ proto::ProcessExit Ended(int wait_status, const std::string& log) {
   proto::ProcessExit exit;
   exit.set_reason(DescribeExit(wait_status));
   exit.set_code(WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status));
-  exit.set_log_tail(TailOf(log));
+  exit.set_log_tail(LogTail(log, kTailBytes));
   return exit;
 }
 

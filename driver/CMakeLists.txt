@@ -1,4 +1,5 @@
 minispark_layer(
+  accumulator_ledger.cc
   action_run.cc
   api/context.cc
   api/object_files.cc
@@ -12,6 +13,7 @@ minispark_layer(
   broadcast_tracker.cc
   cluster_backend.cc
   coordinator.cc
+  crash_notices.cc
   describe_lineage.cc
   embedded_backend.cc
   event_log.cc
@@ -20,12 +22,16 @@ minispark_layer(
   map_outputs.cc
   master_session.cc
   planner.cc
+  progress/progress_bar.cc
+  progress/stage_progress.cc
+  redaction.cc
   runtime.cc
   scheduler/departure.cc
   scheduler/placement.cc
   scheduler/scheduler.cc
   shared_variables.cc
-  text_splits.cc)
+  text_splits.cc
+  vacated_workers.cc)
 target_link_libraries(minispark_driver PUBLIC minispark_executor)
 
 # What a job links.
@@ -33,4 +39,4 @@ add_library(minispark INTERFACE)
 add_library(minispark::minispark ALIAS minispark)
 target_include_directories(minispark INTERFACE include)
 target_compile_features(minispark INTERFACE cxx_std_20)
-target_link_libraries(minispark INTERFACE mimalloc minispark_driver)
+target_link_libraries(minispark INTERFACE ${MINISPARK_ALLOCATOR} minispark_driver)

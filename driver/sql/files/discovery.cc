@@ -74,7 +74,8 @@ void CheckFolders(const FoundFile& file, const std::vector<std::string>& names) 
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
   throw SqlError("CONFLICTING_PARTITION_COLUMN_NAMES",
-                 "The folders of " + file.info.path + " do not name the partition columns (" + list +
+                 "The folders of " + file.info.path + " do not name the partition columns (" +
+                     list +
                      ") of the other files. Read them separately, or set recursiveFileLookup.");
 }
 

@@ -24,7 +24,8 @@ constexpr int64_t kMostWavesForBalance = 4;
 bool CanHold(Format format, const Type& type, bool for_writing) {
   if (format == Format::kText) return type.is(TypeId::kString);
   if (format == Format::kCsv) return !type.is_nested() && !(for_writing && type.is(TypeId::kNull));
-  if (format == Format::kParquet && type.is(TypeId::kStruct) && type.children().empty()) return false;
+  if (format == Format::kParquet && type.is(TypeId::kStruct) && type.children().empty())
+    return false;
   return !type.is_nested() || std::ranges::all_of(type.children(), [&](const Field& child) {
     return CanHold(format, child.type, for_writing);
   });

@@ -21,7 +21,8 @@ class FileFormat {
   virtual ~FileFormat() = default;
 
   // Of `files`, the options and the files are set. There is at least one file.
-  virtual Schema InferSchema(const ScanSpec& files, const std::shared_ptr<internal::Runtime>& runtime,
+  virtual Schema InferSchema(const ScanSpec& files,
+                             const std::shared_ptr<internal::Runtime>& runtime,
                              internal::Where where) const = 0;
   // The rows, and the stored columns if anything is known of them.
   virtual TableStatistics Measure(const ScanSpec& files) const = 0;

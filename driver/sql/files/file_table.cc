@@ -112,14 +112,13 @@ class FileTable : public Table {
     scan.splits = DealUnits(format_->UnitsOf(scan, max_bytes),
                             request.runtime->default_parallelism(), max_bytes);
     return std::make_shared<internal::Node>(
-        request.runtime,
-        internal::NodeSpec{
-            .operation = "Scan",
-            .where = request.where,
-            .partitions = internal::CheckPartitions(std::ssize(scan.splits), "A scan"),
-            .kernel = internal::kKernelId<FileScan>,
-            .payload = internal::Serialize(request.tag, scan),
-            .shuffles = request.shuffles});
+        request.runtime, internal::NodeSpec{.operation = "Scan",
+                                            .where = request.where,
+                                            .partitions = internal::CheckPartitions(
+                                                std::ssize(scan.splits), "A scan"),
+                                            .kernel = internal::kKernelId<FileScan>,
+                                            .payload = internal::Serialize(request.tag, scan),
+                                            .shuffles = request.shuffles});
   }
 
  private:

@@ -15,9 +15,11 @@ class ParquetFile {
  public:
   ParquetFile(const FileInfo& info, const Schema& columns) : footer_(ParquetFooter::Of(info)) {
     for (const Field& field : columns) {
-      const std::optional<int> source = sources_.emplace_back(FindField(footer_->schema, field.name));
+      const std::optional<int> source =
+          sources_.emplace_back(FindField(footer_->schema, field.name));
       const Type& stored = source ? footer_->schema[*source].type : field.type;
-      has_bounds_.push_back(stored == field.type || (stored.is_integral() && field.type.is_integral()));
+      has_bounds_.push_back(stored == field.type ||
+                            (stored.is_integral() && field.type.is_integral()));
     }
   }
 
@@ -44,7 +46,9 @@ Schema MergeFields(Schema fields, const Schema& more, const std::string& path);
 Type MergeTypes(const Field& a, const Field& b, const std::string& path) {
   if (a.type == b.type || b.type.is(TypeId::kNull)) return a.type;
   if (a.type.is(TypeId::kNull)) return b.type;
-  const auto child = [&](int i) { return MergeTypes(a.type.children()[i], b.type.children()[i], path); };
+  const auto child = [&](int i) {
+    return MergeTypes(a.type.children()[i], b.type.children()[i], path);
+  };
   if (a.type.id() == b.type.id()) {
     if (a.type.is(TypeId::kArray)) return Type::Array(child(0));
     if (a.type.is(TypeId::kMap)) return Type::Map(child(0), child(1));
@@ -55,8 +59,8 @@ Type MergeTypes(const Field& a, const Field& b, const std::string& path) {
       return a.type.precision() > b.type.precision() ? a.type : b.type;
     }
   }
-  throw SqlError("CANNOT_MERGE_SCHEMAS", "`" + b.name + "` is " + b.type.ToString() + " in " + path +
-                                             ", but " + a.type.ToString() +
+  throw SqlError("CANNOT_MERGE_SCHEMAS", "`" + b.name + "` is " + b.type.ToString() + " in " +
+                                             path + ", but " + a.type.ToString() +
                                              " in the files before it. Give a schema.");
 }
 
@@ -110,7 +114,8 @@ double ValuesBehind(double seen, double draws, double at_most) {
 // How many integers lie from one to the other.
 std::optional<double> SpanOf(const Value& least, const Value& most, const Type& type) {
   if (type.layout() > Layout::kInt128 || least.is_null() || most.is_null()) return std::nullopt;
-  return std::max(1.0, static_cast<double>(most.integer()) - static_cast<double>(least.integer()) + 1);
+  return std::max(1.0,
+                  static_cast<double>(most.integer()) - static_cast<double>(least.integer()) + 1);
 }
 
 double EstimateDistinct(const DictionarySample& sample, const ValueBounds& of_sample,
@@ -132,7 +137,8 @@ ColumnStatistics MeasureColumn(const std::vector<ParquetFile>& files, int column
   double bytes = 0;
   for (const ParquetFile& file : files) {
     for (const ParquetRowGroup& group : file.groups()) {
-      if (const ParquetChunk* chunk = file.ChunkOf(group, column)) bytes += chunk->uncompressed_bytes;
+      if (const ParquetChunk* chunk = file.ChunkOf(group, column))
+        bytes += chunk->uncompressed_bytes;
       const ValueBounds& bounds = file.BoundsOf(group, column);
       if (!bounds.may_have_values) continue;
       is_bounded = is_bounded && !bounds.least.is_null() && !bounds.most.is_null();
@@ -153,12 +159,13 @@ ColumnStatistics MeasureColumn(const std::vector<ParquetFile>& files, int column
 
 void AddSamples(const ScanSpec& table, const std::vector<ParquetFile>& files,
                 TableStatistics& statistics) {
-  const size_t largest =
-      std::ranges::max_element(table.files, {}, [](const ScanFile& file) { return file.info.size; }) -
-      table.files.begin();
+  const size_t largest = std::ranges::max_element(
+                             table.files, {}, [](const ScanFile& file) { return file.info.size; }) -
+                         table.files.begin();
   const ParquetFile& file = files[largest];
   if (file.groups().empty()) return;
-  const ParquetRowGroup& group = *std::ranges::max_element(file.groups(), {}, &ParquetRowGroup::rows);
+  const ParquetRowGroup& group =
+      *std::ranges::max_element(file.groups(), {}, &ParquetRowGroup::rows);
   StoredFile stored(table.files[largest].info);
   for (int column = 0; column < table.stored.size(); ++column) {
     const ParquetChunk* chunk = file.ChunkOf(group, column);
@@ -229,7 +236,8 @@ class ParquetFormat : public FileFormat {
       }
     }
     std::erase_if(scan.filters, [&](const ExprPtr& filter) {
-      if (!filter->IsCall("isnotnull") || filter->args[0]->kind != Expr::Kind::kColumn) return false;
+      if (!filter->IsCall("isnotnull") || filter->args[0]->kind != Expr::Kind::kColumn)
+        return false;
       return filter->args[0]->id < has_nulls.size() && !has_nulls[filter->args[0]->id];
     });
     return units;

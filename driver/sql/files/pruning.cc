@@ -82,7 +82,8 @@ std::weak_ordering CompareValues(const Value& a, const Value& b, const Type& typ
 
 bool MayHaveMatches(const ScanSpec& scan, const BoundsOfColumn& bounds_of) {
   return std::ranges::all_of(
-             scan.filters, [&](const ExprPtr& filter) { return MayBe(*filter, true, bounds_of); }) &&
+             scan.filters,
+             [&](const ExprPtr& filter) { return MayBe(*filter, true, bounds_of); }) &&
          std::ranges::all_of(scan.key_filters, [&](const KeyFilterSpec& keys) {
            return MayHaveKeys(keys, bounds_of(keys.column));
          });

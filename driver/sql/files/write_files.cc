@@ -80,8 +80,9 @@ bool ShouldWrite(const FileTarget& target, const Schema& schema) {
   if (target.mode == SaveMode::kAppend || target.mode == SaveMode::kOverwrite) return true;
   if (!FileSystemOf(target.path).Exists(target.path)) return true;
   if (target.mode == SaveMode::kIgnore) return false;
-  throw SqlError("PATH_ALREADY_EXISTS",
-                 target.path + " exists already. Use the mode overwrite or append, or another path.");
+  throw SqlError(
+      "PATH_ALREADY_EXISTS",
+      target.path + " exists already. Use the mode overwrite or append, or another path.");
 }
 
 int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, const Schema& schema,
@@ -105,8 +106,9 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
     const auto files = internal::Deserialize<std::vector<StagedFile>>(results[task]);
     const int file_digits = std::max<int>(3, std::to_string(files.size()).size());
     for (size_t i = 0; i < files.size(); ++i) {
-      renames.push_back({files[i].name, absl::StrFormat("%spart-%0*d-%s-c%0*d%s", files[i].folder,
-                                                        digits, task, job, file_digits, i, extension)});
+      renames.push_back(
+          {files[i].name, absl::StrFormat("%spart-%0*d-%s-c%0*d%s", files[i].folder, digits, task,
+                                          job, file_digits, i, extension)});
       rows += files[i].rows;
     }
   }

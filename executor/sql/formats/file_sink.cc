@@ -48,13 +48,15 @@ class FolderWriter {
     files_.push_back({absl::StrFormat("task-%d-%d", task_.info.id, place_), folder_});
     const std::string path = spec_.staging_folder + "/" + files_.back().name;
     auto file = std::make_unique<CountedOutput>(
-        ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Create(path)), task_.metrics.output_bytes);
+        ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Create(path)),
+        task_.metrics.output_bytes);
     const int64_t sharers = spec_.partition_columns.empty() ? 1 : kMostOpenFolders / 2;
     const int64_t group_bytes =
         std::clamp<int64_t>(task_.memory.budget.task_share() / 4 / sharers, 1 << 20, 128 << 20);
-    writer_ = spec_.format == Format::kParquet
-                  ? MakeParquetWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
-                  : MakeRecordWriter(spec_.format, std::move(file), spec_.StoredSchema(), spec_.options);
+    writer_ =
+        spec_.format == Format::kParquet
+            ? MakeParquetWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
+            : MakeRecordWriter(spec_.format, std::move(file), spec_.StoredSchema(), spec_.options);
   }
 
   void Write(const Batch& batch) {
@@ -85,8 +87,8 @@ class FolderWriter {
   size_t place_ = 0;
 };
 
-// Writes the rows of the first few folders as they come. It sets the others aside by their hash, and
-// then does the same with each bucket, so a folder gets one file and few are open at a time.
+// Writes the rows of the first few folders as they come. It sets the others aside by their hash,
+// and then does the same with each bucket, so a folder gets one file and few are open at a time.
 class PartitionedWriter {
  public:
   PartitionedWriter(TaskContext& task, const WriteSpec& spec, std::vector<StagedFile>& files,
@@ -107,7 +109,10 @@ class PartitionedWriter {
       auto folder = folders_.find(key.view());
       const bool has_bits_left = (depth_ + 1) * kBucketBits <= 64;
       if (folder == folders_.end() && (folders_.size() < kMostOpenFolders || !has_bits_left)) {
-        folder = folders_.try_emplace(std::string(key.view()), task_, spec_, FolderOf(batch, row), files_).first;
+        folder =
+            folders_
+                .try_emplace(std::string(key.view()), task_, spec_, FolderOf(batch, row), files_)
+                .first;
       }
       if (folder != folders_.end()) {
         direct[&folder->second].push_back(row);

@@ -25,8 +25,8 @@ std::string Unescape(std::string_view text) {
   std::string plain;
   for (const char* at = text.begin(); at < text.end(); ++at) {
     uint8_t byte = 0;
-    const bool is_escape =
-        *at == '%' && text.end() - at > 2 && std::from_chars(at + 1, at + 3, byte, 16).ptr == at + 3;
+    const bool is_escape = *at == '%' && text.end() - at > 2 &&
+                           std::from_chars(at + 1, at + 3, byte, 16).ptr == at + 3;
     plain += is_escape ? static_cast<char>(byte) : *at;
     at += is_escape ? 2 : 0;
   }

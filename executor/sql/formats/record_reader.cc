@@ -31,7 +31,8 @@ std::vector<uint64_t> CutAtLineFeeds(const FileInfo& file, uint64_t bytes) {
   std::vector<uint64_t> ends;
   std::string block(4096, '\0');
   for (uint64_t at = bytes; at < file.size;) {
-    const size_t size = InputOrThrow(InputOrThrow(OpenStored(file, at))->Read(block.data(), block.size()));
+    const size_t size =
+        InputOrThrow(InputOrThrow(OpenStored(file, at))->Read(block.data(), block.size()));
     const size_t feed = block.find('\n');
     if (feed < size && at + feed + 1 < file.size) ends.push_back(at + feed + 1);
     at += feed < size ? feed + bytes : block.size();

@@ -13,7 +13,8 @@ namespace minispark::sql {
 using TakeBatch = std::function<void(const Batch&)>;
 
 // The batches have a place for each stored column, and those that the scan uses are set.
-void ReadRecords(const ScanSpec& spec, const FilePiece& piece, int batch_rows, const TakeBatch& take);
+void ReadRecords(const ScanSpec& spec, const FilePiece& piece, int batch_rows,
+                 const TakeBatch& take);
 
 // Cuts a file that is not compressed between records, about every `bytes`, and gives the pieces'
 // ends. Some files can only be read whole.
@@ -62,7 +63,8 @@ class RecordBatcher {
   int64_t bytes_ = 0;
 };
 
-[[noreturn]] void ThrowMalformed(const TextInput& input, std::string_view record, const std::string& cause);
+[[noreturn]] void ThrowMalformed(const TextInput& input, std::string_view record,
+                                 const std::string& cause);
 
 // Cut short and quoted, for a message.
 std::string Excerpt(std::string_view text);

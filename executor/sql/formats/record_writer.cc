@@ -14,7 +14,8 @@ namespace minispark::sql {
 namespace {
 
 Compression CompressionOf(const Options& options) {
-  const std::string name = absl::AsciiStrToLower(options.Get("compression", options.Get("codec", "none")));
+  const std::string name =
+      absl::AsciiStrToLower(options.Get("compression", options.Get("codec", "none")));
   if (name == "none" || name == "uncompressed") return Compression::kNone;
   if (name == "gzip") return Compression::kGzip;
   if (name == "zstd") return Compression::kZstd;
@@ -73,7 +74,8 @@ class CsvWriter : public LineWriter {
         format_(FormatForWriting(options)),
         dialect_(CsvDialect::Of(options)),
         null_value_(options.Get("nullValue")),
-        empty_value_(options.Get("emptyValue", std::string(dialect_.quote != 0 ? 2 : 0, dialect_.quote))),
+        empty_value_(
+            options.Get("emptyValue", std::string(dialect_.quote != 0 ? 2 : 0, dialect_.quote))),
         quotes_all_(options.Flag("quoteAll")),
         quotes_quotes_(options.Flag("escapeQuotes", true)) {
     dialect_.trims_start = options.Flag("ignoreLeadingWhiteSpace", true);
@@ -228,7 +230,8 @@ std::string RecordExtension(Format format, const Options& options) {
 std::unique_ptr<FormatWriter> MakeRecordWriter(Format format, std::unique_ptr<OutputFile> file,
                                                const Schema& schema, const Options& options) {
   if (format == Format::kCsv) return std::make_unique<CsvWriter>(std::move(file), schema, options);
-  if (format == Format::kJson) return std::make_unique<JsonWriter>(std::move(file), schema, options);
+  if (format == Format::kJson)
+    return std::make_unique<JsonWriter>(std::move(file), schema, options);
   return std::make_unique<LineWriter>(std::move(file), options);
 }
 

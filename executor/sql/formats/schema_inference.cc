@@ -9,7 +9,8 @@ namespace minispark::sql {
 
 void InferFrom(const ScanSpec& spec, const FilePiece& piece, Schema& schema) {
   MergeInferred(spec.format,
-                spec.format == Format::kCsv ? InferCsv(spec, piece) : InferJson(spec, piece), schema);
+                spec.format == Format::kCsv ? InferCsv(spec, piece) : InferJson(spec, piece),
+                schema);
 }
 
 void MergeInferred(Format format, const Schema& more, Schema& schema) {

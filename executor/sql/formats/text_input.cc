@@ -40,7 +40,8 @@ class Transcoding : public ByteStream {
     while (out == buffer) {
       const size_t kept = pending_.size();
       pending_.resize(std::max(kept, kReadBytes));
-      MS_ASSIGN_OR_RETURN(const size_t added, source_->Read(&pending_[kept], pending_.size() - kept));
+      MS_ASSIGN_OR_RETURN(const size_t added,
+                          source_->Read(&pending_[kept], pending_.size() - kept));
       char* in = pending_.data();
       size_t left = kept + added;
       if (left == 0) return 0;
@@ -175,7 +176,8 @@ std::string TextInput::PlaceOf(const char* at) const {
   int64_t line = 1;
   char last = 0;
   for (uint64_t left = buffer_offset_ + (at - buffer_.data()); left > 0;) {
-    const size_t size = std::min<uint64_t>(left, InputOrThrow(stream->Read(block.data(), block.size())));
+    const size_t size =
+        std::min<uint64_t>(left, InputOrThrow(stream->Read(block.data(), block.size())));
     if (size == 0) break;
     for (const char c : std::string_view(block.data(), size)) {
       if (c == '\r' || (c == '\n' && last != '\r')) ++line;

@@ -170,7 +170,9 @@ void ValueFormat::Print(const Vector& values, int row, std::string& out) const {
 }
 
 std::optional<Type> ValueFormat::InferTimestamp(std::string_view text) const {
-  if (timestamp_ ? timestamp_->Parse(text) : StartsWithDate(text) ? ParseTimestamp(text) : std::nullopt) {
+  if (timestamp_             ? timestamp_->Parse(text)
+      : StartsWithDate(text) ? ParseTimestamp(text)
+                             : std::nullopt) {
     return TypeId::kTimestamp;
   }
   if (timestamp_ntz_ && timestamp_ntz_->Parse(text)) return TypeId::kTimestampNtz;

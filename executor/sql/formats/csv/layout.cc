@@ -174,7 +174,7 @@ class Sniffer {
     for (const std::string& cell : cells) {
       const std::string place = std::to_string(layout_.names.size());
       const bool is_named = has_header_ && !cell.empty() && cell != options_.Get("nullValue");
-      layout_.names.push_back(!is_named                                ? "_c" + place
+      layout_.names.push_back(!is_named                               ? "_c" + place
                               : uses[absl::AsciiStrToLower(cell)] > 1 ? cell + place
                                                                       : cell);
     }

@@ -12,7 +12,8 @@ DecimalMark MarkOfLocale(const Options& options) {
   constexpr std::string_view kLanguagesWithComma =
       " af az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk lt lv mk nb nl nn "
       "no pl pt ro ru sk sl sq sr sv tr uk uz vi ";
-  constexpr std::string_view kRegionsWithPoint = " de-ch de-li it-ch es-mx es-us es-pe es-gt es-do ";
+  constexpr std::string_view kRegionsWithPoint =
+      " de-ch de-li it-ch es-mx es-us es-pe es-gt es-do ";
   std::string locale = absl::AsciiStrToLower(options.Get("locale"));
   if (locale.empty()) return DecimalMark::kUnknown;
   std::ranges::replace(locale, '_', '-');
@@ -35,7 +36,8 @@ std::optional<std::string> PlainNumber(std::string_view text, DecimalMark mark) 
   if (whole_end < plain.size()) plain[whole_end] = '.';
   if (plain.find(group) < whole_end) {
     for (; whole_end > sign + kGroup && plain[whole_end - kGroup] == group; whole_end -= kGroup) {
-      if (!std::all_of(&plain[whole_end - kGroup + 1], &plain[whole_end], absl::ascii_isdigit)) break;
+      if (!std::all_of(&plain[whole_end - kGroup + 1], &plain[whole_end], absl::ascii_isdigit))
+        break;
       plain.erase(whole_end - kGroup, 1);
     }
     if (whole_end >= sign + kGroup || plain[sign] == '0' || plain.find(group) < whole_end) {
@@ -49,7 +51,8 @@ std::optional<std::string> PlainNumber(std::string_view text, DecimalMark mark) 
 DecimalMark MarkOfNumber(std::string_view text) {
   if (text.find_first_of(",.") == std::string_view::npos) return DecimalMark::kUnknown;
   const bool with_point = PlainNumber(text, DecimalMark::kPoint).has_value();
-  if (with_point == PlainNumber(text, DecimalMark::kComma).has_value()) return DecimalMark::kUnknown;
+  if (with_point == PlainNumber(text, DecimalMark::kComma).has_value())
+    return DecimalMark::kUnknown;
   return with_point ? DecimalMark::kPoint : DecimalMark::kComma;
 }
 

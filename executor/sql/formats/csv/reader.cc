@@ -96,8 +96,9 @@ class CsvReader {
     for (const std::string& name : rows_.layout().names) header.push_back({name});
     const std::vector<int>& columns = batcher_.data_columns();
     const bool has_header = spec_.options.Flag("header");
-    const bool has_all = std::ranges::all_of(
-        columns, [&](int column) { return FindField(header, spec_.stored[column].name).has_value(); });
+    const bool has_all = std::ranges::all_of(columns, [&](int column) {
+      return FindField(header, spec_.stored[column].name).has_value();
+    });
     const bool by_name = has_header && (!spec_.schema_is_declared ||
                                         (has_all && !spec_.options.Flag("enforceSchema")));
     if (has_header && !by_name && !header.empty() && !spec_.options.Flag("enforceSchema", true)) {
@@ -113,7 +114,9 @@ class CsvReader {
     }
   }
 
-  void Reject(const std::string& cause) { batcher_.Reject(rows_.input(), rows_.row().record(), cause); }
+  void Reject(const std::string& cause) {
+    batcher_.Reject(rows_.input(), rows_.row().record(), cause);
+  }
 
   void HandleWidth(size_t cells) {
     const bool is_default = batcher_.mode() == ParseMode::kDefault;
@@ -144,7 +147,8 @@ class CsvReader {
     const std::optional<std::string_view> text = rows_.TextOf(target.cell);
     if (!text) return target.builder.AppendNull();
     const Type& type = target.field.type;
-    if (type.is_numeric() ? ParseNumber(*text, target) : format_.Parse(*text, target.builder)) return;
+    if (type.is_numeric() ? ParseNumber(*text, target) : format_.Parse(*text, target.builder))
+      return;
     target.builder.AppendNull();
     if (TrimBlanks(*text).empty()) return;
     const bool reads_two_ways = type.is_numeric() && PlainNumber(*text, DecimalMark::kComma) &&

@@ -94,7 +94,8 @@ const char* CsvTokenizer::ReadQuoted(const char* start) {
   const char* const after = is_closed ? SkipBlanks(at + 1) : at;
   if (is_closed ? is_suspect && !EndsCell(after) : dialect_.quotes_span_lines) {
     fault_ =
-        "A quoted cell is not closed properly. If a backslash before a quote is plain text, set the "
+        "A quoted cell is not closed properly. If a backslash before a quote is plain text, set "
+        "the "
         "option `escape` to '\"'.";
   }
   // As in Spark, a cell such as `"big" box` stays as it is.

@@ -28,7 +28,10 @@ error_code AddNodes(ondemand::value value, std::string_view key, int depth,
   const size_t place = nodes.size();
   const std::string_view token = value.raw_json_token();
   const char first = token.empty() ? '\0' : token[0];
-  nodes.push_back({first == '{' ? Kind::kObject : first == '[' ? Kind::kArray : Kind::kString, 1, key});
+  nodes.push_back({first == '{'   ? Kind::kObject
+                   : first == '[' ? Kind::kArray
+                                  : Kind::kString,
+                   1, key});
   if (first == '"') return value.get_string().get(nodes.back().text);
   if (first == '{') {
     for (auto field : value.get_object()) {

@@ -93,7 +93,8 @@ class JsonInference {
         text.size() - 1 > Type::kMaxPrecision) {
       return TypeId::kDouble;
     }
-    return Type::Decimal(static_cast<int>(text.size() - 1), static_cast<int>(text.size() - 1 - point));
+    return Type::Decimal(static_cast<int>(text.size() - 1),
+                         static_cast<int>(text.size() - 1 - point));
   }
 
   const ValueFormat format_;
@@ -150,7 +151,8 @@ void MergeJsonFields(const Schema& more, Schema& fields) {
 Schema FinishJsonFields(const Schema& fields, const Options& options) {
   Schema finished;
   for (const Field& field : fields) {
-    if (std::optional<Type> type = Finish(field.type, options)) finished.push_back({field.name, *type});
+    if (std::optional<Type> type = Finish(field.type, options))
+      finished.push_back({field.name, *type});
   }
   return finished;
 }

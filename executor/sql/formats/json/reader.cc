@@ -41,7 +41,8 @@ class JsonConverter {
 
   void AppendFields(const JsonNode* object, Target& target) {
     if (object != nullptr) {
-      for (const JsonNode* node = object->first_child(); node != object->next(); node = node->next()) {
+      for (const JsonNode* node = object->first_child(); node != object->next();
+           node = node->next()) {
         const auto place = target.places.find(node->key);
         if (place != target.places.end()) target.children[place->second].value = node;
       }
@@ -121,13 +122,15 @@ class JsonConverter {
 void ReadJson(const ScanSpec& spec, const FilePiece& piece, RecordBatcher& batcher) {
   Target row;
   for (const int column : batcher.data_columns()) {
-    if (VectorBuilder* builder = batcher.builder(column)) row.AddChild(spec.stored[column], *builder);
+    if (VectorBuilder* builder = batcher.builder(column))
+      row.AddChild(spec.stored[column], *builder);
   }
   JsonConverter converter(spec.options);
   JsonRecords records(spec.options, spec.files[piece.file].info, piece.begin, piece.end);
   while (records.Next()) {
     converter.AppendFields(records.object(), row);
-    const std::string cause = records.object() == nullptr ? records.error() : converter.TakeMisfit();
+    const std::string cause =
+        records.object() == nullptr ? records.error() : converter.TakeMisfit();
     if (!cause.empty()) batcher.Reject(records.input(), records.text(), cause);
     batcher.EndRow(records.text());
   }

@@ -99,7 +99,8 @@ bool JsonRecords::NextOfStream() {
     text_ = length > 0 ? rest.substr(0, length) : rest;
     input_.Consume(text_.size());
     Accept(parser_.Parse(text_));
-    if (length == 0 && std::exchange(is_in_array_, false)) fault_ = "The file ends inside an array.";
+    if (length == 0 && std::exchange(is_in_array_, false))
+      fault_ = "The file ends inside an array.";
     return true;
   }
 }

@@ -47,7 +47,8 @@ Type StoredType(const Type& type) {
   if (type.is(TypeId::kDayTimeInterval)) return TypeId::kLong;
   if (!type.is_nested()) return type;
   Schema children;
-  for (const Field& child : type.children()) children.push_back({child.name, StoredType(child.type)});
+  for (const Field& child : type.children())
+    children.push_back({child.name, StoredType(child.type)});
   if (type.is(TypeId::kStruct)) return Type::Struct(std::move(children));
   return type.is(TypeId::kMap) ? Type::Map(children[0].type, children[1].type)
                                : Type::Array(children[0].type);
@@ -90,6 +91,9 @@ class ParquetWriter : public FormatWriter {
         ->enable_store_decimal_as_integer()
         ->enable_page_checksum();
     if (!options.Flag("parquet.enable.dictionary", true)) properties.disable_dictionary();
+    if (options.Get("parquet.writer.version").ends_with('2')) {
+      properties.data_page_version(parquet::ParquetDataPageVersion::V2);
+    }
     if (const int64_t bytes = options.Number("parquet.page.size", 0); bytes > 0) {
       properties.data_pagesize(bytes);
     }
