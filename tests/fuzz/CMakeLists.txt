@@ -1,6 +1,12 @@
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cc)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL target.cc ${targets})
 target_link_libraries(fuzz_targets PUBLIC minispark_tests minispark_driver PkgConfig::lz4)
+if(MINISPARK_SQL)
+  file(GLOB sql_targets CONFIGURE_DEPENDS targets/sql/*.cc)
+  list(APPEND targets ${sql_targets})
+  target_sources(fuzz_targets PRIVATE ${sql_targets})
+  target_link_libraries(fuzz_targets PUBLIC minispark_sql_driver)
+endif()
 
 target_sources(unit_tests PRIVATE findings_test.cc mutation_test.cc)
 target_link_libraries(unit_tests PRIVATE fuzz_targets)
@@ -21,6 +27,12 @@ if(MINISPARK_FUZZ)
   set_property(SOURCE ${decoders} ${PROJECT_BINARY_DIR}/generated/proto/events.pb.cc
                TARGET_DIRECTORY minispark_proto minispark_common minispark_executor minispark_driver
                APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  if(MINISPARK_SQL)
+    set(formats ${PROJECT_SOURCE_DIR}/executor/sql/formats)
+    file(GLOB readers ${formats}/csv/*.cc ${formats}/json/*.cc ${formats}/text_input.cc)
+    set_property(SOURCE ${readers} TARGET_DIRECTORY minispark_sql_executor
+                 APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  endif()
 
   add_executable(fuzzer)
   target_link_libraries(fuzzer PRIVATE fuzz_entry fuzz_targets)
