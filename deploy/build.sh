@@ -14,6 +14,7 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
   nlohmann-json3-dev
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
+[[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages bison
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0
 
 # Checkouts in different folders share ccache's entries.

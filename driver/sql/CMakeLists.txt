@@ -3,6 +3,14 @@ target_link_libraries(minispark_sql_driver PUBLIC minispark_sql_executor minispa
 # Planning is a small part of a query's time, and a large part of the build's.
 target_compile_options(minispark_sql_driver PRIVATE $<$<CONFIG:Release>:-O1>)
 
+find_package(BISON 3.8 REQUIRED)
+set(grammar ${PROJECT_BINARY_DIR}/generated/driver/sql/parser/grammar)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/driver/sql/parser)
+# Without line directives, checkouts in different folders share ccache's entries.
+bison_target(grammar parser/grammar.yy ${grammar}.cc DEFINES_FILE ${grammar}.h
+             COMPILE_FLAGS --no-lines)
+target_sources(minispark_sql_driver PRIVATE ${BISON_grammar_OUTPUTS})
+
 # What a job links to use SQL and DataFrames.
 add_library(minispark_sql INTERFACE)
 add_library(minispark::sql ALIAS minispark_sql)

@@ -24,10 +24,15 @@ inline constexpr int kMaxDepth = 2500;
 struct Position {
   // "(line 2, pos 7)", and then that line with a caret under the place. Empty without text.
   std::string ToString() const;
+  // Throws a SqlError that ends with that.
+  [[noreturn]] void Fail(const std::string& condition, const std::string& message) const;
 
   std::shared_ptr<const std::string> text;
   size_t offset = 0;
 };
+
+// Gives `depth`, or throws if it is above kMaxDepth.
+int CheckDepth(int depth, const Position& position);
 
 struct Expr;
 struct Relation;
@@ -79,7 +84,8 @@ struct Expr {
     kStar,
     // Any function, in lower case. Operators go by the names that resolve.h lists, but "case" may
     // lack its last result. Also "struct", "grouping", "grouping_id", the generators, and
-    // "case_of" (a value, pairs of match and result, and perhaps the result otherwise).
+    // "case_of" (a value, pairs of match and result, and perhaps the result otherwise). Sort
+    // keys at the end of `args` are those of WITHIN GROUP.
     kCall,
     // `args[0]` to `type`. `name` is "cast" or "try_cast".
     kCast,

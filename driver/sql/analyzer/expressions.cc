@@ -1,0 +1,304 @@
+#include <algorithm>
+
+#include "common/columnar/sql_error.h"
+#include "driver/sql/analyzer/selection.h"
+#include "driver/sql/parser/spelling.h"
+#include "executor/sql/evaluator.h"
+
+namespace minispark::sql {
+namespace {
+
+using Kind = ast::Expr::Kind;
+
+[[noreturn]] void FailMisplaced(const ast::Expr& expr, const Context& context) {
+  const std::string here = std::string(" cannot stand here, in ") + context.place + ".";
+  if (expr.kind == Kind::kStar)
+    expr.position.Fail("INVALID_USAGE_OF_STAR_OR_REGEX", "A star" + here);
+  if (expr.kind == Kind::kLambda)
+    expr.position.Fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda" + here);
+  if (expr.kind == Kind::kSortKey)
+    expr.position.Fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "A sort order" + here);
+  expr.position.Fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                     expr.name + " must be a whole item of a SELECT list, or a LATERAL VIEW.");
+}
+
+// Throws unless a scalar function can take the call.
+void CheckScalar(const ast::Expr& call, bool is_known) {
+  if (!is_known) {
+    ast::Names known;
+    for (const std::string& name : FunctionNames()) known.push_back(QuotedName({name}));
+    const std::string wrong = QuotedName({call.name});
+    call.position.Fail("UNRESOLVED_ROUTINE",
+                       "There is no function " + wrong + "." + Suggestion(wrong, known));
+  }
+  if (call.window != nullptr)
+    call.position.Fail("UNSUPPORTED_EXPR_FOR_WINDOW",
+                       call.name + " is no window or aggregate function.");
+  if (call.distinct || call.filter != nullptr || call.ignore_nulls) {
+    call.position.Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                       call.name + " takes no DISTINCT, FILTER or IGNORE NULLS.");
+  }
+}
+
+// Those that the parser and the DataFrame API make, but that need not be among FunctionNames().
+bool IsOperator(const std::string& name) {
+  return IsAmong(
+      name,
+      "+ - * / % div negative || & | ^ ~ != = <=> < <= > >= and or not isnull isnotnull in "
+      "like ilike rlike between case case_of struct get_field get_item");
+}
+
+}  // namespace
+
+void At(const ast::Position& position, const std::function<void()>& resolve) {
+  try {
+    resolve();
+  } catch (const SqlError& error) {
+    const std::string condition = error.condition();
+    position.Fail(condition, std::string(error.what()).substr(condition.size() + 3));
+  }
+}
+
+ExprPtr TextLiteral(std::string text) {
+  return MakeLiteral(TypeId::kString, Value::Bytes(std::move(text)));
+}
+
+ExprPtr IntegerLiteral(TypeId type, int64_t number) {
+  return MakeLiteral(type, Value::Integer(number));
+}
+
+bool HasMap(const Type& type) {
+  return type.is(TypeId::kMap) || std::ranges::any_of(type.children(), HasMap, &Field::type);
+}
+
+void CheckOrdered(const Type& type, const ast::Position& at) {
+  if (HasMap(type))
+    at.Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", Quoted(type) + " has no order.");
+}
+
+std::string Quoted(const Type& type) { return "\"" + Upper(type.ToString()) + "\""; }
+
+ExprPtr Resolver::Call(const std::string& name, Exprs args, const ast::Position& at) const {
+  ExprPtr call;
+  At(at, [&] { call = ResolveCall(name, std::move(args), config_); });
+  return call;
+}
+
+ExprPtr Resolver::Cast(const ExprPtr& expr, const Type& type) const {
+  return ResolveCast(expr, type, config_);
+}
+
+std::optional<Type> Resolver::CommonTypeWithoutText(const Type& a, const Type& b) const {
+  const bool has_null = a.is(TypeId::kNull) || b.is(TypeId::kNull);
+  if (!has_null && a.is(TypeId::kString) != b.is(TypeId::kString)) return std::nullopt;
+  return CommonType(a, b, config_);
+}
+
+ExprPtr Resolver::Resolve(const ast::Expr& expr, const Context& context) {
+  switch (expr.kind) {
+    case Kind::kLiteral:
+    case Kind::kTypedText:
+      return Convert(expr, nullptr);
+    case Kind::kColumn:
+      return Column(expr, context).expr;
+    case Kind::kCast:
+      return Convert(expr, Resolve(*expr.args[0], context));
+    case Kind::kAlias:
+      return Resolve(*expr.args[0], context);
+    case Kind::kSubquery:
+      return Subquery(expr, context);
+    case Kind::kCall:
+      return ResolveFunction(expr, context);
+    default:
+      FailMisplaced(expr, context);
+  }
+}
+
+ExprPtr Resolver::Convert(const ast::Expr& expr, const ExprPtr& value) const {
+  if (expr.kind == Kind::kLiteral) return MakeLiteral(expr.type, expr.value);
+  if (expr.kind == Kind::kTypedText) {
+    const std::string& text = expr.value.bytes();
+    Value parsed =
+        EvaluateConstant(ResolveCast(TextLiteral(text), expr.type, config_, CastMode::kTry));
+    if (parsed.is_null())
+      expr.position.Fail("INVALID_TYPED_LITERAL",
+                         "'" + text + "' is no " + Quoted(expr.type) + ".");
+    return MakeLiteral(expr.type, std::move(parsed));
+  }
+  ExprPtr cast;
+  const CastMode mode = expr.name == "try_cast" ? CastMode::kTry : CastMode::kExplicit;
+  At(expr.position, [&] { cast = ResolveCast(value, expr.type, config_, mode); });
+  return cast;
+}
+
+Items Resolver::ResolveItems(const ast::Exprs& exprs, const Context& context) {
+  Items items;
+  for (const ast::ExprPtr& expr : exprs) {
+    if (expr->kind == Kind::kStar) {
+      std::ranges::move(Star(*expr, context), std::back_inserter(items));
+    } else if (expr->kind == Kind::kColumn) {
+      items.push_back(Column(*expr, context));
+    } else {
+      if (expr->kind == Kind::kAlias && expr->parts.size() != 1)
+        expr->position.Fail("MULTI_ALIAS_WITHOUT_GENERATOR",
+                            "Only a generator can have several aliases.");
+      ExprPtr resolved = Resolve(*expr, context);
+      items.push_back({std::move(resolved), ColumnName(*expr, spellings_)});
+    }
+  }
+  return items;
+}
+
+ExprPtr Resolver::Condition(const ast::Expr& expr, const Context& context) {
+  const ExprPtr condition = Resolve(expr, context);
+  if (!condition->type.is(TypeId::kBoolean) && !condition->type.is(TypeId::kNull)) {
+    const bool is_join = std::string_view(context.place).ends_with("join condition");
+    expr.position.Fail(
+        is_join ? "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE" : "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
+        "The condition is " + Quoted(condition->type) + ", not \"BOOLEAN\".");
+  }
+  return Cast(condition, TypeId::kBoolean);
+}
+
+ExprPtr Resolver::ResolveFunction(const ast::Expr& call, const Context& context) {
+  if (IsGenerator(call.name)) FailMisplaced(call, context);
+  if (call.name == "grouping" || call.name == "grouping_id") return Grouping(call, context);
+  if (!call.args.empty() && call.args.back()->kind == Kind::kSortKey)
+    return OrderedAggregate(call, context);
+  const auto kind = IsOperator(call.name) ? FunctionKind::kScalar : FindFunction(call.name);
+  if (kind.value_or(FunctionKind::kScalar) != FunctionKind::kScalar)
+    return call.window || kind == FunctionKind::kWindow ? Window(call, context)
+                                                        : Aggregate(call, context);
+  CheckScalar(call, kind.has_value());
+  if (call.name == "struct") return StructOf(call.args, context);
+  return ScalarCall(call, Arguments(call, context));
+}
+
+Exprs Resolver::Arguments(const ast::Expr& call, const Context& context) {
+  Exprs args;
+  for (const ast::ExprPtr& arg : call.args) {
+    if (arg->kind == Kind::kStar && !IsOperator(call.name)) {
+      for (const Item& item : Star(*arg, context)) args.push_back(item.expr);
+    } else {
+      args.push_back(arg->kind == Kind::kLambda ? Lambda(*arg, call, args, context)
+                                                : Resolve(*arg, context));
+    }
+  }
+  return args;
+}
+
+ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
+  std::string name = call.name;
+  if (args.size() == 1 && name == "-") name = "negative";
+  if (args.size() == 1 && name == "+") name = "positive";
+  if (name == "case_of" && !args.empty()) {
+    name = "case";
+    for (size_t i = 1; i + 1 < args.size(); i += 2)
+      args[i] = Call("=", {args[0], args[i]}, call.position);
+    args.erase(args.begin());
+  }
+  if (name == "case" && args.size() % 2 == 0) args.push_back(MakeLiteral(TypeId::kNull, {}));
+  if ((name == "+" || name == "-") && args.size() == 2 && args[0]->type.is(TypeId::kDate) &&
+      args[1]->type.is_integral()) {
+    spellings_[&call] = (name == "+" ? "date_add(" : "date_sub(") +
+                        Spell(*call.args[0], spellings_) + ", " + Spell(*call.args[1], spellings_) +
+                        ")";
+  } else {
+    spellings_.erase(&call);
+  }
+  return Call(name, std::move(args), call.position);
+}
+
+ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
+  Items items;
+  for (const ast::ExprPtr& field : fields) {
+    if (field->kind == Kind::kStar) {
+      std::ranges::move(Star(*field, context), std::back_inserter(items));
+    } else {
+      items.push_back({Resolve(*field, context),
+                       OwnName(*field).value_or("col" + std::to_string(items.size() + 1))});
+    }
+  }
+  return Struct(items);
+}
+
+ExprPtr Resolver::Struct(const Items& fields) const {
+  Exprs args;
+  for (const Item& field : fields) args.insert(args.end(), {TextLiteral(field.name), field.expr});
+  return Call("named_struct", std::move(args));
+}
+
+ExprPtr Resolver::Lambda(const ast::Expr& lambda, const ast::Expr& call, const Exprs& before,
+                         const Context& context) {
+  std::vector<Type> types;
+  At(lambda.position,
+     [&] { types = LambdaParameterTypes(call.name, before, before.size(), lambda.parts.size()); });
+  if (types.size() != lambda.parts.size()) {
+    lambda.position.Fail(
+        "INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH",
+        call.name + " passes " + std::to_string(types.size()) + " values to this lambda.");
+  }
+  const auto resolved =
+      std::make_shared<Expr>(Expr{.kind = Expr::Kind::kLambda, .args = {nullptr}});
+  Context inner = context;
+  for (size_t i = 0; i < types.size(); ++i) {
+    resolved->args.push_back(
+        inner.variables.emplace_back(std::make_shared<Expr>(Expr{.kind = Expr::Kind::kVariable,
+                                                                 .type = types[i],
+                                                                 .id = NewColumnId(),
+                                                                 .name = lambda.parts[i]})));
+  }
+  const ExprPtr& body = resolved->args[0] = Resolve(*lambda.args[0], inner);
+  resolved->type = body->type;
+  resolved->nullable = body->nullable;
+  return resolved;
+}
+
+ExprPtr Resolver::Subquery(const ast::Expr& expr, const Context& context) {
+  Exprs values;
+  for (const ast::ExprPtr& arg : expr.args) values.push_back(Resolve(*arg, context));
+  return FinishSubquery(expr, Nested(*expr.query, context).Result(), std::move(values));
+}
+
+ExprPtr Resolver::FinishSubquery(const ast::Expr& expr, PlanPtr plan, Exprs values) const {
+  Expr subquery{.kind = Expr::Kind::kSubquery,
+                .type = TypeId::kBoolean,
+                .nullable = false,
+                .name = expr.name};
+  const std::string columns =
+      "The subquery gives " + std::to_string(plan->output.size()) + " columns, not ";
+  if (expr.name == "scalar") {
+    if (plan->output.size() != 1) {
+      expr.position.Fail(
+          "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
+          columns + "1.");
+    }
+    subquery.type = plan->output[0].type;
+    subquery.nullable = true;
+  } else if (expr.name == "in") {
+    if (plan->output.size() != values.size()) {
+      expr.position.Fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH",
+                         columns + std::to_string(values.size()) + ".");
+    }
+    Exprs candidates = ExprsOf(plan->output);
+    bool casts = false;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const auto type = CommonType(values[i]->type, candidates[i]->type, config_);
+      if (!type) {
+        expr.position.Fail("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
+                           Quoted(values[i]->type) + " cannot be compared with " +
+                               Quoted(candidates[i]->type) + ".");
+      }
+      casts |= *type != candidates[i]->type;
+      values[i] = Cast(values[i], *type);
+      candidates[i] = Cast(candidates[i], *type);
+      subquery.nullable |= values[i]->nullable || candidates[i]->nullable;
+    }
+    if (casts) plan = Project(plan, std::move(candidates));
+  }
+  subquery.args = std::move(values);
+  subquery.plan = std::move(plan);
+  return std::make_shared<Expr>(std::move(subquery));
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,239 @@
+// The analyzer's inside. Resolver's methods are in the files that its comments name.
+#pragma once
+
+#include <span>
+
+#include "driver/sql/analyzer/column_names.h"
+#include "driver/sql/analyzer/scope.h"
+#include "executor/sql/functions/resolve.h"
+
+namespace minispark::sql {
+
+class Selection;
+
+// Where an expression stands.
+struct Context {
+  // When a name may mean one of the selection's items.
+  enum class Aliases { kNever, kAfterColumns, kAfterGroupKeys, kFirst };
+
+  const Scope* scope = nullptr;
+  // For errors: "a WHERE clause".
+  const char* place = "";
+  // That of the query around this one.
+  const Context* outer = nullptr;
+  // Whether names may also come from the scope's `below`.
+  bool looks_below = false;
+
+  // Takes the aggregates and window functions that the two flags allow.
+  Selection* selection = nullptr;
+  bool allows_aggregates = false;
+  bool allows_windows = false;
+  Aliases aliases = Aliases::kNever;
+  bool in_aggregate = false;
+  // In a pivot: the rows that aggregates are to see.
+  ExprPtr aggregate_filter;
+
+  // The parameters of the lambdas around it, the innermost last.
+  Exprs variables;
+};
+
+// An expression as a column of a result.
+struct Item {
+  static Item Of(const ScopeColumn& column) {
+    return {column.attribute.AsExpr(), column.attribute.name, column.qualifier, column.identity};
+  }
+
+  ExprPtr expr;
+  std::string name;
+  ast::Name qualifier;
+  int identity = NewColumnId();
+};
+using Items = std::vector<Item>;
+
+// A node::Generate, and the columns that it adds.
+struct Generator {
+  node::Generate node;
+  Attributes output;
+};
+
+// Analyzes one query.
+class Resolver {
+ public:
+  // Without a `source`, no table is found.
+  Resolver(RelationSource* source, const Config& config);
+
+  // analyzer.cc
+  AnalyzedPtr Analyze(const ast::Relation& relation);
+  ExprPtr Constant(const ast::ExprPtr& expr, const char* place);
+
+ private:
+  struct Cte {
+    std::string name;
+    Scope scope;
+    bool is_correlated = false;
+    // A projection, until a second use makes it a node::Shared.
+    std::shared_ptr<Plan> first_use;
+    int shared_id = NewColumnId();
+  };
+
+  // What a view does not see of the query that uses it.
+  struct Surroundings {
+    const Context* outer = nullptr;
+    std::vector<Cte> ctes;
+    // The names of relations, each with its join hint.
+    ast::Options hints;
+  };
+
+  // analyzer.cc: relations with no input or one.
+  Scope Relation(const ast::Relation& relation);
+  Scope Input(const ast::Relation& relation) { return Relation(*relation.inputs.at(0)); }
+  // As `Relation`, for a query that may use the columns of `outer`.
+  Scope Nested(const ast::Relation& relation, const Context& outer);
+  Context ContextOf(const Scope& scope, const char* place) const;
+  void ApplyHints(const std::string& name, Scope& scope) const;
+  Scope SelectInput(const ast::Relation& select);
+  Scope UseCte(Cte& cte);
+  Scope Step(const ast::rel::Named& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Function& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Values& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Scan& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Resolved& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Alias& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::With& node, const ast::Relation& relation);
+  void Rename(const ast::rel::Alias& alias, const ast::Position& at, Scope& scope) const;
+
+  // steps.cc: what keeps the rows or the columns of its input.
+  Scope Step(const ast::rel::Filter& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Sort& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Limit& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Hint& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Repartition& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Rename& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Drop& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Deduplicate& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Sample& node, const ast::Relation& relation);
+  Scope Repartition(const ast::rel::Repartition& node, Scope scope);
+
+  // select.cc
+  Scope Step(const ast::rel::Select& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::WithColumns& node, const ast::Relation& relation);
+  // `sort` may be null. `looks_below` is for its keys.
+  Scope Select(const ast::rel::Select& node, Scope input, const ast::rel::Sort* sort,
+               bool looks_below = false);
+  void AddItem(const ast::ExprPtr& item, const Context& context);
+  void GroupBy(const ast::rel::Select& node, Context context);
+  std::vector<SortKey> SortKeys(const ast::rel::Sort& sort, const Context& context);
+
+  // joins.cc
+  Scope Step(const ast::rel::Join& node, const ast::Relation& relation);
+  static bool IsJoinHint(std::string_view name);
+  Scope Join(const ast::rel::Join& node, const Scope& left, const Scope& right,
+             const ast::Position& at);
+  Scope JoinUsing(node::Join join, const ast::Names& names, const Scope& left, const Scope& right,
+                  const ast::Position& at);
+  Scope LateralJoin(const ast::rel::Join& node, Scope left, const ast::Relation& right);
+
+  // set_operations.cc
+  Scope Step(const ast::rel::SetOperation& node, const ast::Relation& relation);
+  // The names of both, at every level. Types are those of the first that has the name.
+  Schema MergeByName(Schema merged, const Schema& other, bool allows_missing) const;
+  // In the order of `schema`, with NULL for what is missing.
+  Items Arrange(const Items& items, const Schema& schema) const;
+  // The columns of each input, so that they match by place.
+  std::vector<Items> Align(const ast::rel::SetOperation& node,
+                           const std::vector<Scope>& inputs) const;
+  Scope Combine(const ast::rel::SetOperation& node, const std::vector<Scope>& inputs,
+                const ast::Relation& relation);
+
+  // reshape.cc
+  Scope Step(const ast::rel::LateralView& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Pivot& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Unpivot& node, const ast::Relation& relation);
+  static bool IsGenerator(std::string_view name);
+  // `names` may be none.
+  Generator Generate(const ast::Expr& call, const ast::Names& names, bool outer,
+                     const Context& context);
+  // The array of structs that `stack` or `json_tuple` inlines.
+  ExprPtr GeneratedRows(const ast::Expr& call, const Exprs& args) const;
+  Scope Pivot(const ast::rel::Pivot& node, Scope input);
+  Scope Unpivot(const ast::rel::Unpivot& node, const Scope& input, const ast::Position& at);
+  Scope LateralView(const ast::rel::LateralView& view, Scope input);
+
+  // names.cc
+  bool SameName(std::string_view a, std::string_view b) const;
+  // Whether `qualifier` ends with `parts`.
+  bool IsQualifiedBy(const ast::Name& qualifier, std::span<const std::string> parts) const;
+  // The column that `name` starts with, or null. `length` is how many of its parts that took.
+  const ScopeColumn* Match(const Scope& scope, const ast::Expr& name, size_t& length) const;
+  const ScopeColumn* MatchInSource(const Scope& scope, const ast::Expr& name, size_t& length) const;
+  const ScopeColumn* Trace(const Scope& scope, const ast::Expr& name, int identity) const;
+  std::optional<Item> FindAlias(const ast::Expr& name, const Context& context) const;
+  std::optional<Item> FindStart(const ast::Expr& name, const Context& context,
+                                size_t& length) const;
+  std::optional<Item> FindColumn(const ast::Expr& name, const Context& context);
+  Item Column(const ast::Expr& name, const Context& context);
+  [[noreturn]] static void FailUnknownColumn(const ast::Expr& name, const Context& context);
+  Items Star(const ast::Expr& star, const Context& context);
+  Items FieldsOf(const Item& item) const;
+  Items Without(Items items, const std::vector<ast::Name>& paths, const ast::Position& at) const;
+
+  // expressions.cc
+  ExprPtr Resolve(const ast::Expr& expr, const Context& context);
+  // These name the expressions, and expand stars.
+  Items ResolveItems(const ast::Exprs& exprs, const Context& context);
+  ExprPtr Condition(const ast::Expr& expr, const Context& context);
+  Exprs Arguments(const ast::Expr& call, const Context& context);
+  ExprPtr Lambda(const ast::Expr& lambda, const ast::Expr& call, const Exprs& before,
+                 const Context& context);
+  ExprPtr Subquery(const ast::Expr& expr, const Context& context);
+  ExprPtr FinishSubquery(const ast::Expr& expr, PlanPtr plan, Exprs values) const;
+  ExprPtr ScalarCall(const ast::Expr& call, Exprs args);
+  ExprPtr StructOf(const ast::Exprs& fields, const Context& context);
+  ExprPtr Struct(const Items& fields) const;
+  ExprPtr Convert(const ast::Expr& expr, const ExprPtr& value) const;
+  ExprPtr Call(const std::string& name, Exprs args, const ast::Position& at = {}) const;
+  ExprPtr Cast(const ExprPtr& expr, const Type& type) const;
+  // Unlike in a union, text does not become a number.
+  std::optional<Type> CommonTypeWithoutText(const Type& a, const Type& b) const;
+  ExprPtr ResolveFunction(const ast::Expr& call, const Context& context);
+
+  // aggregates.cc
+  ExprPtr Aggregate(const ast::Expr& call, const Context& context);
+  ExprPtr OrderedAggregate(const ast::Expr& call, const Context& context);
+  AggregateCall AggregateParts(const ast::Expr& call, const Context& context);
+  ExprPtr Grouping(const ast::Expr& call, const Context& context);
+  const ast::Window& WindowOf(const ast::Expr& call, const Context& context) const;
+  ExprPtr Window(const ast::Expr& call, const Context& context);
+  SortKey ResolveSortKey(const ast::Expr& key, const Context& context);
+  WindowFrame::Bound FrameBound(const ast::Frame::Bound& bound, bool is_range,
+                                const std::vector<SortKey>& order);
+
+  RelationSource* source_;
+  const Config& config_;
+  bool case_sensitive_;
+  Surroundings around_;
+  // Those whose queries are being analyzed.
+  std::vector<ast::Name> open_views_;
+  // Of the DataFrames that were used so far.
+  Lineage lineage_;
+  int open_ctes_ = 0;
+  // How many relations are being analyzed, and the depth of the deepest input of the innermost.
+  int open_levels_ = 0;
+  int deepest_input_ = 0;
+  Spellings spellings_;
+  // Nodes that the analyzer made, which must last as long as their addresses are in `spellings_`.
+  ast::Exprs rewritten_;
+};
+
+// Runs `resolve`, and adds the position to a SqlError that it throws.
+void At(const ast::Position& position, const std::function<void()>& resolve);
+
+ExprPtr TextLiteral(std::string text);
+ExprPtr IntegerLiteral(TypeId type, int64_t number);
+// Throws for a type that has a map in it.
+void CheckOrdered(const Type& type, const ast::Position& at);
+bool HasMap(const Type& type);
+// "INT", with its quotes.
+std::string Quoted(const Type& type);
+
+}  // namespace minispark::sql

@@ -1,0 +1,165 @@
+#include <algorithm>
+
+#include "driver/sql/analyzer/resolver.h"
+#include "driver/sql/parser/spelling.h"
+
+namespace minispark::sql {
+
+Scope Resolver::Step(const ast::rel::Filter& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  Context context = ContextOf(scope, "a WHERE clause");
+  context.looks_below = true;
+  const ExprPtr condition = Condition(*node.condition, context);
+  scope.Provide(*condition);
+  scope.plan = MakePlan(node::Filter{condition}, scope.plan);
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Sort& node, const ast::Relation& relation) {
+  const ast::Relation& input = *relation.inputs.at(0);
+  if (const auto* select = input.As<ast::rel::Select>())
+    return Select(*select, SelectInput(input), &node);
+  static const ast::rel::Select kEverything{{ast::Make({.kind = ast::Expr::Kind::kStar})}};
+  return Select(kEverything, Relation(input), &node, /*looks_below=*/true);
+}
+
+Scope Resolver::Step(const ast::rel::Limit& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  const auto count = [&](const ast::ExprPtr& expr) {
+    const ExprPtr literal = Constant(expr, "a LIMIT or an OFFSET");
+    const auto fail = [&](const std::string& problem) {
+      expr->position.Fail("INVALID_LIMIT_LIKE_EXPRESSION." + problem,
+                          "A LIMIT or an OFFSET must be an integer that is at least 0.");
+    };
+    if (!literal->type.is_integral()) fail("DATA_TYPE");
+    if (literal->value.is_null()) fail("IS_NULL");
+    if (literal->value.integer() < 0) fail("IS_NEGATIVE");
+    // Their sum must not overflow, and no table has so many rows.
+    return static_cast<int64_t>(std::min<Int128>(literal->value.integer(), INT64_MAX / 4));
+  };
+  node::Limit limit;
+  if (node.rows != nullptr) limit.rows = count(node.rows);
+  if (node.offset != nullptr) limit.offset = count(node.offset);
+  scope.plan = MakePlan(limit, scope.plan);
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Hint& node, const ast::Relation& relation) {
+  const std::string name = Lower(node.name);
+  if (IsAmong(name, "coalesce repartition repartition_by_range rebalance")) {
+    ast::rel::Repartition repartition{.shuffles = name != "coalesce"};
+    for (const ast::ExprPtr& arg : node.args) {
+      if (arg->kind != ast::Expr::Kind::kLiteral) {
+        repartition.keys.push_back(arg);
+      } else if (arg->type.is_integral()) {
+        repartition.partitions =
+            static_cast<int>(std::clamp<Int128>(arg->value.integer(), 0, INT32_MAX));
+      } else {
+        repartition.keys.push_back(ast::Column({arg->value.bytes()}, arg->position));
+      }
+    }
+    if (!repartition.shuffles && (!repartition.partitions || !repartition.keys.empty()))
+      relation.position.Fail("INVALID_PARAMETER_VALUE", "COALESCE takes a number of partitions.");
+    return Repartition(repartition, Input(relation));
+  }
+  if (!IsJoinHint(name)) return Input(relation);
+  const size_t outer_count = around_.hints.size();
+  for (const ast::ExprPtr& arg : node.args)
+    around_.hints.emplace_back(OwnName(*arg).value_or(arg->value.bytes()), name);
+  Scope scope = Input(relation);
+  around_.hints.resize(outer_count);
+  if (node.args.empty()) scope.hint = name;
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Repartition& node, const ast::Relation& relation) {
+  return Repartition(node, Input(relation));
+}
+
+Scope Resolver::Repartition(const ast::rel::Repartition& node, Scope scope) {
+  if (node.partitions.value_or(1) < 1)
+    ast::Position().Fail("INVALID_PARAMETER_VALUE", "The number of partitions must be positive.");
+  Context context = ContextOf(scope, "a partitioning key");
+  context.looks_below = true;
+  Exprs keys;
+  for (const ast::ExprPtr& key : node.keys) keys.push_back(ResolveSortKey(*key, context).expr);
+  for (const ExprPtr& key : keys) scope.Provide(*key);
+  scope.plan = MakePlan(node::Repartition{keys, node.partitions, node.shuffles}, scope.plan);
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Rename& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  scope.below = std::make_shared<Scope>(scope);
+  for (const auto& [old_name, new_name] : node.names) {
+    for (ScopeColumn& column : scope.columns) {
+      if (column.hidden || !SameName(column.attribute.name, old_name)) continue;
+      column = ScopeColumn::Of(column.attribute);
+      column.attribute.name = new_name;
+    }
+  }
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Drop& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  std::vector<int> identities;
+  for (const ast::ExprPtr& expr : node.columns) {
+    if (expr->kind != ast::Expr::Kind::kColumn) continue;
+    if (const auto item = FindColumn(*expr, {.scope = &scope}))
+      identities.push_back(item->identity);
+  }
+  scope.below = std::make_shared<Scope>(scope);
+  std::erase_if(scope.columns, [&](const ScopeColumn& column) {
+    const auto is_its_name = [&](const std::string& name) {
+      return SameName(name, column.attribute.name);
+    };
+    return std::ranges::count(identities, column.identity) > 0 ||
+           std::ranges::any_of(node.names, is_its_name);
+  });
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Deduplicate& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  scope.columns = scope.Visible();
+  scope.below = nullptr;
+  std::vector<bool> is_key(scope.columns.size(), node.columns.empty());
+  for (const std::string& name : node.columns) {
+    bool found = false;
+    for (size_t i = 0; i < is_key.size(); ++i) {
+      if (SameName(scope.columns[i].attribute.name, name)) is_key[i] = found = true;
+    }
+    if (!found) FailUnknownColumn(*ast::Column({name}), {.scope = &scope});
+  }
+  node::Aggregate aggregate;
+  Attributes output;
+  Attributes firsts;
+  for (size_t i = 0; i < is_key.size(); ++i) {
+    Attribute& attribute = scope.columns[i].attribute;
+    if (is_key[i]) {
+      if (FindAttribute(output, attribute.id) != nullptr) continue;
+      aggregate.keys.push_back(attribute.AsExpr());
+      output.push_back(attribute);
+    } else {
+      aggregate.calls.push_back(ResolveAggregate("first", {attribute.AsExpr()}, config_));
+      attribute.id = NewColumnId();
+      firsts.push_back(attribute);
+    }
+  }
+  output.insert(output.end(), firsts.begin(), firsts.end());
+  scope.plan = output.empty() ? Distinct(scope.Result())
+                              : MakePlan(std::move(aggregate), {scope.plan}, std::move(output));
+  return scope;
+}
+
+Scope Resolver::Step(const ast::rel::Sample& node, const ast::Relation& relation) {
+  Scope scope = Input(relation);
+  const ExprPtr chance =
+      Call("rand", node.seed ? Exprs{IntegerLiteral(TypeId::kLong, *node.seed)} : Exprs{});
+  const ExprPtr fraction = MakeLiteral(TypeId::kDouble, Value::Real(node.fraction));
+  scope.plan = MakePlan(node::Filter{Call("<", {chance, fraction})}, scope.plan);
+  return scope;
+}
+
+}  // namespace minispark::sql
