@@ -54,8 +54,12 @@ Coordinator::Coordinator(Backend& backend, const Config& config, EventLogWriter&
 void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<JobOutcome> done) {
   if (abort_reason_) return done.set_value({.error = abort_reason_});
   proto::Event event;
-  event.mutable_job_started()->set_job(job.id);
-  event.mutable_job_started()->set_name(job.name);
+  proto::Event::JobStarted& started = *event.mutable_job_started();
+  started.set_job(job.id);
+  started.set_name(job.name);
+  if (!job.group.empty()) started.set_group(job.group);
+  started.set_final_stage(job.final_stage);
+  for (PlannedStage& stage : job.new_stages) started.add_new_stages()->Swap(&stage.outline);
   log_.Append(event);
 
   scheduling::JobSubmitted submitted{.job = job.id, .final_stage = job.final_stage};
@@ -64,7 +68,10 @@ void Coordinator::Submit(PlannedJob job, int64_t result_allowance, std::promise<
     const scheduling::StageSpec& spec = submitted.new_stages.emplace_back(planned.spec);
     const int tasks = static_cast<int>(spec.partitions.size());
     if (!spec.is_map) state.outcome.results.resize(tasks);
-    stages_[spec.id] = {std::move(planned), MapOutputs(spec.is_map ? tasks : 0)};
+    Stage& stage = stages_[spec.id] = {std::move(planned), MapOutputs(spec.is_map ? tasks : 0)};
+    for (const int parent : spec.parents) {
+      stage.changed_at = std::max(stage.changed_at, stages_.at(parent).changed_at);
+    }
   }
   Feed(std::move(submitted));
   Dispatch();
@@ -79,17 +86,26 @@ void Coordinator::ReleaseStage(int stage) {
   for (const auto& [id, executor] : executors_) {
     if (told.insert(executor.worker).second) Outbox(id).add_released_shuffles(stage);
   }
+  vacated_workers_.RemoveShuffle(stage);
   Dispatch();
 }
 
 void Coordinator::ReleaseCache(int cache) {
   Feed(scheduling::CacheReleased{cache});
   for (const auto& [id, executor] : executors_) Outbox(id).add_released_caches(cache);
+  proto::Event event;
+  event.set_cache_released(cache);
+  Record(event);
+}
+
+void Coordinator::Record(proto::Event& event) {
+  log_.Append(event);
   Dispatch();
 }
 
 void Coordinator::ReleaseBroadcast(int64_t blob) {
   broadcasts_.Forget(blob);
+  vacated_workers_.RemoveBroadcast(blob);
   for (const auto& [id, executor] : executors_) Outbox(id).add_released_broadcasts(blob);
   Dispatch();
 }
@@ -109,6 +125,7 @@ void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
   *event.mutable_executor_added() = grant;
   log_.Append(event);
   executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
+  vacated_workers_.OnExecutorAdded(grant);
   Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores()});
   Dispatch();
 }
@@ -127,6 +144,7 @@ void Coordinator::OnWorkerLost(uint64_t worker) {
                                        executor.worker->address()));
   }
   broadcasts_.OnWorkerLost(worker);
+  vacated_workers_.OnWorkerLost(worker);
   Feed(scheduling::WorkerLost{worker});
   Dispatch();
 }
@@ -145,12 +163,7 @@ void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::str
   for (proto::TaskReport& task : *report.mutable_tasks()) {
     reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
     results.remove_prefix(reported_.result.size());
-    proto::Event::TaskEnded& ended = *task_ended_.mutable_task_ended();
-    ended.set_task(task.task());
-    ended.set_outcome(task.outcome());
-    ended.set_error(task.error());
-    *ended.mutable_metrics() = task.metrics();
-    log_.Append(task_ended_);
+    log_.AppendTaskEnded(task);
     for (const proto::CacheUpdate& update : task.cache_updates()) {
       Feed(scheduling::PartitionCached{
           {update.cache(), update.partition()}, executor, update.held()});
@@ -206,9 +219,7 @@ void Coordinator::Do(const scheduling::LaunchTask& action) {
   launch.set_stage(action.stage);
   launch.set_partition(action.partition);
   launch.set_attempt(action.attempt);
-  *task_started_.mutable_task_started()->mutable_launch() = launch;
-  task_started_.mutable_task_started()->set_executor(action.executor);
-  log_.Append(task_started_);
+  log_.AppendTaskStarted(launch, action.executor);
 }
 
 void Coordinator::RefuseOversized(scheduling::TaskId task) {
@@ -247,10 +258,7 @@ void Coordinator::Do(const scheduling::CommitTask& action) {
       oversized_jobs_.push_back(action.job);
     }
   }
-  if (action.first_time) {
-    std::ranges::move(*task.mutable_accumulator_updates(),
-                      std::back_inserter(job.outcome.accumulator_updates));
-  }
+  job.accumulators.Add(action, task);
 }
 
 void Coordinator::Do(const scheduling::AbandonTask& action) {
@@ -266,8 +274,10 @@ void Coordinator::Do(const scheduling::RollBack& action) {
     LogWarning("Lost map output came out differently, so stages %s start over",
                absl::StrJoin(action.stages, ", "));
   }
-  for (auto& [id, job] : jobs_) {
-    job.outcome.input_changed |= std::ranges::binary_search(action.stages, job.final_stage);
+  stages_.at(action.changed).changed_at = ++rollbacks_;
+  for (const int stage : action.stages) {
+    stages_.at(stage).changed_at = rollbacks_;
+    for (auto& [id, job] : jobs_) job.accumulators.StartOver(stage);
   }
   for (const int cache : action.caches) {
     for (const auto& [id, executor] : executors_) Outbox(id).add_stale_caches(cache);
@@ -296,7 +306,11 @@ void Coordinator::Do(const scheduling::EndStage& action) {
 
 void Coordinator::Do(const scheduling::EndJob& action) {
   Job job = std::move(jobs_.extract(action.job).mapped());
+  job.outcome.job = action.job;
   if (action.error) job.outcome.error = action.error;
+  job.outcome.accumulator_updates = job.accumulators.Take();
+  job.outcome.input_changed_at = stages_.at(job.final_stage).changed_at;
+  job.outcome.ended_at = rollbacks_;
   proto::Event event;
   event.mutable_job_ended()->set_job(action.job);
   event.mutable_job_ended()->set_error(job.outcome.error.value_or(""));
@@ -306,7 +320,7 @@ void Coordinator::Do(const scheduling::EndJob& action) {
   } else {
     ForgetStage(job.final_stage);
   }
-  log_.Flush();
+  log_.FlushUnlessBusy();
   job.done.set_value(std::move(job.outcome));
 }
 
@@ -358,12 +372,14 @@ void Coordinator::ForgetExecutor(int executor, const std::string& reason) {
   event.mutable_executor_removed()->set_reason(reason);
   log_.Append(event);
   broadcasts_.OnExecutorLost(executor);
+  vacated_workers_.OnExecutorLost(executor);
   executors_.erase(executor);
 }
 
 void Coordinator::Dispatch() {
   // Before its tasks run: one may take an embedded driver down.
-  if (std::exchange(stage_started_, false)) log_.Flush();
+  if (std::exchange(stage_started_, false)) log_.FlushUnlessBusy();
+  log_.EndMoment();
   for (const int id : unsent_) {
     proto::ExecutorCommand& command = executors_.at(id).outbox;
     backend_.Send(id, command);

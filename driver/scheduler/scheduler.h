@@ -153,6 +153,9 @@ class Scheduler {
   void Requeue();
   // Works out anew which stages the jobs need, and which of those can run.
   void Replan();
+  // The same, where all that has changed is that this stage is complete.
+  void AdvancePast(Stage& done);
+  void MakeRunnable(Stage& stage);
 
   // Doing without executors and workers that fail or drain, in departure.cc.
   void Apply(const WorkerDraining& event);
@@ -192,6 +195,8 @@ class Scheduler {
   std::map<CacheKey, ExecutorId> cached_;
   std::set<StageId> needed_;
   std::set<StageId> runnable_;
+  // As of the last replan, the needed stages that read each incomplete one.
+  std::map<StageId, std::set<StageId>> waiting_for_;
   // For each draining worker, the first task that cannot have been told to read from it.
   std::map<WorkerId, TaskId> draining_;
   std::map<TaskId, MoveOutput> moves_;
