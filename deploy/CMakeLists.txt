@@ -21,3 +21,7 @@ target_compile_options(minispark_cli PRIVATE -O0)
 set_target_properties(minispark_cli PROPERTIES
   OUTPUT_NAME minispark
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(MINISPARK_SQL)
+  add_subdirectory(sql)
+endif()

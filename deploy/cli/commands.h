@@ -49,6 +49,8 @@ struct SubmitFlags {
 };
 // Returns only on failure: it becomes the job or, in cluster mode, exits as that does.
 absl::Status Submit(const SubmitFlags& flags);
+// Submits the job `minispark-sql`, which lies beside this binary. `command` is only its arguments.
+absl::Status SubmitSql(SubmitFlags flags);
 
 struct InspectFlags {
   std::string app;

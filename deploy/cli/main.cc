@@ -36,6 +36,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     AddCluster();
     AddSubmit();
+    AddSql();
     AddInspection();
     AddDaemons();
   }
@@ -117,50 +118,75 @@ class CommandLine {
     Add(cluster, "stop", "Stop the cluster and its applications", StopCluster);
   }
 
+  void AddSetting(CLI::App& command, const char* flag, const char* type, const Setting& setting) {
+    command
+        .add_option_function<std::string>(
+            flag,
+            [this, flag, &setting](const std::string& value) {
+              Check(flag, named_settings_.emplace_back(std::string(setting.name) + "=" + value));
+            },
+            std::string(setting.help))
+        ->type_name(type);
+  }
+
+  // The flags of a command that starts an application.
+  void AddApplicationFlags(CLI::App& command) {
+    AddSetting(command, "--master", "URL", settings::kMaster);
+    AddSetting(command, "--name", "NAME", settings::kAppName);
+    AddSetting(command, "--num-executors", "N", settings::kExecutorInstances);
+    AddSetting(command, "--executor-cores", "N", settings::kExecutorCores);
+    AddSetting(command, "--executor-memory", "SIZE", settings::kExecutorMemory);
+    command.add_option("-c,--conf", submit_.settings, "A setting; see 'minispark settings'")
+        ->allow_extra_args(false)
+        ->each([](const std::string& assignment) { Check("", assignment); })
+        ->type_name("KEY=VALUE");
+    // As in Spark, a flag beats a --conf of the same setting.
+    command.parse_complete_callback([this] {
+      submit_.settings.insert(submit_.settings.end(), named_settings_.begin(),
+                              named_settings_.end());
+    });
+  }
+
   void AddSubmit() {
     CLI::App& submit = Add(app_, "submit", "Run a job. Its output and exit code are the command's",
                            [this] { return Submit(submit_); });
-    const auto add_setting = [&](const char* flag, const char* type, const Setting& setting) {
-      submit
-          .add_option_function<std::string>(
-              flag,
-              [this, flag, &setting](const std::string& value) {
-                Check(flag, named_settings_.emplace_back(std::string(setting.name) + "=" + value));
-              },
-              std::string(setting.help))
-          ->type_name(type);
-    };
-    add_setting("--master", "URL", settings::kMaster);
-    add_setting("--name", "NAME", settings::kAppName);
-    add_setting("--num-executors", "N", settings::kExecutorInstances);
-    add_setting("--executor-cores", "N", settings::kExecutorCores);
-    add_setting("--executor-memory", "SIZE", settings::kExecutorMemory);
-    add_setting("--files", "FILES", settings::kFiles);
-    add_setting("--deploy-mode", "MODE", settings::kDeployMode);
+    AddApplicationFlags(submit);
+    AddSetting(submit, "--files", "FILES", settings::kFiles);
+    AddSetting(submit, "--deploy-mode", "MODE", settings::kDeployMode);
     submit.get_option("--deploy-mode")->check(CLI::IsMember({"client", "cluster"}));
     submit.add_flag_callback(
         "--supervise",
         [this] { named_settings_.push_back(std::string(settings::kSupervise.name) + "=true"); },
         std::string(settings::kSupervise.help));
-    submit.add_option("-c,--conf", submit_.settings, "A setting; see 'minispark settings'")
-        ->allow_extra_args(false)
-        ->each([](const std::string& assignment) { Check("", assignment); })
-        ->type_name("KEY=VALUE");
     submit.add_option("--py-files")->group("")->each([](const std::string&) {
       throw CLI::ValidationError("this is not supported yet");
     });
     submit.add_option("JOB", submit_.command, "A binary built with minispark, and its arguments")
         ->required();
     submit.positionals_at_end();
-    // As in Spark, a flag beats a --conf of the same setting.
-    submit.parse_complete_callback([this] {
-      submit_.settings.insert(submit_.settings.end(), named_settings_.begin(),
-                              named_settings_.end());
-    });
     Add(app_, "settings", "List the settings that --conf takes", [] {
       absl::PrintF("%s", SettingsPage());
       return absl::OkStatus();
     });
+  }
+
+  void AddSql() {
+    CLI::App& sql = Add(app_, "sql", "Run SQL: from a text, a file, standard input or a prompt",
+                        [this] { return SubmitSql(submit_); });
+    const auto pass_on = [&](const char* flag, const char* type, const char* help) {
+      const auto add = [this, flag](const std::string& value) {
+        submit_.command.insert(submit_.command.end(), {flag, value});
+      };
+      return sql.add_option_function<std::string>(flag, add, help)->type_name(type);
+    };
+    CLI::Option* text = pass_on("-e", "TEXT", "Statements, with semicolons between them");
+    pass_on("-f", "FILE", "A file of statements")->excludes(text);
+    pass_on("--format", "FORMAT", "How to print results (default: table)")
+        ->check(CLI::IsMember({"table", "csv", "json"}));
+    sql.add_flag_callback(
+        "--timing", [this] { submit_.command.emplace_back("--timing"); },
+        "Print each statement's time on standard error");
+    AddApplicationFlags(sql);
   }
 
   static void Check(const std::string& flag, const std::string& assignment) {

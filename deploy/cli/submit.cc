@@ -40,4 +40,16 @@ absl::Status Submit(const SubmitFlags& flags) {
   return ErrnoError("run the job", job);
 }
 
+absl::Status SubmitSql(SubmitFlags flags) {
+  std::error_code ignored;
+  const std::string job =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("minispark-sql");
+  if (!std::filesystem::exists(job, ignored)) {
+    return absl::NotFoundError(absl::StrFormat(
+        "'minispark sql' needs %s, which was not built. Run deploy/build.sh.", job));
+  }
+  flags.command.insert(flags.command.begin(), job);
+  return Submit(flags);
+}
+
 }  // namespace minispark::cli

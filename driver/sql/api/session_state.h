@@ -1,0 +1,57 @@
+// What a Session and its DataFrames share. Thread-safe.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "driver/sql/catalog/relations.h"
+#include "driver/sql/planner/query.h"
+#include "executor/blocks/cached_block.h"
+
+namespace minispark::sql {
+
+class SessionState {
+ public:
+  using Settings = std::map<std::string, std::string>;
+
+  // `settings` go on top of the application's.
+  SessionState(const Context& context, const Settings& settings);
+
+  const Context& context() const { return context_; }
+  Relations& relations() { return relations_; }
+
+  // As they are now. A later `Set` does not change them.
+  std::shared_ptr<const Config> config() const;
+  void Set(const std::string& key, const std::string& value);
+  // Back to how the session began. All of them if the key is empty.
+  void Reset(const std::string& key);
+  // What is set, else the default.
+  std::optional<std::string> Get(const std::string& key) const;
+  Settings AllSettings() const;
+  std::string time_zone() const;
+
+  // Optimizes the plan, and runs nothing yet.
+  std::shared_ptr<Query> Prepare(const PlanPtr& plan, internal::Where where) const;
+  std::shared_ptr<CachedTable> Cache(const PlanPtr& plan,
+                                     StorageLevel level = StorageLevel::kMemoryAndDisk) const;
+  TablePtr Open(const FileSource& files) const;
+  // False if the mode is to ignore what is there.
+  bool Write(const FileTarget& target, const PlanPtr& plan, internal::Where where);
+  // Of the whole application.
+  void CancelAllJobs() const;
+
+ private:
+  // The query keeps the settings alive.
+  std::shared_ptr<Query> NewQuery(const PlanPtr& optimized, internal::Where where) const;
+
+  const Context& context_;
+  const std::shared_ptr<internal::Runtime> runtime_;
+  const std::shared_ptr<const Config> initial_;
+  Relations relations_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Config> config_;
+};
+
+}  // namespace minispark::sql

@@ -1,0 +1,78 @@
+// Statements other than queries. They run at once.
+#pragma once
+
+#include "driver/sql/api/session_state.h"
+
+namespace minispark::sql {
+
+// Gives its result as a node::Values, which for most has no column and no row.
+PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, internal::Where where);
+
+// One run of a statement. Its methods lie in the files of this folder, by topic.
+class Command {
+ public:
+  Command(const ast::Statement& statement, SessionState& session, internal::Where where)
+      : statement_(statement),
+        session_(session),
+        relations_(session.relations()),
+        catalog_(relations_.catalog()),
+        where_(where) {}
+
+  // definitions.cc
+  void CreateDatabase();
+  void DropDatabase();
+  void CreateTempView();
+  void CreateView();
+  void CreateTable();
+  void Drop();
+
+  // insert.cc
+  void Insert();
+  void Truncate();
+
+  // inspection.cc
+  PlanPtr Explain();
+  PlanPtr Describe();
+  PlanPtr ShowTables();
+  PlanPtr ShowDatabases();
+  PlanPtr ShowFunctions();
+  PlanPtr ShowColumns();
+  PlanPtr Set();
+
+  // command.cc
+  void Cache();
+  void Uncache();
+  void Refresh();
+  // The statement's name as that of a database. Without one, the current database.
+  std::string DatabaseName() const;
+
+ private:
+  [[noreturn]] void Fail(const std::string& condition, const std::string& message) const;
+  [[noreturn]] void FailNotFound() const;
+  // The query of the table or view that the statement names. It throws if there is none.
+  PlanPtr AnalyzeNamed(Revisions* used = nullptr) const;
+  // The place of the column with this name.
+  std::optional<size_t> FindColumn(const Schema& columns, const std::string& name) const;
+  void CheckDistinct(const Schema& columns) const;
+
+  // With the names that the statement gives its columns, and checked as the query of this view.
+  ast::RelationPtr ViewQuery(const CatalogName& view, Schema& columns) const;
+  // From USING, OPTIONS, LOCATION and the list of columns. It has no path if none was given.
+  FileSource DeclaredFiles() const;
+  void Remove(const CatalogName& name);
+
+  // The table that the statement writes to.
+  TableEntry WritableTable(const CatalogName& name) const;
+  // The query's columns and the constants of PARTITION, as the table's columns.
+  PlanPtr RowsToInsert(const TableEntry& table, const std::map<size_t, ExprPtr>& fixed) const;
+  // Tells every session that the table's files have changed.
+  void Touch(const CatalogName& name) const;
+
+  const ast::Statement& statement_;
+  SessionState& session_;
+  Relations& relations_;
+  const Catalog& catalog_;
+  const internal::Where where_;
+};
+
+}  // namespace minispark::sql

@@ -1,0 +1,238 @@
+// CREATE and DROP.
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/columnar/sql_error.h"
+#include "driver/sql/commands/command.h"
+
+namespace minispark::sql {
+namespace {
+
+std::string AlreadyExists(const CatalogName& name) {
+  return name.Quoted() + " exists already. Choose another name, or drop or replace it.";
+}
+
+bool HoldsFiles(const std::string& folder) {
+  std::error_code error;
+  return !std::filesystem::is_empty(folder, error) && !error;
+}
+
+// Files can hold a NULL anywhere, whatever a query could give.
+Type Nullable(const Type& type) {
+  if (!type.is_nested()) return type;
+  Schema parts = type.children();
+  for (Field& part : parts) part = {part.name, Nullable(part.type), true};
+  if (type.is(TypeId::kStruct)) return Type::Struct(parts);
+  return type.is(TypeId::kArray) ? Type::Array(parts[0].type)
+                                 : Type::Map(parts[0].type, parts[1].type);
+}
+
+}  // namespace
+
+void Command::CreateDatabase() {
+  const std::string name = DatabaseName();
+  if (name == kGlobalTempDatabase) {
+    Fail("RESERVED_DATABASE_NAME", "`global_temp` is kept for global temporary views.");
+  }
+  const DatabaseEntry entry{AbsolutePath(statement_.location), statement_.comment};
+  if (catalog_.AddDatabase(name, entry) || statement_.if_not_exists) return;
+  Fail("SCHEMA_ALREADY_EXISTS", "The database `" + name + "` exists already.");
+}
+
+void Command::DropDatabase() {
+  const std::string name = DatabaseName();
+  if (name == kDefaultDatabase) {
+    Fail("UNSUPPORTED_FEATURE.DROP_DATABASE", "The database `default` cannot be dropped.");
+  }
+  if (statement_.if_exists && !catalog_.FindDatabase(name)) return;
+  if (statement_.cascade) {
+    for (const std::string& table : catalog_.Tables(name)) Remove({name, table});
+  }
+  catalog_.RemoveDatabase(name);
+}
+
+ast::RelationPtr Command::ViewQuery(const CatalogName& view, Schema& columns) const {
+  Revisions used;
+  columns = SchemaOf(relations_.Analyze(statement_.query, &used)->plan->output);
+  // Without REPLACE the caller reports that the view exists.
+  if (statement_.replace && used.contains(view)) {
+    Fail("RECURSIVE_VIEW", "The view `" + view.name + "` would read from itself.");
+  }
+  for (const auto& [name, revision] : used) {
+    if (IsTemporary(view) || !IsTemporary(name)) continue;
+    Fail("INVALID_TEMP_OBJ_REFERENCE", "The stored view " + view.Quoted() +
+                                           " cannot read the temporary view `" + name.name + "`.");
+  }
+  const ast::Names& names = statement_.column_names;
+  if (!names.empty() && names.size() != columns.size()) {
+    Fail(std::string("CREATE_VIEW_COLUMN_ARITY_MISMATCH.") +
+             (names.size() > columns.size() ? "NOT_ENOUGH" : "TOO_MANY") + "_DATA_COLUMNS",
+         "The view `" + view.name + "` names " + std::to_string(names.size()) +
+             " columns, but its query gives " + std::to_string(columns.size()) + ".");
+  }
+  for (size_t place = 0; place < names.size(); ++place) columns[place].name = names[place];
+  // A DataFrame may have two columns of one name.
+  if (!statement_.query_text.empty()) CheckDistinct(columns);
+  return names.empty() ? statement_.query
+                       : ast::Make(ast::rel::Alias{.columns = names}, {statement_.query});
+}
+
+FileSource Command::DeclaredFiles() const {
+  FileSource files{.format = statement_.format.empty() ? "parquet" : Lowered(statement_.format)};
+  if (!IsFileFormat(files.format)) {
+    Fail("DATA_SOURCE_NOT_FOUND",
+         "minispark has no format '" + files.format + "'. It has parquet, csv, json and text.");
+  }
+  if (!statement_.location.empty()) files.paths.push_back(AbsolutePath(statement_.location));
+  for (const auto& [key, value] : statement_.options) {
+    if (Lowered(key) == "path") {
+      files.paths.push_back(AbsolutePath(value));
+    } else {
+      files.options[Lowered(key)] = value;
+    }
+  }
+  if (files.paths.size() > 1) {
+    Fail("DUPLICATED_TABLE_PATHS", "Give either LOCATION or the option path, and only once.");
+  }
+  CheckDistinct(statement_.columns);
+  if (!statement_.columns.empty()) files.schema = statement_.columns;
+  return files;
+}
+
+void Command::CreateTempView() {
+  if (statement_.name.size() != 1) {
+    Fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view's name has no database.");
+  }
+  const CatalogName name{statement_.global ? kGlobalTempDatabase : "", Lowered(statement_.name[0])};
+  TempView view{.database = relations_.database()};
+  TablePtr opened;
+  if (statement_.query != nullptr) {
+    Schema columns;
+    view.query = ViewQuery(name, columns);
+  } else {
+    view.files = DeclaredFiles();
+    if (view.files->paths.empty()) {
+      Fail("UNABLE_TO_INFER_SCHEMA", "A view of files needs OPTIONS (path '...').");
+    }
+    opened = session_.Open(*view.files);
+    view.files->schema = opened->schema();
+  }
+  if (relations_.PutTempView(name, view, statement_.replace, opened)) return;
+  if (statement_.if_not_exists) return;
+  Fail("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
+       "The temporary view `" + name.name + "` exists already. Drop it, or add OR REPLACE.");
+}
+
+void Command::CreateView() {
+  if (statement_.query == nullptr) ThrowUnsupported("a stored view with USING. Make it a table");
+  const CatalogName name = relations_.Qualify(statement_.name);
+  TableEntry view{.kind = TableEntry::Kind::kView,
+                  .comment = statement_.comment,
+                  .query = statement_.query_text,
+                  .query_database = relations_.database()};
+  ViewQuery(name, view.columns);
+  catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
+    if (entry && statement_.if_not_exists) return;
+    if (entry && !statement_.replace) Fail("TABLE_OR_VIEW_ALREADY_EXISTS", AlreadyExists(name));
+    if (entry && !entry->is_view()) {
+      Fail("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", name.Quoted() + " is a table, not a view.");
+    }
+    entry = view;
+  });
+  if (statement_.replace) relations_.Uncache(name);
+}
+
+void Command::CreateTable() {
+  const CatalogName name = relations_.Qualify(statement_.name);
+  Catalog::CheckName(name.name);
+  const DatabaseEntry database = catalog_.GetDatabase(name.database);
+  const auto may_go_on = [&](const std::optional<TableEntry>& entry) {
+    if (!entry || (statement_.replace && !entry->is_view())) return true;
+    if (statement_.if_not_exists) return false;
+    Fail("TABLE_OR_VIEW_ALREADY_EXISTS", AlreadyExists(name));
+  };
+  const std::optional<TableEntry> old = catalog_.Find(name);
+  if (!may_go_on(old)) return;
+
+  const FileSource files = DeclaredFiles();
+  const bool managed = files.paths.empty();
+  TableEntry table{.kind = managed ? TableEntry::Kind::kManaged : TableEntry::Kind::kExternal,
+                   .columns = statement_.columns,
+                   .comment = statement_.comment,
+                   .format = files.format,
+                   .location = managed ? database.location + "/" + name.name : files.paths[0],
+                   .options = files.options};
+  const bool replaces_files = old && old->location == table.location;
+  if ((managed || statement_.query != nullptr) && !replaces_files && HoldsFiles(table.location)) {
+    Fail("LOCATION_ALREADY_EXISTS", "The folder " + table.location + " of " + name.Quoted() +
+                                        " holds files. Remove them, or choose another name.");
+  }
+
+  PlanPtr rows;
+  ast::Names partitioned_by = statement_.partitioned_by;
+  if (statement_.query != nullptr) {
+    if (!table.columns.empty()) ThrowUnsupported("a list of columns in CREATE TABLE AS SELECT");
+    rows = relations_.Analyze(statement_.query)->plan;
+    table.columns = SchemaOf(rows->output);
+    CheckDistinct(table.columns);
+  } else if (table.columns.empty()) {
+    if (managed) Fail("UNABLE_TO_INFER_SCHEMA", "A table needs columns, a query or a LOCATION.");
+    const TablePtr found = session_.Open(files);
+    table.columns = found->schema();
+    if (partitioned_by.empty()) partitioned_by = PartitionColumnsOf(*found);
+  }
+  for (Field& column : table.columns) column = {column.name, Nullable(column.type), true};
+  for (const std::string& key : partitioned_by) {
+    const std::optional<size_t> place = FindColumn(table.columns, key);
+    if (!place) Fail("COLUMN_NOT_DEFINED_IN_TABLE", "The table has no column `" + key + "`.");
+    const auto column = table.columns.begin() + *place;
+    table.partition_columns.push_back(column->name);
+    std::rotate(column, column + 1, table.columns.end());
+  }
+
+  // The files come first, so that no table is ever seen without its rows.
+  FileTarget target{table.format, table.location, table.options, table.partition_columns,
+                    replaces_files ? SaveMode::kOverwrite : SaveMode::kAppend};
+  target.options["partitionoverwritemode"] = "static";
+  ShouldWrite(target, table.columns);
+  if (rows != nullptr) {
+    // Of two that create one table at once, only one can make the folder.
+    if (std::error_code ignored; managed && !replaces_files) {
+      std::filesystem::remove(table.location, ignored);
+      target.mode = SaveMode::kErrorIfExists;
+    }
+    session_.Write(target, rows, where_);
+  }
+  catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
+    if (may_go_on(entry)) entry = table;
+  });
+  const bool keeps_old_folder = replaces_files && (rows != nullptr || !managed);
+  if (old && old->kind == TableEntry::Kind::kManaged && !keeps_old_folder) {
+    RemoveFiles(old->location);
+  }
+}
+
+void Command::Drop() {
+  const CatalogName name = relations_.Resolve(statement_.name);
+  if (relations_.FindTempView(name)) return relations_.DropTempView(name);
+  const std::optional<TableEntry> entry = catalog_.Find(name);
+  if (!entry && statement_.if_exists) return;
+  if (!entry) FailNotFound();
+  if (entry->is_view() != (statement_.kind == ast::Statement::Kind::kDropView)) {
+    Fail("WRONG_COMMAND_FOR_OBJECT_TYPE",
+         name.Quoted() +
+             (entry->is_view() ? " is a view. Use DROP VIEW." : " is a table. Use DROP TABLE."));
+  }
+  Remove(name);
+}
+
+void Command::Remove(const CatalogName& name) {
+  std::optional<TableEntry> removed;
+  catalog_.Change(name, [&](std::optional<TableEntry>& entry) { removed.swap(entry); });
+  relations_.Uncache(name);
+  relations_.Refresh(name);
+  if (removed && removed->kind == TableEntry::Kind::kManaged) RemoveFiles(removed->location);
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,148 @@
+// INSERT and TRUNCATE.
+
+#include <algorithm>
+
+#include "common/columnar/sql_error.h"
+#include "driver/sql/commands/command.h"
+#include "executor/sql/functions/resolve.h"
+
+namespace minispark::sql {
+namespace {
+
+// The table's rows outside the partitions that `fixed` names, and then `rows`.
+PlanPtr WithOtherPartitions(const PlanPtr& table, const std::map<size_t, ExprPtr>& fixed,
+                            const PlanPtr& rows) {
+  Exprs matches;
+  for (const auto& [place, value] : fixed) {
+    matches.push_back(MakeCall("<=>", TypeId::kBoolean, {table->output[place].AsExpr(), value}));
+  }
+  const ExprPtr is_other = MakeCall("not", TypeId::kBoolean, {MakeAnd(matches)});
+  Attributes output;
+  for (const Attribute& column : rows->output) {
+    output.push_back(Attribute::New(column.name, column.type));
+  }
+  return MakePlan(node::Union{}, {MakePlan(node::Filter{is_other}, table), rows}, output);
+}
+
+}  // namespace
+
+TableEntry Command::WritableTable(const CatalogName& name) const {
+  const std::optional<TempView> view = relations_.FindTempView(name);
+  if (view && view->files) {
+    const FileSource& files = *view->files;
+    return {.kind = TableEntry::Kind::kExternal,
+            .columns = *files.schema,
+            .format = files.format,
+            .location = files.paths.front(),
+            .options = files.options,
+            .partition_columns = PartitionColumnsOf(*session_.Open(files))};
+  }
+  const std::optional<TableEntry> table = catalog_.Find(name);
+  if (!view && !table) FailNotFound();
+  if (view || table->is_view()) {
+    Fail("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
+         "`" + name.name + "` is a view, and only a table can be written to.");
+  }
+  return *table;
+}
+
+PlanPtr Command::RowsToInsert(const TableEntry& table,
+                              const std::map<size_t, ExprPtr>& fixed) const {
+  const PlanPtr query = relations_.Analyze(statement_.query)->plan;
+  const std::string into = "Cannot write to `" + statement_.name.back() + "`: ";
+
+  Schema named;
+  for (const std::string& name : statement_.column_names) named.push_back({name});
+  if (statement_.by_name) named = SchemaOf(query->output);
+  CheckDistinct(named);
+  // For each of the query's columns, its place in the table.
+  std::vector<size_t> places;
+  for (const Field& column : named) {
+    const std::optional<size_t> place = FindColumn(table.columns, column.name);
+    if (!place) {
+      Fail(statement_.by_name ? "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"
+                              : "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",
+           into + "it has no column `" + column.name + "`.");
+    }
+    if (fixed.contains(*place)) {
+      Fail("STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
+           into + "`" + column.name + "` has its value from PARTITION.");
+    }
+    places.push_back(*place);
+  }
+  for (size_t place = 0; named.empty() && place < table.columns.size(); ++place) {
+    if (!fixed.contains(place)) places.push_back(place);
+  }
+  if (places.size() != query->output.size()) {
+    Fail(std::string("INSERT_COLUMN_ARITY_MISMATCH.") +
+             (places.size() > query->output.size() ? "NOT_ENOUGH" : "TOO_MANY") + "_DATA_COLUMNS",
+         into + "it takes " + std::to_string(places.size()) + " columns, but the query gives " +
+             std::to_string(query->output.size()) + ".");
+  }
+
+  node::Project values;
+  Attributes output;
+  for (const Field& column : table.columns) {
+    values.exprs.push_back(MakeLiteral(column.type, Value()));
+    output.push_back(Attribute::New(column.name, column.type));
+  }
+  for (const auto& [place, value] : fixed) values.exprs[place] = value;
+  for (size_t index = 0; index < places.size(); ++index) {
+    const Field& column = table.columns[places[index]];
+    const ExprPtr value = query->output[index].AsExpr();
+    try {
+      values.exprs[places[index]] =
+          ResolveCast(value, column.type, *session_.config(), CastMode::kStore);
+    } catch (const SqlError&) {
+      Fail("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
+           into + "`" + column.name + "` is " + column.type.ToString() + ", and the query gives " +
+               value->type.ToString() + ". Add a CAST.");
+    }
+  }
+  return MakePlan(std::move(values), {query}, std::move(output));
+}
+
+void Command::Insert() {
+  const CatalogName name = relations_.Resolve(statement_.name);
+  const TableEntry table = WritableTable(name);
+  const size_t first_partition_column = table.columns.size() - table.partition_columns.size();
+  std::map<size_t, ExprPtr> fixed;
+  for (const ast::ExprPtr& part : statement_.partition) {
+    const std::optional<size_t> place = FindColumn(table.columns, part->parts.back());
+    if (!place || *place < first_partition_column) {
+      Fail("NON_PARTITION_COLUMN",
+           "`" + part->parts.back() + "` is not a partition column of `" + name.name + "`.");
+    }
+    if (part->kind != ast::Expr::Kind::kAlias) continue;
+    const auto cast = ast::Make({.kind = ast::Expr::Kind::kCast,
+                                 .name = "cast",
+                                 .args = part->args,
+                                 .type = table.columns[*place].type});
+    fixed[*place] = AnalyzeConstant(cast, *session_.config());
+  }
+  PlanPtr rows = RowsToInsert(table, fixed);
+  FileTarget target{table.format, table.location, table.options, table.partition_columns,
+                    statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
+  if (statement_.overwrite && !fixed.empty()) {
+    rows = WithOtherPartitions(AnalyzeNamed(), fixed, rows);
+  }
+  session_.Write(target, rows, where_);
+  Touch(name);
+}
+
+void Command::Truncate() {
+  const CatalogName name = relations_.Resolve(statement_.name);
+  const TableEntry table = WritableTable(name);
+  if (table.kind != TableEntry::Kind::kManaged) {
+    ThrowUnsupported("TRUNCATE of `" + name.name + "`, whose files are not the warehouse's");
+  }
+  RemoveFiles(table.location);
+  relations_.RefreshPath(table.location);
+  Touch(name);
+}
+
+void Command::Touch(const CatalogName& name) const {
+  if (!IsTemporary(name)) catalog_.Change(name, [](std::optional<TableEntry>& /*entry*/) {});
+}
+
+}  // namespace minispark::sql

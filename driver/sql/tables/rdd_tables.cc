@@ -1,0 +1,161 @@
+#include "driver/sql/tables/rdd_tables.h"
+
+#include <numeric>
+
+#include "driver/api/context.h"
+#include "driver/sql/optimizer/estimate.h"
+#include "driver/sql/planner/query.h"
+#include "executor/sql/sources/batch_sources.h"
+#include "executor/sql/sources/struct_rows.h"
+
+namespace minispark::sql {
+namespace {
+
+using internal::kKernelId;
+using internal::NodePtr;
+
+NodePtr ScanNode(const NodePtr& input, bool packed, const ScanRequest& request) {
+  return internal::NarrowNode<RddScan>(input, "Scan", request.where, /*keeps_keys=*/false,
+                                       internal::Serialize(request.tag, request.columns, packed));
+}
+
+class NodeTable : public Table {
+ public:
+  NodeTable(std::string description, Schema schema, TableStatistics statistics, NodePtr batches,
+            bool packed)
+      : description_(std::move(description)),
+        schema_(std::move(schema)),
+        statistics_(std::move(statistics)),
+        batches_(std::move(batches)),
+        packed_(packed) {}
+
+  std::string Describe() const override { return description_; }
+  const Schema& schema() const override { return schema_; }
+  const TableStatistics& statistics() const override { return statistics_; }
+  NodePtr Scan(const ScanRequest& request) const override {
+    return ScanNode(batches_, packed_, request);
+  }
+
+ private:
+  const std::string description_;
+  const Schema schema_;
+  const TableStatistics statistics_;
+  const NodePtr batches_;
+  const bool packed_;
+};
+
+NodePtr BatchesOf(const NodePtr& rows, int kernel) {
+  return internal::Derive(
+      {.where = rows->where, .partitions = rows->partitions, .kernel = kernel, .parents = {rows}});
+}
+
+class CachedQuery : public CachedTable {
+ public:
+  CachedQuery(std::shared_ptr<Query> query, const PlanPtr& plan, StorageLevel level)
+      : query_(std::move(query)), schema_(SchemaOf(plan->output)), level_(level) {
+    Estimator estimator;
+    const Estimate& estimate = estimator.Of(plan);
+    statistics_ = {.rows = estimate.rows, .bytes = estimate.bytes()};
+    for (const Attribute& attribute : plan->output) {
+      const ColumnEstimate& column = estimate.columns.at(attribute.id);
+      statistics_.columns.push_back(
+          {.distinct = column.distinct, .bytes_per_row = column.bytes_per_row});
+    }
+  }
+
+  std::string Describe() const override { return "cached query"; }
+  const Schema& schema() const override { return schema_; }
+  const TableStatistics& statistics() const override { return statistics_; }
+
+  NodePtr Scan(const ScanRequest& request) const override {
+    const std::lock_guard lock(mutex_);
+    if (packed_ == nullptr) {
+      packed_ = NodeAfter(query_, kKernelId<PackKernel>, "Cache", request.where);
+      Rdd<std::string>(packed_).Persist(level_);
+    }
+    return ScanNode(packed_, /*packed=*/true, request);
+  }
+
+  void Unpersist() override {
+    const std::lock_guard lock(mutex_);
+    level_ = StorageLevel::kNone;
+    if (packed_ != nullptr) internal::Unpersist(*packed_);
+  }
+
+ private:
+  const std::shared_ptr<Query> query_;
+  const Schema schema_;
+  TableStatistics statistics_;
+
+  mutable std::mutex mutex_;
+  StorageLevel level_;
+  mutable NodePtr packed_;
+};
+
+}  // namespace
+
+TablePtr MemoryTable(const Context& context, Schema schema, const std::vector<Batch>& batches) {
+  TableStatistics statistics;
+  std::vector<std::string> packed;
+  for (const Batch& batch : batches) {
+    statistics.rows += batch.rows;
+    statistics.bytes += batch.Bytes();
+    packed.push_back(Pack(batch));
+  }
+  const int partitions = std::clamp<int>(packed.size(), 1, context.DefaultParallelism());
+  return std::make_shared<NodeTable>("rows in memory", std::move(schema), statistics,
+                                     context.Parallelize(packed, partitions).node(),
+                                     /*packed=*/true);
+}
+
+TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t step,
+                    std::optional<int> partitions) {
+  const NodePtr numbers = context.Range(start, end, step, partitions).node();
+  const double rows = std::max(0.0, std::ceil(static_cast<double>(Int128{end} - start) / step));
+  const ColumnStatistics id{Value::Integer(std::min(start, end)),
+                            Value::Integer(std::max(start, end)), rows, sizeof(int64_t)};
+  return std::make_shared<NodeTable>(
+      "range(" + std::to_string(start) + ", " + std::to_string(end) + ", " + std::to_string(step) +
+          ")",
+      Schema{{"id", TypeId::kLong, false}}, TableStatistics{rows, rows * id.bytes_per_row, {id}},
+      BatchesOf(numbers, kKernelId<RowsToBatches<int64_t>>), /*packed=*/false);
+}
+
+TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
+  constexpr double kAssumedRows = 1e9;
+  const TableStatistics statistics{kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
+  return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, BatchesOf(rows, kernel),
+                                     /*packed=*/false);
+}
+
+NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
+                  internal::Where where) {
+  const NodePtr batches = query->Start();
+  return internal::Derive({.operation = operation,
+                           .where = where,
+                           .partitions = batches->partitions,
+                           .kernel = kernel,
+                           .parents = {batches},
+                           .resource = query});
+}
+
+std::shared_ptr<CachedTable> CacheQuery(std::shared_ptr<Query> query, const PlanPtr& plan,
+                                        StorageLevel level) {
+  return std::make_shared<CachedQuery>(std::move(query), plan, level);
+}
+
+Schema SchemaOf(const Attributes& attributes) {
+  Schema schema;
+  for (const Attribute& column : attributes) {
+    schema.push_back({column.name, column.type, column.nullable});
+  }
+  return schema;
+}
+
+PlanPtr ScanAs(const TablePtr& table, Attributes output) {
+  std::vector<int> columns(output.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return MakePlan(node::Scan{table, std::move(columns)}, {}, std::move(output));
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,45 @@
+// The tables that are not files.
+#pragma once
+
+#include <functional>
+
+#include "driver/sql/plan.h"
+#include "driver/sql/table.h"
+
+namespace minispark {
+class Context;
+enum class StorageLevel;
+}  // namespace minispark
+
+namespace minispark::sql {
+
+class Query;
+
+TablePtr MemoryTable(const Context& context, Schema schema, const std::vector<Batch>& batches);
+
+TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t step,
+                    std::optional<int> partitions);
+
+// `kernel` turns the rows into batches. The size is unknown, so it counts as large.
+TablePtr RddTable(const internal::NodePtr& rows, int kernel, Schema schema);
+
+// Runs all but the query's last stage, and gives a node that applies `kernel` to its batches.
+internal::NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
+                            internal::Where where);
+
+// A query's result, which the first scan computes and the runtime then keeps.
+class CachedTable : public Table {
+ public:
+  // Frees it. Later scans compute the rows each time.
+  virtual void Unpersist() = 0;
+};
+
+// `plan` is the optimized one that `query` runs.
+std::shared_ptr<CachedTable> CacheQuery(std::shared_ptr<Query> query, const PlanPtr& plan,
+                                        StorageLevel level);
+
+Schema SchemaOf(const Attributes& attributes);
+// All of the table's columns, as `output`.
+PlanPtr ScanAs(const TablePtr& table, Attributes output);
+
+}  // namespace minispark::sql
