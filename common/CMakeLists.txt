@@ -1,9 +1,11 @@
 minispark_layer(
+  app_folder.cc
   config.cc
   daemon_file.cc
   file.cc
   host.cc
   ids.cc
+  log_file.cc
   logging.cc
   process.cc
   rpc/address.cc
@@ -22,6 +24,7 @@ minispark_layer(
   sha256.cc
   shipping.cc
   state_dir.cc
+  status_line.cc
   storage/compression.cc
   storage/file_system.cc
   storage/local_file_system.cc

@@ -18,6 +18,8 @@ constexpr size_t kPadding = 16;
 constexpr size_t kWriteBytes = 256 << 10;
 // Room for a row of the greatest size after a frame's worth of others.
 constexpr size_t kMaxPayload = kMaxRowBytes + (64 << 20);
+// No byte of an LZ4 block stands for more than this many.
+constexpr size_t kMaxExpansion = 255;
 
 struct [[gnu::packed]] Header {
   uint64_t checksum;
@@ -69,7 +71,7 @@ bool Frame::Verify() {
     return false;
   }
   if (header.expanded_size == 0) return true;
-  if (header.expanded_size > kMaxPayload) return false;
+  if (header.expanded_size > std::min(kMaxPayload, kMaxExpansion * payload_.size())) return false;
   char* out = expanded_.Reserve(header.expanded_size + kPadding);
   const int size = LZ4_decompress_safe(payload_.data(), out, payload_.size(), header.expanded_size);
   payload_ = {out, header.expanded_size};
@@ -78,9 +80,12 @@ bool Frame::Verify() {
 
 void Frame::Load(const File& file, Extent extent) {
   ThrowIfError(file.Read(extent.offset, Prepare(extent.length), extent.length));
-  if (!Verify()) {
-    throw Error(absl::StrFormat("A file in %s is damaged at byte %d.", file.path(), extent.offset));
-  }
+  if (!Verify()) ThrowDamaged(file, extent.offset);
+}
+
+void ThrowDamaged(const File& file, uint64_t offset) {
+  throw Error(absl::StrFormat("Scratch data in %s is damaged at byte %d. Check that disk.",
+                              file.path(), offset));
 }
 
 FrameWriter FrameWriter::ForShuffle(TaskContext& task) {
@@ -142,7 +147,12 @@ void FrameWriter::Flush() {
   if (file_ == nullptr && path_.empty()) {
     file_ = std::make_unique<File>(task_.env.CreateSpillFile());
   } else if (file_ == nullptr) {
-    mkdir(std::filesystem::path(path_).parent_path().c_str(), 0700);
+    // The folder of a cancelled job may have been removed, and nobody would do that again.
+    task_.StopIfKilled();
+    const std::string folder = std::filesystem::path(path_).parent_path();
+    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+      ThrowIfError(ErrnoError("create the folder", folder));
+    }
     file_ = std::make_unique<File>(ValueOrThrow(File::Create(path_)));
   }
   ThrowIfError(file_->Write(buffer_.view()));
