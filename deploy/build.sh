@@ -15,6 +15,7 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0
+[[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages libedit-dev
 
 # Checkouts in different folders share ccache's entries.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

@@ -47,6 +47,9 @@ struct ScanRequest {
   std::vector<KeyFilterSpec> key_filters;
   // For the node's `shuffles`, where the key filters look.
   std::vector<internal::NodePtr> shuffles;
+
+  // For EXPLAIN: the node is never run, and no job may be run to make it.
+  bool dry = false;
 };
 
 // What a query can scan: files, rows in memory, a range, an RDD, a cached query. Thread-safe.
@@ -58,6 +61,8 @@ class Table {
   virtual std::string Describe() const = 0;
   virtual const Schema& schema() const = 0;
   virtual const TableStatistics& statistics() const = 0;
+  // The last columns, whose values are in the names of folders.
+  virtual std::vector<std::string> partition_columns() const { return {}; }
 
   virtual bool applies_filters() const { return false; }
   // A node whose kernel is a BatchSource, with at least one partition.

@@ -1,4 +1,4 @@
-# Fills job.cc.in with the ```cpp blocks of README and GUIDE, and writes OUTPUT.
+# Fills job.cc.in with the ```cpp blocks of the list PAGES, and writes OUTPUT.
 #
 # A block is a function's body, unless it defines `main` or follows the line "<!-- file scope -->".
 # A line "expression;  // => text" checks that the expression, written as text, is that text.
@@ -41,8 +41,9 @@ function(extract page)
   return(PROPAGATE declarations statements)
 endfunction()
 
-extract(${README})
-extract(${GUIDE})
+foreach(page ${PAGES})
+  extract(${page})
+endforeach()
 file(READ ${CMAKE_CURRENT_LIST_DIR}/job.cc.in template)
 string(CONFIGURE "${template}" source @ONLY)
 file(WRITE ${OUTPUT} "${source}")

@@ -97,19 +97,16 @@ std::string SessionState::time_zone() const {
   return TimeZone::PortableName(config()->Text(settings::kTimeZone));
 }
 
-std::shared_ptr<Query> SessionState::NewQuery(const PlanPtr& optimized,
-                                              internal::Where where) const {
-  const std::shared_ptr<const Config> now = config();
-  return {new Query(runtime_, *now, optimized, where), [now](const Query* query) { delete query; }};
-}
-
 std::shared_ptr<Query> SessionState::Prepare(const PlanPtr& plan, internal::Where where) const {
-  return NewQuery(Optimize(plan, *config()), where);
+  const std::shared_ptr<const Config> now = config();
+  return std::make_shared<Query>(runtime_, *now, Optimize(plan, *now), where);
 }
 
 std::shared_ptr<CachedTable> SessionState::Cache(const PlanPtr& plan, StorageLevel level) const {
-  const PlanPtr optimized = Optimize(plan, *config());
-  return CacheQuery(NewQuery(optimized, internal::Where::current()), optimized, level);
+  const std::shared_ptr<const Config> now = config();
+  const PlanPtr optimized = Optimize(plan, *now);
+  return CacheQuery(std::make_shared<Query>(runtime_, *now, optimized, internal::Where::current()),
+                    optimized, level);
 }
 
 TablePtr SessionState::Open(const FileSource& files) const {

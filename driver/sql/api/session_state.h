@@ -42,9 +42,6 @@ class SessionState {
   void CancelAllJobs() const;
 
  private:
-  // The query keeps the settings alive.
-  std::shared_ptr<Query> NewQuery(const PlanPtr& optimized, internal::Where where) const;
-
   const Context& context_;
   const std::shared_ptr<internal::Runtime> runtime_;
   const std::shared_ptr<const Config> initial_;

@@ -180,7 +180,7 @@ void Command::CreateTable() {
     if (managed) Fail("UNABLE_TO_INFER_SCHEMA", "A table needs columns, a query or a LOCATION.");
     const TablePtr found = session_.Open(files);
     table.columns = found->schema();
-    if (partitioned_by.empty()) partitioned_by = PartitionColumnsOf(*found);
+    if (partitioned_by.empty()) partitioned_by = found->partition_columns();
   }
   for (Field& column : table.columns) column = {column.name, Nullable(column.type), true};
   for (const std::string& key : partitioned_by) {

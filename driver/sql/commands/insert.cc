@@ -35,7 +35,7 @@ TableEntry Command::WritableTable(const CatalogName& name) const {
             .format = files.format,
             .location = files.paths.front(),
             .options = files.options,
-            .partition_columns = PartitionColumnsOf(*session_.Open(files))};
+            .partition_columns = session_.Open(files)->partition_columns()};
   }
   const std::optional<TableEntry> table = catalog_.Find(name);
   if (!view && !table) FailNotFound();
@@ -123,7 +123,9 @@ void Command::Insert() {
   PlanPtr rows = RowsToInsert(table, fixed);
   FileTarget target{table.format, table.location, table.options, table.partition_columns,
                     statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
-  if (statement_.overwrite && !fixed.empty()) {
+  const auto mode = table.options.find("partitionoverwritemode");
+  const bool is_dynamic = mode != table.options.end() && Lowered(mode->second) == "dynamic";
+  if (statement_.overwrite && !fixed.empty() && !is_dynamic) {
     rows = WithOtherPartitions(AnalyzeNamed(), fixed, rows);
   }
   session_.Write(target, rows, where_);

@@ -142,6 +142,7 @@ Stream Planner::Scan(const Plan& scan, const ExprPtr& condition, const Attribute
   std::vector<ColumnId> ids(table->schema().size(), -1);
   for (size_t i = 0; i < places.size(); ++i) ids[places[i]] = scan.output[i].id;
   ScanRequest request{stages_.runtime(), stages_.config(), stages_.NewTag(), stages_.where()};
+  request.dry = stages_.is_dry();
   for (const Attribute& column : kept)
     request.columns.push_back(BindToPlaces(column.AsExpr(), ids)->id);
   for (const ExprPtr& conjunct : ConjunctsOf(condition))

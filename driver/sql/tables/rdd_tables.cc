@@ -69,6 +69,9 @@ class CachedQuery : public CachedTable {
 
   NodePtr Scan(const ScanRequest& request) const override {
     const std::lock_guard lock(mutex_);
+    if (packed_ == nullptr && request.dry) {
+      return std::make_shared<internal::Node>(request.runtime, internal::NodeSpec{.partitions = 1});
+    }
     if (packed_ == nullptr) {
       packed_ = NodeAfter(query_, kKernelId<PackKernel>, "Cache", request.where);
       Rdd<std::string>(packed_).Persist(level_);
