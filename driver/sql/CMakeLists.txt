@@ -10,6 +10,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/driver/sql/parser)
 bison_target(grammar parser/grammar.yy ${grammar}.cc DEFINES_FILE ${grammar}.h
              COMPILE_FLAGS --no-lines)
 target_sources(minispark_sql_driver PRIVATE ${BISON_grammar_OUTPUTS})
+target_include_directories(minispark_sql_driver SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 # With a target of its own, generating it does not wait for the libraries that the driver links.
 add_custom_target(minispark_sql_grammar DEPENDS ${BISON_grammar_OUTPUTS})
 add_dependencies(minispark_sql_driver minispark_sql_grammar)

@@ -128,7 +128,8 @@ ExprPtr Resolver::OrderedAggregate(const ast::Expr& call, const Context& context
     call.position.Fail("UNSUPPORTED_FEATURE",
                        "minispark does not support this WITHIN GROUP for " + call.name + ".");
   }
-  ExprPtr resolved = Resolve(*rewritten_.emplace_back(plain), context);
+  kept_.push_back(plain);
+  ExprPtr resolved = Resolve(*plain, context);
   ast::Names spelt;
   for (const ast::ExprPtr& key : keys) spelt.push_back(Spell(*key, spellings_));
   spellings_[&call] = Spell(*ast::Call(call.name, args), spellings_) + " WITHIN GROUP (ORDER BY " +

@@ -142,6 +142,7 @@ Scope Resolver::Step(const ast::rel::Named& node, const ast::Relation& relation)
     if (std::ranges::count(open_views_, found->qualifier) > 0)
       relation.position.Fail("RECURSIVE_VIEW",
                              "The view " + QuotedName(node.name) + " uses itself.");
+    kept_.push_back(found->relation);
     open_views_.push_back(found->qualifier);
     Surroundings around = std::exchange(around_, {});
     Scope scope = Relation(*found->relation);

@@ -55,7 +55,7 @@ const ScopeColumn* Resolver::Match(const Scope& scope, const ast::Expr& name,
 // If the DataFrame was used more than once, its nearest use is meant.
 const ScopeColumn* Resolver::Trace(const Scope& scope, const ast::Expr& name, int identity) const {
   std::multimap<int, const ScopeColumn*> found;
-  for (const auto [traced, steps] :
+  for (const auto& [traced, steps] :
        TraceIdentity(lineage_, *name.source->scope->lineage, identity)) {
     if (const ScopeColumn* column = WithIdentity(scope, traced)) found.emplace(steps, column);
   }

@@ -221,8 +221,8 @@ class Resolver {
   int open_levels_ = 0;
   int deepest_input_ = 0;
   Spellings spellings_;
-  // Nodes that the analyzer made, which must last as long as their addresses are in `spellings_`.
-  ast::Exprs rewritten_;
+  // Views and rewritten calls, which must last as long as their addresses are in `spellings_`.
+  std::vector<std::shared_ptr<const void>> kept_;
 };
 
 // Runs `resolve`, and adds the position to a SqlError that it throws.

@@ -93,7 +93,7 @@ std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor
   if (&lineage == &ancestor) return {{identity, 0}};
   std::map<int, int> found;
   for (const Lineage::Parent& parent : lineage.parents) {
-    for (const auto [theirs, steps] : TraceIdentity(*parent.lineage, ancestor, identity)) {
+    for (const auto& [theirs, steps] : TraceIdentity(*parent.lineage, ancestor, identity)) {
       if (parent.renewed.empty()) found.emplace(theirs, steps + 1);
       if (parent.renewed.contains(theirs)) found.emplace(parent.renewed.at(theirs), steps + 1);
     }
