@@ -1,3 +1,4 @@
+#include <arrow/util/compression.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -5,6 +6,7 @@
 #include "driver/sql/files/file_format.h"
 #include "executor/sql/formats/parquet/hybrid_decoder.h"
 #include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/formats/parquet/snappy.h"
 
 namespace minispark::sql {
 namespace {
@@ -49,6 +51,45 @@ TEST(HybridDecoderTest, ReadsRangesAndPicksOfEveryWidth) {
     }
     std::vector<uint32_t> out(1 + HybridDecoder::kSlack);
     EXPECT_THROW(decoder.Read({std::ssize(values), 1}, out.data()), DamagedData);
+  }
+}
+
+// Sorted and scattered numbers, repeated phrases, runs and noise.
+std::string RandomPage(std::mt19937& random) {
+  std::string page = "start";
+  for (uint64_t part = random() % 12; part > 0; --part) {
+    const uint64_t kind = random() % 5;
+    for (uint64_t i = random() % 200; i > 0; --i) {
+      const uint64_t number = kind == 0 ? 70'000 + 3 * i : random() % 100'000;
+      if (kind <= 1) page.append(reinterpret_cast<const char*>(&number), sizeof number);
+      if (kind == 2) page += page.substr(random() % page.size(), random() % 70);
+      if (kind == 3) page.append(random() % 20, static_cast<char>(i % 3));
+      if (kind == 4) page += static_cast<char>(number);
+    }
+  }
+  return page;
+}
+
+TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
+  constexpr size_t kPadding = 64;
+  const auto library = *arrow::util::Codec::Create(arrow::Compression::SNAPPY);
+  const auto bytes = [](std::string& text) { return reinterpret_cast<uint8_t*>(text.data()); };
+  std::mt19937 random(1);
+  for (int run = 0; run < 4000; ++run) {
+    std::string page = RandomPage(random);
+    const int64_t size = std::ssize(page);
+    std::string block(library->MaxCompressedLen(size, nullptr), '\0');
+    block.resize(*library->Compress(size, bytes(page), std::ssize(block), bytes(block)));
+    if (run % 4 == 1) block.resize(1 + random() % block.size());
+    if (run % 4 > 1) block[random() % block.size()] = static_cast<char>(random());
+    const bool is_whole =
+        library->Decompress(std::ssize(block), bytes(block), size, bytes(page)).ValueOr(0) == size;
+
+    std::vector<char> from(block.size() + kPadding);
+    std::ranges::copy(block, from.begin());
+    std::vector<char> to(size + kPadding);
+    ASSERT_EQ(DecompressSnappy({from.data(), block.size()}, to.data(), size), is_whole) << run;
+    ASSERT_TRUE(!is_whole || std::string_view(to.data(), size) == page) << run;
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "executor/sql/formats/parquet/snappy.h"
 
 namespace minispark::sql {
 namespace {
@@ -58,7 +59,8 @@ class BufferPool {
   int64_t idle_bytes_ = 0;
 };
 
-void Decompress(int codec_type, std::string_view from, char* to, int64_t size) {
+bool Decompress(int codec_type, std::string_view from, char* to, int64_t size) {
+  if (codec_type == arrow::Compression::SNAPPY) return DecompressSnappy(from, to, size);
   thread_local std::map<int, std::unique_ptr<arrow::util::Codec>> codecs;
   std::unique_ptr<arrow::util::Codec>& codec = codecs[codec_type];
   if (codec == nullptr) {
@@ -69,7 +71,7 @@ void Decompress(int codec_type, std::string_view from, char* to, int64_t size) {
   const arrow::Result<int64_t> written = codec->Decompress(
       static_cast<int64_t>(from.size()), reinterpret_cast<const uint8_t*>(from.data()), size,
       reinterpret_cast<uint8_t*>(to));
-  if (!written.ok() || *written != size) throw DamagedData("A page does not decompress.");
+  return written.ok() && *written == size;
 }
 
 }  // namespace
@@ -131,8 +133,10 @@ PageBytes PageStream::Load(const StoredPage& page) {
   }
   const std::shared_ptr<char> buffer = BufferPool::Take(header.uncompressed_bytes);
   std::memcpy(buffer.get(), stored.data(), levels);
-  Decompress(codec_, stored.substr(levels), buffer.get() + levels,
-             header.uncompressed_bytes - levels);
+  if (!Decompress(codec_, stored.substr(levels), buffer.get() + levels,
+                  header.uncompressed_bytes - levels)) {
+    throw DamagedData("A page does not decompress.");
+  }
   return {buffer, {buffer.get(), static_cast<size_t>(header.uncompressed_bytes)}};
 }
 
