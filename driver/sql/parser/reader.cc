@@ -52,9 +52,11 @@ int TokenOf(std::string_view text, int otherwise) {
 std::string MeantKeyword(const Lexeme& word, const std::vector<std::string>& keywords) {
   if (word.kind != kWord || word.text.size() < 3 || TokenOf(word.text, 0) != 0) return "";
   std::string meant;
-  int least = word.text.size() < 6 ? 2 : 3;
+  int least = word.text.size() < 6 ? 4 : 6;
   for (const std::string& keyword : keywords) {
-    const int distance = EditDistance(word.text, keyword);
+    // Of two that are as near, one of the same length is likelier: FORM is FROM, not FOR.
+    const int distance =
+        2 * EditDistance(word.text, keyword) + (word.text.size() != keyword.size());
     if (distance < least) meant = keyword;
     least = std::min(least, distance);
   }
@@ -165,7 +167,7 @@ int Reader::WordToken(const Takes& takes) const {
   }
   // Either would do here, so the neighbours decide.
   bool is_keyword = !next.Is(", ) . = < > <= >= <> != / from as");
-  if (current_.Is("null true false from")) is_keyword = true;
+  if (current_.Is("null true false from as where having")) is_keyword = true;
   if (current_.Is("array map struct")) is_keyword = next.Is("< <>");
   if (current_.Is("any some cast try_cast exists filter pivot position")) is_keyword = next.Is("(");
   if (current_.Is("both leading trailing")) is_keyword &= before_previous_.Is("trim");
