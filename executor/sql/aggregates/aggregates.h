@@ -1,0 +1,53 @@
+// What the families of aggregate functions give to their table in resolve.cc.
+#pragma once
+
+#include <optional>
+
+#include "executor/sql/aggregator.h"
+#include "executor/sql/functions/resolve.h"
+
+namespace minispark::sql {
+
+std::optional<FunctionKind> FindAggregateOrWindowFunction(const std::string& name);
+std::vector<std::string> AggregateAndWindowFunctionNames();
+
+using AggregatorPtr = std::unique_ptr<Aggregator>;
+
+AggregatorPtr MakeCount(const AggregateCall& call);
+// sum and avg, with their variants.
+AggregatorPtr MakeSum(const AggregateCall& call);
+// min, max and the bit_ functions.
+AggregatorPtr MakeFold(const AggregateCall& call);
+// Those that keep the value of one row: first, last, min_by and max_by.
+AggregatorPtr MakeChooser(const AggregateCall& call);
+// Variances, correlations and the like.
+AggregatorPtr MakeMoments(const AggregateCall& call);
+// Those that keep all values: collect_list, collect_set, percentile, mode and the like.
+AggregatorPtr MakeCollector(const AggregateCall& call);
+
+// Calls `visit(row, group)` for each row that is not NULL. Either pointer may be null.
+template <class Visit>
+void ForEachPresent(const uint8_t* nulls, const uint32_t* groups, int rows, const Visit& visit) {
+  if (nulls == nullptr && groups != nullptr) {
+    for (int row = 0; row < rows; ++row) visit(row, groups[row]);
+    return;
+  }
+  for (int row = 0; row < rows; ++row) {
+    if (nulls == nullptr || nulls[row] == 0) visit(row, groups == nullptr ? 0 : groups[row]);
+  }
+}
+
+// A flat vector of `count` states from `first` on. T has the type's layout.
+template <class T>
+Vector CopyOf(const Type& type, const T* first, int count) {
+  Vector vector = Vector::Flat(type, count);
+  if (count > 0) std::memcpy(vector.mutable_data<char>(), first, count * sizeof(T));
+  return vector;
+}
+
+template <class T>
+int64_t BytesOf(const std::vector<T>& states) {
+  return static_cast<int64_t>(states.capacity() * sizeof(T));
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,157 @@
+#include "executor/sql/functions/decimal.h"
+
+#include <arrow/util/basic_decimal.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "executor/sql/functions/text_conversion.h"
+
+namespace minispark::sql {
+namespace {
+
+using Wide = arrow::BasicDecimal256;
+constexpr int kWideDigits = 76;
+
+Wide Widen(Int128 number, int zeros = 0) {
+  const Wide wide(arrow::BasicDecimal128(static_cast<int64_t>(number >> 64), static_cast<uint64_t>(number)));
+  return zeros == 0 ? wide : wide * Wide::GetScaleMultiplier(zeros);
+}
+
+std::optional<Int128> Checked(Int128 digits, const Type& to) {
+  return FitsPrecision(digits, to.precision()) ? std::optional(digits) : std::nullopt;
+}
+
+std::optional<Int128> Narrow(const Wide& wide, const Type& to) {
+  if (!wide.FitsInPrecision(to.precision())) return std::nullopt;
+  const auto words = wide.little_endian_array();
+  return static_cast<Int128>(UInt128{words[1]} << 64 | words[0]);
+}
+
+std::optional<Int128> NarrowQuotient(const Wide& dividend, const Wide& divisor, const Type& to) {
+  Wide quotient;
+  Wide rest;
+  dividend.Divide(divisor, &quotient, &rest);
+  rest.Abs();
+  if (rest + rest >= Wide::Abs(divisor)) {
+    quotient += Wide(dividend.IsNegative() == divisor.IsNegative() ? 1 : -1);
+  }
+  return Narrow(quotient, to);
+}
+
+// `scale` is at least that of `to`.
+std::optional<Int128> RescaleWide(const Wide& digits, int scale, const Type& to) {
+  return NarrowQuotient(digits, Widen(1, scale - to.scale()), to);
+}
+
+// Gives false if the result needs more than 128 bits.
+bool AppendZeros(Int128& digits, int zeros) {
+  return zeros <= Type::kMaxPrecision &&
+         !__builtin_mul_overflow(digits, kPowersOfTen[zeros], &digits);
+}
+
+struct WideDivision {
+  Wide quotient;
+  Wide rest;
+};
+
+WideDivision DivideAligned(Decimal a, Decimal b) {
+  const int scale = std::max(a.scale, b.scale);
+  WideDivision result;
+  Widen(a.digits, scale - a.scale)
+      .Divide(Widen(b.digits, scale - b.scale), &result.quotient, &result.rest);
+  return result;
+}
+
+}  // namespace
+
+int DigitsOf(Int128 number) {
+  int digits = 1;
+  while (digits <= Type::kMaxPrecision && !FitsPrecision(number, digits)) ++digits;
+  return digits;
+}
+
+Int128 DivideHalfUp(Int128 dividend, Int128 divisor) {
+  const UInt128 top = dividend < 0 ? -static_cast<UInt128>(dividend) : dividend;
+  const UInt128 bottom = divisor < 0 ? -static_cast<UInt128>(divisor) : divisor;
+  const UInt128 padded = top + bottom / 2;
+  const UInt128 quotient = (padded | bottom) >> 64 == 0
+                               ? static_cast<uint64_t>(padded) / static_cast<uint64_t>(bottom)
+                               : padded / bottom;
+  return static_cast<Int128>((dividend < 0) == (divisor < 0) ? quotient : -quotient);
+}
+
+std::optional<Int128> Rescale(Decimal value, const Type& to) {
+  const int zeros = to.scale() - value.scale;
+  if (zeros < -Type::kMaxPrecision) return 0;
+  if (zeros < 0) return Checked(DivideHalfUp(value.digits, kPowersOfTen[-zeros]), to);
+  return AppendZeros(value.digits, zeros) ? Checked(value.digits, to) : std::nullopt;
+}
+
+std::optional<Int128> AddDecimals(Decimal a, Decimal b, const Type& to) {
+  const int scale = std::max(a.scale, b.scale);
+  Int128 sum = a.digits;
+  Int128 other = b.digits;
+  if (AppendZeros(sum, scale - a.scale) && AppendZeros(other, scale - b.scale) &&
+      !__builtin_add_overflow(sum, other, &sum)) {
+    return Rescale({sum, scale}, to);
+  }
+  return RescaleWide(Widen(a.digits, scale - a.scale) + Widen(b.digits, scale - b.scale), scale, to);
+}
+
+std::optional<Int128> MultiplyDecimals(Decimal a, Decimal b, const Type& to) {
+  Int128 product = 0;
+  if (!__builtin_mul_overflow(a.digits, b.digits, &product)) {
+    return Rescale({product, a.scale + b.scale}, to);
+  }
+  return RescaleWide(Widen(a.digits) * Widen(b.digits), a.scale + b.scale, to);
+}
+
+std::optional<Int128> DivideDecimals(Decimal a, Decimal b, const Type& to) {
+  const int zeros = to.scale() - a.scale + b.scale;
+  if (zeros < 0) return NarrowQuotient(Widen(a.digits), Widen(b.digits, -zeros), to);
+  if (Int128 dividend = a.digits; AppendZeros(dividend, zeros)) {
+    return Checked(DivideHalfUp(dividend, b.digits), to);
+  }
+  if (a.digits == 0) return 0;
+  // The divisor has at most half as many digits, so the quotient would have too many.
+  if (DigitsOf(a.digits) + zeros > kWideDigits) return std::nullopt;
+  return NarrowQuotient(Widen(a.digits, zeros), Widen(b.digits), to);
+}
+
+std::optional<Int128> DecimalRemainder(Decimal a, Decimal b, const Type& to) {
+  return RescaleWide(DivideAligned(a, b).rest, std::max(a.scale, b.scale), to);
+}
+
+std::optional<Int128> WholeQuotient(Decimal a, Decimal b, const Type& to) {
+  return Narrow(DivideAligned(a, b).quotient, to);
+}
+
+double ToDouble(Decimal value) {
+  // Both sides are exact, so the division rounds once.
+  if (FitsPrecision(value.digits, 15) && value.scale <= Type::kMaxShortPrecision) {
+    return static_cast<double>(static_cast<int64_t>(value.digits)) /
+           static_cast<double>(static_cast<int64_t>(kPowersOfTen[value.scale]));
+  }
+  std::string text;
+  PrintDecimal(value.digits, value.scale, text);
+  return *ParseDouble(text);
+}
+
+std::optional<Int128> DecimalOf(double number, const Type& to) {
+  char text[32];
+  const char* end = std::to_chars(text, std::end(text), number).ptr;
+  return ParseDecimal({text, end}, to.precision(), to.scale());
+}
+
+Type AdjustedDecimal(int precision, int scale) {
+  if (precision <= Type::kMaxPrecision) return Type::Decimal(precision, scale);
+  const int room = Type::kMaxPrecision - (precision - scale);
+  return Type::Decimal(Type::kMaxPrecision, std::max(room, std::min(scale, 6)));
+}
+
+Type BoundedDecimal(int precision, int scale) {
+  return Type::Decimal(std::min(precision, Type::kMaxPrecision), std::min(scale, Type::kMaxPrecision));
+}
+
+}  // namespace minispark::sql

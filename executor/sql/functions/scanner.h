@@ -1,0 +1,73 @@
+// The small steps that the parsers and printers of values share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "executor/sql/functions/text_conversion.h"
+
+namespace minispark::sql {
+
+inline bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
+inline char LowerAscii(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+}
+
+// Each `Take` moves on only if it finds what it looks for.
+struct Scanner {
+  bool done() const { return rest.empty(); }
+  bool at_digit() const { return !done() && IsDigit(rest[0]); }
+
+  bool Take(char letter) {
+    if (!rest.starts_with(letter)) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+
+  // In any case.
+  bool TakeWord(std::string_view word) {
+    if (rest.size() < word.size()) return false;
+    for (size_t i = 0; i < word.size(); ++i) {
+      if (LowerAscii(rest[i]) != LowerAscii(word[i])) return false;
+    }
+    rest.remove_prefix(word.size());
+    return true;
+  }
+
+  // Whether there was a minus. It also takes a plus.
+  bool TakeSign() { return !Take('+') && Take('-'); }
+
+  // `most` is at most 18.
+  std::optional<int64_t> TakeDigits(size_t least, size_t most) {
+    int64_t number = 0;
+    size_t count = 0;
+    for (; count < most && count < rest.size() && IsDigit(rest[count]); ++count) {
+      number = number * 10 + (rest[count] - '0');
+    }
+    if (count < least) return std::nullopt;
+    rest.remove_prefix(count);
+    return number;
+  }
+
+  // The digits after a second's point, as microseconds.
+  int64_t TakeFraction(size_t most = -1) {
+    int64_t micros = 0;
+    for (int64_t weight = kMicrosPerSecond / 10; most > 0 && at_digit(); weight /= 10, --most) {
+      micros += *TakeDigits(1, 1) * weight;
+    }
+    return micros;
+  }
+
+  std::string_view rest;
+};
+
+inline bool EqualsIgnoringCase(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && Scanner{text}.TakeWord(word);
+}
+
+// With zeros in front, up to `width` digits.
+void PrintPadded(uint64_t number, size_t width, std::string& out);
+
+}  // namespace minispark::sql
