@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "common/app_folder.h"
 #include "common/rpc/client.h"
 #include "proto/cluster.pb.h"
 
@@ -31,6 +32,7 @@ class AppFiles {
   const proto::AppDescription app_;
   const rpc::Credentials credentials_;
   std::mutex fetching_;
+  std::optional<AppFolder> log_folder_;
 };
 
 }  // namespace minispark
