@@ -11,7 +11,7 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
   libgrpc++-dev protobuf-compiler-grpc protobuf-compiler libprotobuf-dev libabsl-dev \
   libspdlog-dev libgtest-dev libgmock-dev liblz4-dev libzstd-dev zlib1g-dev libxxhash-dev \
   libmimalloc-dev libhwy-dev libfast-float-dev libcli11-dev libboost1.81-dev libssl-dev \
-  nlohmann-json3-dev libcpp-httplib-dev
+  nlohmann-json3-dev libre2-dev libpcre2-dev libicu-dev tzdata libcpp-httplib-dev
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0

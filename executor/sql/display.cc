@@ -12,7 +12,8 @@ Value WithBytesSpelled(const Value& value, const Type& type) {
   if (type.is_nested()) {
     std::vector<Value> items;
     for (const Value& item : value.items()) {
-      items.push_back(WithBytesSpelled(item, type.children()[items.size() % type.children().size()].type));
+      items.push_back(
+          WithBytesSpelled(item, type.children()[items.size() % type.children().size()].type));
     }
     return Value::Items(std::move(items));
   }
@@ -48,12 +49,17 @@ std::string DisplayCall(const Expr& call) {
   if (name == "case") return DisplayCase(args);
   if (name == "cast") {
     const bool tolerant = CallSettings::Of(call).on_error == OnError::kNull;
-    return (tolerant ? "try_cast(" : "cast(") + Display(*args[0]) + " as " + call.type.ToString() + ")";
+    return (tolerant ? "try_cast(" : "cast(") + Display(*args[0]) + " as " + call.type.ToString() +
+           ")";
   }
   if (name == "not") return "(NOT " + Display(*args[0]) + ")";
-  if (name == "in") return "(" + Display(*args[0]) + " IN (" + Joined(std::span(args).subspan(1)) + "))";
-  if (name == "get_field") return Joined(args, ".");
-  const std::string infix = name == "and" ? "AND" : name == "or" ? "OR" : name == "like" ? "LIKE" : name;
+  if (name == "in")
+    return "(" + Display(*args[0]) + " IN (" + Joined(std::span(args).subspan(1)) + "))";
+  if (name == "get_field") return Joined(std::span(args).first(2), ".");
+  const std::string infix = name == "and"    ? "AND"
+                            : name == "or"   ? "OR"
+                            : name == "like" ? "LIKE"
+                                             : name;
   if (args.size() > 1 && name[0] != '$' && !std::islower(infix[0])) {
     return "(" + Joined(args, " " + infix + " ") + ")";
   }
@@ -63,7 +69,8 @@ std::string DisplayCall(const Expr& call) {
 }  // namespace
 
 std::string Display(const Value& value, const Type& type, const std::string& time_zone) {
-  const TimeZone zone = Contains(type, TypeId::kTimestamp) ? TimeZone::Named(time_zone) : TimeZone();
+  const TimeZone zone =
+      Contains(type, TypeId::kTimestamp) ? TimeZone::Named(time_zone) : TimeZone();
   std::string text;
   PrintValue(Vector::Constant(type, WithBytesSpelled(value, type), 1), 0, zone, "NULL", text);
   return text;
@@ -71,17 +78,23 @@ std::string Display(const Value& value, const Type& type, const std::string& tim
 
 std::string Display(const Expr& expr) {
   switch (expr.kind) {
-    case Expr::Kind::kLiteral: return Display(expr.value, expr.type);
-    case Expr::Kind::kCall: return DisplayCall(expr);
-    case Expr::Kind::kLambda: return "(" + Joined(std::span(expr.args).subspan(1)) + ") -> " + Display(*expr.args[0]);
-    case Expr::Kind::kSubquery: return expr.name + "_subquery(" + Joined(expr.args) + ")";
-    default: return expr.name;
+    case Expr::Kind::kLiteral:
+      return Display(expr.value, expr.type);
+    case Expr::Kind::kCall:
+      return DisplayCall(expr);
+    case Expr::Kind::kLambda:
+      return "(" + Joined(std::span(expr.args).subspan(1)) + ") -> " + Display(*expr.args[0]);
+    case Expr::Kind::kSubquery:
+      return expr.name + "_subquery(" + Joined(expr.args) + ")";
+    default:
+      return expr.name;
   }
 }
 
 std::string Display(const AggregateCall& call) {
   const bool star = call.function == "count" && call.args.empty();
-  std::string text = call.function + (call.distinct ? "(DISTINCT " : "(") + (star ? "*" : Joined(call.args)) + ")";
+  std::string text =
+      call.function + (call.distinct ? "(DISTINCT " : "(") + (star ? "*" : Joined(call.args)) + ")";
   if (call.filter != nullptr) text += " FILTER (WHERE " + Display(*call.filter) + ")";
   return text;
 }

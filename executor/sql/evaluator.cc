@@ -138,7 +138,8 @@ class Selection {
     for (size_t row = 0, rows = size_; row < rows; row += 8, first += 8) {
       uint64_t word = 0;
       std::memcpy(&word, flags + row, sizeof word);
-      const auto* places = reinterpret_cast<const Four*>(kPlacesOfBits[word * 0x0102040810204080 >> 56].data());
+      const auto* places =
+          reinterpret_cast<const Four*>(kPlacesOfBits[word * 0x0102040810204080 >> 56].data());
       reinterpret_cast<Four*>(next)[0] = places[0] + first;
       reinterpret_cast<Four*>(next)[1] = places[1] + first;
       next += std::popcount(word);

@@ -15,12 +15,18 @@ constexpr int kMaxEvaluatedEntries = 1 << 18;
 
 Op OpOf(const Expr& expr) {
   switch (expr.kind) {
-    case Expr::Kind::kColumn: return Op::kColumn;
-    case Expr::Kind::kVariable: return Op::kVariable;
-    case Expr::Kind::kLiteral: return Op::kLiteral;
-    case Expr::Kind::kLambda: return Op::kLambda;
-    case Expr::Kind::kSubquery: throw Error("Internal error: a subquery has reached the evaluator.");
-    case Expr::Kind::kCall: break;
+    case Expr::Kind::kColumn:
+      return Op::kColumn;
+    case Expr::Kind::kVariable:
+      return Op::kVariable;
+    case Expr::Kind::kLiteral:
+      return Op::kLiteral;
+    case Expr::Kind::kLambda:
+      return Op::kLambda;
+    case Expr::Kind::kSubquery:
+      throw Error("Internal error: a subquery has reached the evaluator.");
+    case Expr::Kind::kCall:
+      break;
   }
   if (expr.name == "and") return Op::kAnd;
   if (expr.name == "or") return Op::kOr;
@@ -30,7 +36,8 @@ Op OpOf(const Expr& expr) {
 
 bool IsLight(const Node& node) {
   if (node.op == Op::kColumn || node.op == Op::kLiteral) return true;
-  constexpr std::string_view kLight[] = {"=", "<", "<=", ">", ">=", "and", "or", "not", "isnull", "isnotnull"};
+  constexpr std::string_view kLight[] = {
+      "=", "<", "<=", ">", ">=", "and", "or", "not", "isnull", "isnotnull"};
   return node.expr->kind == Expr::Kind::kCall && std::ranges::count(kLight, node.expr->name) > 0 &&
          std::ranges::all_of(node.args, [](const Node* arg) {
            return arg->is_light && arg->expr->type.layout() < Layout::kText;
@@ -73,7 +80,9 @@ Vector Assemble(const Type& type, int rows, const std::vector<Piece>& pieces) {
   }
   Vector result = Vector::Flat(type, rows);
   for (const Piece& piece : pieces) {
-    VisitLayout(type.layout(), [&]<class T>(T) { Scatter(piece, piece.values.data<T>(), result.mutable_data<T>()); });
+    VisitLayout(type.layout(), [&]<class T>(T) {
+      Scatter(piece, piece.values.data<T>(), result.mutable_data<T>());
+    });
     if (piece.values.nulls() != nullptr) {
       Scatter(piece, piece.values.nulls(), result.mutable_nulls());
     } else if (result.nulls() != nullptr) {
@@ -85,7 +94,8 @@ Vector Assemble(const Type& type, int rows, const std::vector<Piece>& pieces) {
   return result;
 }
 
-// Calls `visit(row, truth, is_null)` for each of `rows`, given what `EvaluateAtLeast` gave for them.
+// Calls `visit(row, truth, is_null)` for each of `rows`, given what `EvaluateAtLeast` gave for
+// them.
 template <class Visit>
 void ForEachTruth(const Vector& truths, Indexes rows, const Visit& visit) {
   const uint8_t* data = truths.data<uint8_t>();
@@ -103,11 +113,13 @@ void ForEachTruth(const Vector& truths, Indexes rows, const Visit& visit) {
 }  // namespace
 
 bool ComparesWithLiterals(const Expr& call) {
-  return std::all_of(call.args.begin() + 1, call.args.end(), [](const ExprPtr& arg) { return arg->kind == Expr::Kind::kLiteral; });
+  return std::all_of(call.args.begin() + 1, call.args.end(),
+                     [](const ExprPtr& arg) { return arg->kind == Expr::Kind::kLiteral; });
 }
 
 Node* Program::Add(const ExprPtr& expr) {
-  if (const auto known = by_address_.find(expr); known != by_address_.end()) return Share(known->second);
+  if (const auto known = by_address_.find(expr); known != by_address_.end())
+    return Share(known->second);
   const bool is_in = expr->IsCall("in");
   if (is_in && !ComparesWithLiterals(*expr)) return Add(AsEqualities(*expr));
   std::vector<Node*> args;
@@ -127,7 +139,8 @@ Node* Program::Intern(const ExprPtr& expr, std::vector<Node*> args) {
     WriteType(content, expr->type);
     WriteValue(content, expr->value);
     for (const Node* arg : args) content.Put(reinterpret_cast<uintptr_t>(arg));
-    for (const ExprPtr& item : std::span(expr->args).subspan(args.size())) WriteValue(content, item->value);
+    for (const ExprPtr& item : std::span(expr->args).subspan(args.size()))
+      WriteValue(content, item->value);
   }
   Node*& known = by_content_[std::string(content.view())];
   if (known != nullptr) return Share(known);
@@ -151,7 +164,8 @@ Node* Program::Intern(const ExprPtr& expr, std::vector<Node*> args) {
   if (op == Op::kKernel) {
     const CallSettings settings = CallSettings::Of(*expr);
     node.kernel = KernelOf(*expr);
-    node.call = {expr->type, settings.on_error, settings.zone.empty() ? TimeZone() : TimeZone::Named(settings.zone), expr};
+    node.call = {expr->type, settings.on_error,
+                 settings.zone.empty() ? TimeZone() : TimeZone::Named(settings.zone), expr};
   }
   return op == Op::kColumn || op == Op::kVariable ? Share(&node) : &node;
 }
@@ -183,7 +197,8 @@ Frame::Slot& Frame::SlotOf(const Node& node) {
 }
 
 Vector Frame::Recall(const Node& node) {
-  if (node.slot < slots_.size() && slots_[node.slot].value.size() > 0) return slots_[node.slot].value;
+  if (node.slot < slots_.size() && slots_[node.slot].value.size() > 0)
+    return slots_[node.slot].value;
   if (outer_ == nullptr) return node.op == Op::kColumn ? batch_->columns[node.input] : Vector();
   const Vector outer = outer_->Recall(node);
   return outer.size() == 0 ? outer : SlotOf(node).value = outer.Take(outer_rows_);
@@ -248,12 +263,17 @@ Vector Frame::EvaluateOnEntries(Node& node, size_t rows_needed) {
 
 Vector Frame::Compute(Node& node) {
   switch (node.op) {
-    case Op::kKernel: return RunKernel(node);
+    case Op::kKernel:
+      return RunKernel(node);
     case Op::kAnd:
-    case Op::kOr: return RunLogic(node);
-    case Op::kCase: return RunCase(node);
-    case Op::kCoalesce: return RunCoalesce(node);
-    default: throw Error("Internal error: " + node.expr->name + " has no value here.");
+    case Op::kOr:
+      return RunLogic(node);
+    case Op::kCase:
+      return RunCase(node);
+    case Op::kCoalesce:
+      return RunCoalesce(node);
+    default:
+      throw Error("Internal error: " + node.expr->name + " has no value here.");
   }
 }
 
@@ -289,7 +309,8 @@ Vector Frame::RunLogic(Node& node) {
   for (Node* arg : node.args) {
     if (open.empty()) break;
     const Vector truths = EvaluateAtLeast(*arg, open);
-    uint8_t* nulls = truths.nulls() != nullptr || result.nulls() != nullptr ? result.mutable_nulls() : nullptr;
+    uint8_t* nulls =
+        truths.nulls() != nullptr || result.nulls() != nullptr ? result.mutable_nulls() : nullptr;
     uint32_t* next = open.data();
     ForEachTruth(truths, open, [&](uint32_t row, uint8_t truth, uint8_t is_null) {
       const uint8_t stays_open = (truth ^ decisive) | is_null;
@@ -315,11 +336,12 @@ Vector Frame::RunCase(Node& node) {
       matched.resize(open.size());
       uint32_t* next_match = matched.data();
       uint32_t* next_open = open.data();
-      ForEachTruth(EvaluateAtLeast(*node.args[i], open), open, [&](uint32_t row, uint8_t truth, uint8_t) {
-        *next_match = *next_open = row;
-        next_match += truth;
-        next_open += truth ^ 1;
-      });
+      ForEachTruth(EvaluateAtLeast(*node.args[i], open), open,
+                   [&](uint32_t row, uint8_t truth, uint8_t) {
+                     *next_match = *next_open = row;
+                     next_match += truth;
+                     next_open += truth ^ 1;
+                   });
       matched.resize(next_match - matched.data());
       open.resize(next_open - open.data());
     }

@@ -9,7 +9,17 @@
 namespace minispark::sql {
 
 struct Node {
-  enum class Op : uint8_t { kColumn, kVariable, kLiteral, kLambda, kKernel, kAnd, kOr, kCase, kCoalesce };
+  enum class Op : uint8_t {
+    kColumn,
+    kVariable,
+    kLiteral,
+    kLambda,
+    kKernel,
+    kAnd,
+    kOr,
+    kCase,
+    kCoalesce
+  };
   // Besides a column's place, what `input` may be.
   static constexpr int kNoInput = -1;
   static constexpr int kManyInputs = -2;
@@ -48,7 +58,8 @@ class Frame {
  public:
   explicit Frame(const Batch& batch) : batch_(&batch), rows_(batch.rows) {}
   // Both must outlive it.
-  Frame(Frame& outer, Indexes rows) : outer_(&outer), outer_rows_(rows), rows_(static_cast<int>(rows.size())) {}
+  Frame(Frame& outer, Indexes rows)
+      : outer_(&outer), outer_rows_(rows), rows_(static_cast<int>(rows.size())) {}
 
   int rows() const { return rows_; }
 
@@ -58,7 +69,8 @@ class Frame {
   Vector EvaluatePlain(Node& node);
   // The same, for `rows`, which ascend. If that is cheaper, it gives the values of all rows.
   Vector EvaluateAtLeast(Node& node, Indexes rows);
-  // A dictionary, if the node's only column is one and its entries are worth evaluating. Else empty.
+  // A dictionary, if the node's only column is one and its entries are worth evaluating. Else
+  // empty.
   Vector EvaluateOnEntries(Node& node, size_t rows_needed);
 
  private:

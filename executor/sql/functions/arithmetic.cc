@@ -45,16 +45,20 @@ struct Times {
 };
 
 std::nullopt_t Overflowed(const Call& call) {
-  if (call.type.is(TypeId::kDecimal)) return call.Overflow("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION");
+  if (call.type.is(TypeId::kDecimal))
+    return call.Overflow("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION");
   if (!IsInterval(call.type)) {
     const bool small = call.args.size() == 2 && WidthOf(call.type.layout()) < sizeof(int32_t);
     return call.Overflow(small ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
   }
   if (call.on_error == OnError::kNull) return std::nullopt;
-  throw SqlError("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "The result overflows the type " + call.type.ToString() + ".");
+  throw SqlError("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
+                 "The result overflows the type " + call.type.ToString() + ".");
 }
 
-bool Wraps(const Call& call) { return call.on_error == OnError::kLegacy && call.type.is_integral(); }
+bool Wraps(const Call& call) {
+  return call.on_error == OnError::kLegacy && call.type.is_integral();
+}
 
 std::nullopt_t ByZero(const Call& call) { return call.Fail("DIVIDE_BY_ZERO", "Division by zero"); }
 std::nullopt_t RemainderByZero(const Call& call) {
@@ -68,13 +72,15 @@ Vector OnPlainNumbers(Call& call) {
   const Vector& right = call.args[1];
   if (call.type.is_floating()) {
     VisitFloating(call.type.layout(), [&]<class T>(T) {
-      MapPairs<T, T>(left, right, result.mutable_data<T>(), [](T a, T b) { return Op::Exact(a, b); });
+      MapPairs<T, T>(left, right, result.mutable_data<T>(),
+                     [](T a, T b) { return Op::Exact(a, b); });
     });
     return result;
   }
   VisitInteger(call.type.layout(), [&]<class T>(T) {
     T trouble = 0;
-    MapPairs<T, T>(left, right, result.mutable_data<T>(), [&](T a, T b) { return Op::Wrapped(a, b, trouble); });
+    MapPairs<T, T>(left, right, result.mutable_data<T>(),
+                   [&](T a, T b) { return Op::Wrapped(a, b, trouble); });
     if (trouble >= 0 || Wraps(call)) return;
     for (int row = 0; row < call.rows; ++row) {
       T own = 0;
@@ -158,12 +164,14 @@ Vector Multiply(Call& call) {
     Vector products = OnAllDecimals(call, [&](Int128 a, Int128 b) {
       const auto low_a = static_cast<int64_t>(a);
       const auto low_b = static_cast<int64_t>(b);
-      too_wide |= (static_cast<int64_t>(a >> 64) ^ (low_a >> 63)) | (static_cast<int64_t>(b >> 64) ^ (low_b >> 63));
+      too_wide |= (static_cast<int64_t>(a >> 64) ^ (low_a >> 63)) |
+                  (static_cast<int64_t>(b >> 64) ^ (low_b >> 63));
       return static_cast<UInt128>(Int128{low_a} * low_b);
     });
     if (too_wide == 0) return products;
   }
-  return OnEachDecimal(call, [&](Decimal a, Decimal b) { return Checked(call, MultiplyDecimals(a, b, call.type)); });
+  return OnEachDecimal(
+      call, [&](Decimal a, Decimal b) { return Checked(call, MultiplyDecimals(a, b, call.type)); });
 }
 
 Vector Divide(Call& call) {
@@ -172,7 +180,8 @@ Vector Divide(Call& call) {
       return b.digits == 0 ? ByZero(call) : Checked(call, DivideDecimals(a, b, call.type));
     });
   }
-  return MapRows<double, double>(call, [&](double a, double b) { return b == 0 ? ByZero(call) : std::optional(a / b); });
+  return MapRows<double, double>(
+      call, [&](double a, double b) { return b == 0 ? ByZero(call) : std::optional(a / b); });
 }
 
 Vector DivideWhole(Call& call) {
@@ -214,7 +223,8 @@ Vector Remainder(Call& call) {
       }
     });
   };
-  return call.type.is_floating() ? VisitFloating(call.type.layout(), run) : VisitInteger(call.type.layout(), run);
+  return call.type.is_floating() ? VisitFloating(call.type.layout(), run)
+                                 : VisitInteger(call.type.layout(), run);
 }
 
 // Both `negative` and `abs`.
@@ -232,7 +242,8 @@ Vector ChangeSign(Call& call) {
       return always || number < 0 ? negated : number;
     });
   };
-  return call.type.layout() == Layout::kInt128 ? run(Int128{}) : VisitInteger(call.type.layout(), run);
+  return call.type.layout() == Layout::kInt128 ? run(Int128{})
+                                               : VisitInteger(call.type.layout(), run);
 }
 
 template <class Interval, bool kDivide>
@@ -240,7 +251,8 @@ std::optional<Interval> ScaleInterval(Call& call, Interval interval, double fact
   using Amount = typename row_types::Of<Interval>::Element;
   if (kDivide && factor == 0) {
     if (call.on_error == OnError::kNull) return std::nullopt;
-    throw SqlError("INTERVAL_DIVIDED_BY_ZERO", "An interval is divided by zero. Use try_divide to get NULL.");
+    throw SqlError("INTERVAL_DIVIDED_BY_ZERO",
+                   "An interval is divided by zero. Use try_divide to get NULL.");
   }
   const long double amount = std::bit_cast<Amount>(interval);
   const long double result = std::round(kDivide ? amount / factor : amount * factor);
@@ -252,7 +264,8 @@ Type DecimalResult(const std::string& name, const Type& a, const Type& b) {
   const int whole_a = a.precision() - a.scale();
   const int whole_b = b.precision() - b.scale();
   const int scale = std::max(a.scale(), b.scale());
-  if (name == "+" || name == "-") return AdjustedDecimal(std::max(whole_a, whole_b) + scale + 1, scale);
+  if (name == "+" || name == "-")
+    return AdjustedDecimal(std::max(whole_a, whole_b) + scale + 1, scale);
   if (name == "*") return AdjustedDecimal(a.precision() + b.precision() + 1, a.scale() + b.scale());
   if (name != "/") return AdjustedDecimal(std::min(whole_a, whole_b) + scale, scale);
   const int quotient_scale = std::max(6, a.scale() + b.precision() + 1);
@@ -297,7 +310,8 @@ ExprPtr ResolveShift(Binding& call, const ExprPtr& time, const ExprPtr& amount) 
     return call.Resolve("date_add", {time, call.Cast(step, TypeId::kInt)});
   }
   const bool as_is = IsDatetime(time->type) && (!date || type.is(TypeId::kYearMonthInterval));
-  const ExprPtr shifted = call.Resolve("$shift_time", {as_is ? time : call.Cast(time, TypeId::kTimestamp), step});
+  const ExprPtr shifted =
+      call.Resolve("$shift_time", {as_is ? time : call.Cast(time, TypeId::kTimestamp), step});
   return time->type.is(TypeId::kString) ? call.Cast(shifted, TypeId::kString) : shifted;
 }
 
@@ -307,7 +321,8 @@ ExprPtr ResolveTimeDifference(Binding& call) {
     for (ExprPtr& arg : call.args) arg = call.Cast(arg, TypeId::kTimestampNtz);
     return call.MakeStrict(TypeId::kDayTimeInterval);
   }
-  return call.Cast(call.Resolve("datediff", call.args), Type::Interval(TypeId::kDayTimeInterval, 0, 0));
+  return call.Cast(call.Resolve("datediff", call.args),
+                   Type::Interval(TypeId::kDayTimeInterval, 0, 0));
 }
 
 ExprPtr ResolveAddOrSubtract(Binding& call) {
@@ -317,7 +332,8 @@ ExprPtr ResolveAddOrSubtract(Binding& call) {
   };
   const bool plus = call.name == "+";
   if (shifts(call.type(0), call.type(1))) return ResolveShift(call, call.args[0], call.args[1]);
-  if (plus && shifts(call.type(1), call.type(0))) return ResolveShift(call, call.args[1], call.args[0]);
+  if (plus && shifts(call.type(1), call.type(0)))
+    return ResolveShift(call, call.args[1], call.args[0]);
   if (IsDatetime(call.type(0)) || IsDatetime(call.type(1))) {
     if (!plus) return ResolveTimeDifference(call);
     for (size_t i = 0; i < 2; ++i) {
@@ -334,9 +350,11 @@ ExprPtr ResolveMultiplyOrDivide(Binding& call) {
 
 ExprPtr ResolveDivideWhole(Binding& call) {
   const Type type = MatchNumbers(call);
-  if (type.is_floating()) call.Mismatch("BINARY_OP_WRONG_TYPE", "the operands must be integers or decimals");
+  if (type.is_floating())
+    call.Mismatch("BINARY_OP_WRONG_TYPE", "the operands must be integers or decimals");
   for (ExprPtr& arg : call.args) {
-    if (IsInterval(type)) arg = call.Cast(call.Cast(arg, type.id()), Type::Decimal(Type::kMaxPrecision, 6));
+    if (IsInterval(type))
+      arg = call.Cast(call.Cast(arg, type.id()), Type::Decimal(Type::kMaxPrecision, 6));
     if (type.is_integral()) arg = call.Cast(arg, TypeId::kLong);
   }
   return call.Make(TypeId::kLong);

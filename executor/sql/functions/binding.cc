@@ -63,7 +63,8 @@ const Type& Binding::ExpectNested(size_t place, TypeId id) {
   if (type(place).is(TypeId::kNull) && id != TypeId::kStruct) {
     args[place] = NullLiteral(array ? Type::Array({}) : Type::Map({}, {}));
   }
-  if (!type(place).is(id)) Reject(place, array ? "an array" : id == TypeId::kMap ? "a map" : "a struct");
+  if (!type(place).is(id))
+    Reject(place, array ? "an array" : id == TypeId::kMap ? "a map" : "a struct");
   return type(place);
 }
 
@@ -81,7 +82,8 @@ void Binding::ExpectOrderable(size_t place) const {
 Type Binding::Unify(const std::vector<size_t>& places) {
   // Strings go first: without ANSI mode they join types that have nothing else in common.
   std::vector<size_t> order = places;
-  if (!ansi()) std::ranges::stable_partition(order, [&](size_t i) { return type(i).is(TypeId::kString); });
+  if (!ansi())
+    std::ranges::stable_partition(order, [&](size_t i) { return type(i).is(TypeId::kString); });
   Type common;
   for (const size_t place : order) {
     const std::optional<Type> wider = WiderType(common, type(place), ansi());
@@ -132,10 +134,10 @@ void Binding::CheckCount(size_t least, size_t most) const {
 }
 
 ExprPtr Binding::Make(const Type& result, bool nullable) const {
-  const bool zoned = Contains(result, TypeId::kTimestamp) ||
-                     std::ranges::any_of(args, [](const ExprPtr& arg) {
-                       return Contains(arg->type, TypeId::kTimestamp);
-                     });
+  const bool zoned =
+      Contains(result, TypeId::kTimestamp) || std::ranges::any_of(args, [](const ExprPtr& arg) {
+        return Contains(arg->type, TypeId::kTimestamp);
+      });
   return std::make_shared<Expr>(Expr{.kind = Expr::Kind::kCall,
                                      .type = result,
                                      .nullable = nullable,
@@ -182,7 +184,8 @@ ExprPtr NullLiteral(const Type& type) { return MakeLiteral(type, {}); }
 
 bool IsConstant(const Expr& expr) {
   return !AnyOf(expr, [](const Expr& part) {
-    return part.is_volatile || (part.kind != Expr::Kind::kLiteral && part.kind != Expr::Kind::kCall);
+    return part.is_volatile ||
+           (part.kind != Expr::Kind::kLiteral && part.kind != Expr::Kind::kCall);
   });
 }
 
@@ -198,7 +201,8 @@ ExprPtr Fold(const ExprPtr& expr) {
 
 std::string LowerName(std::string_view name) {
   std::string lower(name);
-  for (char& letter : lower) letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter + 32 : letter);
+  for (char& letter : lower)
+    letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter + 32 : letter);
   return lower;
 }
 

@@ -96,9 +96,9 @@ constexpr int64_t SizeOfUnit(TypeId interval, int unit) {
   return interval == TypeId::kDayTimeInterval ? kMicros[unit] : unit == 0 ? 12 : 1;
 }
 
-inline constexpr std::string_view kMonthNames[] = {
-    "January", "February", "March",     "April",   "May",      "June",
-    "July",    "August",   "September", "October", "November", "December"};
+inline constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
 inline constexpr std::string_view kDayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                                  "Friday", "Saturday", "Sunday"};
 

@@ -37,7 +37,8 @@ Vector CastAs(Call& call, const Type& source) {
   return CastKernel(call);
 }
 
-std::nullopt_t Refuse(const Call& call, const char* condition, const Value& value, const char* why) {
+std::nullopt_t Refuse(const Call& call, const char* condition, const Value& value,
+                      const char* why) {
   if (call.on_error != OnError::kThrow) return std::nullopt;
   constexpr size_t kLongest = 200;
   return call.Fail(condition, "The " + SourceOf(call).ToString() + " '" +
@@ -46,7 +47,9 @@ std::nullopt_t Refuse(const Call& call, const char* condition, const Value& valu
 }
 
 std::nullopt_t TooLarge(const Call& call, const Value& value) {
-  return Refuse(call, call.type.is(TypeId::kDecimal) ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW",
+  return Refuse(call,
+                call.type.is(TypeId::kDecimal) ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+                                               : "CAST_OVERFLOW",
                 value, "does not fit the type");
 }
 
@@ -97,7 +100,8 @@ std::string_view WithoutFraction(std::string_view text) {
 std::optional<int64_t> ParseIntegerLayout(const Call& call, std::string_view text) {
   const Type& to = call.type;
   if (to.is_integral()) {
-    const auto number = ParseInteger(call.on_error == OnError::kLegacy ? WithoutFraction(text) : text);
+    const auto number =
+        ParseInteger(call.on_error == OnError::kLegacy ? WithoutFraction(text) : text);
     return number && Fits(*number, to) ? number : std::nullopt;
   }
   if (to.is(TypeId::kBoolean)) return ParseBoolean(text);
@@ -111,12 +115,17 @@ std::optional<int64_t> ParseIntegerLayout(const Call& call, std::string_view tex
 Vector FromString(Call& call) {
   using View = std::string_view;
   const Type& to = call.type;
-  const auto checked = [&](auto parsed, View text) { return parsed ? parsed : Malformed(call, text); };
+  const auto checked = [&](auto parsed, View text) {
+    return parsed ? parsed : Malformed(call, text);
+  };
   if (to.is(TypeId::kBinary)) return Relabel(call.args[0], to);
-  if (to.is(TypeId::kFloat)) return MapRows<View>(call, [&](View text) { return checked(ParseFloat(text), text); });
-  if (to.is(TypeId::kDouble)) return MapRows<View>(call, [&](View text) { return checked(ParseDouble(text), text); });
+  if (to.is(TypeId::kFloat))
+    return MapRows<View>(call, [&](View text) { return checked(ParseFloat(text), text); });
+  if (to.is(TypeId::kDouble))
+    return MapRows<View>(call, [&](View text) { return checked(ParseDouble(text), text); });
   if (!to.is(TypeId::kDecimal)) {
-    return MapToInteger<View>(call, [&](View text) { return checked(ParseIntegerLayout(call, text), text); });
+    return MapToInteger<View>(
+        call, [&](View text) { return checked(ParseIntegerLayout(call, text), text); });
   }
   return MapToDecimal<View>(call, [&](View text) -> std::optional<Int128> {
     bool too_large = false;
@@ -269,14 +278,16 @@ Vector FromAmountOfTime(Call& call) {
     return CastAs(call, Type::Decimal(Type::kMaxShortPrecision, 6));
   }
   Vector amounts = call.args[0];
-  if (from.layout() == Layout::kInt32) amounts = CastVector(Relabel(amounts, TypeId::kInt), TypeId::kLong, call);
+  if (from.layout() == Layout::kInt32)
+    amounts = CastVector(Relabel(amounts, TypeId::kInt), TypeId::kLong, call);
   call.args[0] = amounts;
   if (IsInterval(to)) {
     const int64_t unit = UnitOf(to) == kMicrosPerSecond ? 1 : UnitOf(to);
     return MapToInteger<int64_t>(call, [&](int64_t amount) { return amount - amount % unit; });
   }
   const int64_t unit = UnitOf(from);
-  call.args[0] = MapRows<int64_t>(Call{.type = TypeId::kLong, .rows = call.rows, .args = call.args},
+  call.args[0] = MapRows<int64_t>(
+      Call{.type = TypeId::kLong, .rows = call.rows, .args = call.args},
       [&](int64_t amount) { return IsInterval(from) ? amount / unit : FloorDiv(amount, unit); });
   return CastKernel(call);
 }
@@ -330,8 +341,10 @@ void PrintValue(const Vector& vector, int row, const TimeZone& zone, std::string
   if (type.layout() == Layout::kText) return void(out += vector.At<Text>(row).view());
   if (type.is(TypeId::kFloat)) return PrintFloat(vector.At<float>(row), out);
   if (type.is(TypeId::kDouble)) return PrintDouble(vector.At<double>(row), out);
-  if (type.layout() == Layout::kInt128) return PrintDecimal(vector.At<Int128>(row), type.scale(), out);
-  const int64_t number = VisitInteger(type.layout(), [&]<class T>(T) -> int64_t { return vector.At<T>(row); });
+  if (type.layout() == Layout::kInt128)
+    return PrintDecimal(vector.At<Int128>(row), type.scale(), out);
+  const int64_t number =
+      VisitInteger(type.layout(), [&]<class T>(T) -> int64_t { return vector.At<T>(row); });
   if (type.is_numeric()) return PrintDecimal(number, type.scale(), out);
   if (type.is(TypeId::kBoolean)) return void(out += number != 0 ? "true" : "false");
   if (type.is(TypeId::kDate)) return PrintDate(static_cast<int32_t>(number), out);

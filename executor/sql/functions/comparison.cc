@@ -28,7 +28,8 @@ void Compare(const Vector& a, const Vector& b, bool less, bool invert, Vector& r
   auto* out = result.mutable_data<int8_t>();
   VisitComparable(left, [&]<class T>(T) {
     if (less) {
-      MapPairs<T, T>(left, right, out, [=](const T& x, const T& y) { return SqlLess(x, y) != invert; });
+      MapPairs<T, T>(left, right, out,
+                     [=](const T& x, const T& y) { return SqlLess(x, y) != invert; });
     } else {
       MapPairs<T, T>(left, right, out, [](const T& x, const T& y) { return SqlEqual(x, y); });
     }
@@ -79,7 +80,8 @@ InList InListOf(const Expr& in) {
     if (!item->value.is_null()) values.push_back(item->value);
   }
   const bool has_null = values.size() + 1 < in.args.size();
-  const Vector items = Vector::Constant(Type::Array(in.args[0]->type), Value::Items(std::move(values)), 1).child(0);
+  const Vector items =
+      Vector::Constant(Type::Array(in.args[0]->type), Value::Items(std::move(values)), 1).child(0);
   const Vector keys = KeysOf(items);
   std::vector<uint32_t> order = Ascending(items.size());
   std::ranges::sort(order, {}, [&](uint32_t item) { return keys.data<Text>()[item].view(); });
@@ -87,7 +89,8 @@ InList InListOf(const Expr& in) {
 }
 
 template <class T>
-void FindInList(const T* __restrict values, int rows, std::span<const T> list, uint8_t* __restrict out) {
+void FindInList(const T* __restrict values, int rows, std::span<const T> list,
+                uint8_t* __restrict out) {
   constexpr size_t kLongestScanned = 16;
   if (list.size() <= kLongestScanned) {
     std::memset(out, 0, rows);
@@ -112,7 +115,8 @@ Vector In(Call& call) {
   Vector result = call.NewResult();
   auto* out = result.mutable_data<uint8_t>();
   VisitComparable(values, [&]<class T>(T) {
-    FindInList<T>(values.data<T>(), call.rows, {list.sorted.data<T>(), static_cast<size_t>(list.sorted.size())}, out);
+    FindInList<T>(values.data<T>(), call.rows,
+                  {list.sorted.data<T>(), static_cast<size_t>(list.sorted.size())}, out);
   });
   if (!list.has_null) return result;
   uint8_t* nulls = result.mutable_nulls();
@@ -124,7 +128,8 @@ Vector In(Call& call) {
 bool KeepsOrder(const Type& from, const Type& to) {
   if (from.is(TypeId::kDate)) return IsDatetime(to);
   if (to.is(TypeId::kDouble)) return from.is_numeric() && WidthOf(from.layout()) <= 4;
-  if (!from.is_numeric() || from.is_floating() || !to.is_numeric() || to.is_floating()) return false;
+  if (!from.is_numeric() || from.is_floating() || !to.is_numeric() || to.is_floating())
+    return false;
   return to.scale() >= from.scale();
 }
 
@@ -152,7 +157,9 @@ void CastOperands(Binding& call, const Type& common, size_t column) {
 
 // `type` with the field names of `model`: structs are compared by position.
 Type NamedLike(const Type& type, const Type& model) {
-  if (!type.is_nested() || !type.is(model.id()) || type.children().size() != model.children().size()) return type;
+  if (!type.is_nested() || !type.is(model.id()) ||
+      type.children().size() != model.children().size())
+    return type;
   Schema children = type.children();
   for (size_t i = 0; i < children.size(); ++i) {
     children[i].name = model.children()[i].name;
@@ -170,7 +177,8 @@ ExprPtr ResolveComparison(Binding& call) {
   PrepareOperands(call);
   for (size_t i = 0; i < 2; ++i) {
     const bool equality = call.name == "=" || call.name == "<=>";
-    if (equality && call.type(i).is(TypeId::kBoolean) && call.type(1 - i).is_numeric() && !call.ansi()) {
+    if (equality && call.type(i).is(TypeId::kBoolean) && call.type(1 - i).is_numeric() &&
+        !call.ansi()) {
       call.args[i] = call.Cast(call.args[i], call.type(1 - i));
     }
   }
@@ -214,7 +222,9 @@ Vector Extreme(Call& call) {
     for (int item = call.rows; item < all.size(); ++item) {
       uint32_t& old = best[item % call.rows];
       if (all.IsNull(item)) continue;
-      if (all.IsNull(old) || (kGreatest ? SqlLess(key[old], key[item]) : SqlLess(key[item], key[old]))) old = item;
+      if (all.IsNull(old) ||
+          (kGreatest ? SqlLess(key[old], key[item]) : SqlLess(key[item], key[old])))
+        old = item;
     }
   });
   return all.Take(best);
@@ -229,7 +239,8 @@ void RegisterComparisons(FunctionRegistry& registry) {
   registry.Add(">=", 2, 2, ResolveComparison, Comparison<true, false, true>);
   registry.Add("<=", 2, 2, ResolveComparison, Comparison<true, true, true>);
   registry.Add("<=>", 2, 2, ResolveComparison, NullSafeEqual);
-  registry.Add("!=", 2, 2, [](Binding& call) { return call.Resolve("not", {call.Resolve("=", call.args)}); });
+  registry.Add("!=", 2, 2,
+               [](Binding& call) { return call.Resolve("not", {call.Resolve("=", call.args)}); });
   registry.Add("between", 3, 3, ResolveBetween);
   registry.Add("in", 1, Function::kAny, ResolveIn, In);
   registry.Add("and", 2, Function::kAny, ResolveLogic);

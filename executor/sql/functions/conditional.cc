@@ -17,7 +17,8 @@ ExprPtr ResolveCase(Binding& call) {
     }
   }
   const Type type = call.Unify(results);
-  return call.Make(type, std::ranges::any_of(results, [&](size_t i) { return call.args[i]->nullable; }));
+  return call.Make(type,
+                   std::ranges::any_of(results, [&](size_t i) { return call.args[i]->nullable; }));
 }
 
 ExprPtr ResolveCoalesce(Binding& call) {
@@ -30,8 +31,11 @@ ExprPtr NullIf(Binding& call) {
 }
 
 ExprPtr Nvl2(Binding& call) {
-  return call.Resolve("case", {call.Resolve("isnotnull", {call.args[0]}), call.args[1], call.args[2]});
+  return call.Resolve("case",
+                      {call.Resolve("isnotnull", {call.args[0]}), call.args[1], call.args[2]});
 }
+
+bool IsNan(double number) { return __builtin_isnan(number); }
 
 ExprPtr ResolveIsNan(Binding& call) {
   return call.Resolve("coalesce", {call.Resolve("$isnan", call.args), MakeBoolean(false)});
@@ -55,7 +59,8 @@ ExprPtr Decode(Binding& call) {
 }
 
 Vector RaiseError(Call& call) {
-  throw SqlError("USER_RAISED_EXCEPTION", call.args[0].IsNull(0) ? "null" : call.args[0].ValueAt(0).bytes());
+  throw SqlError("USER_RAISED_EXCEPTION",
+                 call.args[0].IsNull(0) ? "null" : call.args[0].ValueAt(0).bytes());
 }
 
 ExprPtr ResolveRaiseError(Binding& call) {
@@ -64,8 +69,11 @@ ExprPtr ResolveRaiseError(Binding& call) {
 }
 
 ExprPtr AssertTrue(Binding& call) {
-  const ExprPtr message = call.args.size() > 1 ? call.args[1] : StringLiteral("The condition of assert_true is not true.");
-  return call.Resolve("case", {call.args[0], NullLiteral(), call.Resolve("raise_error", {message})});
+  const ExprPtr message = call.args.size() > 1
+                              ? call.args[1]
+                              : StringLiteral("The condition of assert_true is not true.");
+  return call.Resolve("case",
+                      {call.args[0], NullLiteral(), call.Resolve("raise_error", {message})});
 }
 
 template <TypeId kId>
@@ -84,9 +92,12 @@ void RegisterConditionals(FunctionRegistry& registry) {
   registry.Add("ifnull", 2, 2, coalesce);
   registry.Add("nvl2", 3, 3, Nvl2);
   registry.Add("nullif", 2, 2, NullIf);
-  registry.Add("nullifzero", 1, 1, [](Binding& call) { return call.Resolve("nullif", {call.args[0], IntLiteral(0)}); });
-  registry.Add("zeroifnull", 1, 1, [](Binding& call) { return call.Resolve("coalesce", {call.args[0], IntLiteral(0)}); });
-  registry.AddScalar<+[](double number) -> bool { return __builtin_isnan(number); }>("$isnan");
+  registry.Add("nullifzero", 1, 1,
+               [](Binding& call) { return call.Resolve("nullif", {call.args[0], IntLiteral(0)}); });
+  registry.Add("zeroifnull", 1, 1, [](Binding& call) {
+    return call.Resolve("coalesce", {call.args[0], IntLiteral(0)});
+  });
+  registry.AddScalar<IsNan>("$isnan");
   registry.Add("isnan", 1, 1, ResolveIsNan);
   registry.Add("nanvl", 2, 2, NanVl);
   registry.Add("decode", 2, Function::kAny, Decode);
@@ -94,7 +105,8 @@ void RegisterConditionals(FunctionRegistry& registry) {
   registry.Add("assert_true", 1, 2, AssertTrue);
   registry.AddAlias("when", "case");
 
-  registry.Add("typeof", 1, 1, [](Binding& call) { return StringLiteral(call.type(0).ToString()); });
+  registry.Add("typeof", 1, 1,
+               [](Binding& call) { return StringLiteral(call.type(0).ToString()); });
   registry.Add("boolean", 1, 1, CastTo<TypeId::kBoolean>);
   registry.Add("tinyint", 1, 1, CastTo<TypeId::kByte>);
   registry.Add("smallint", 1, 1, CastTo<TypeId::kShort>);

@@ -26,7 +26,8 @@ constexpr size_t kMaxSectionDepth = 32;
 constexpr std::string_view kEras[] = {"BC", "AD"};
 constexpr std::string_view kLongEras[] = {"Before Christ", "Anno Domini"};
 constexpr std::string_view kHalves[] = {"AM", "PM"};
-constexpr std::string_view kQuarters[] = {"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"};
+constexpr std::string_view kQuarters[] = {"1st quarter", "2nd quarter", "3rd quarter",
+                                          "4th quarter"};
 
 // 0 for a letter that Spark does not have.
 size_t LongestRunOf(char letter) {
@@ -38,7 +39,8 @@ size_t LongestRunOf(char letter) {
   return 0;
 }
 
-[[noreturn]] void ThrowBadPattern(std::string_view pattern, const char* subclass, const std::string& cause) {
+[[noreturn]] void ThrowBadPattern(std::string_view pattern, const char* subclass,
+                                  const std::string& cause) {
   throw SqlError(std::string("INVALID_DATETIME_PATTERN.") + subclass,
                  "The datetime pattern '" + std::string(pattern) + "' " + cause + ".");
 }
@@ -68,7 +70,8 @@ std::vector<Step> StepsOf(std::string_view pattern) {
     } else if (step.letter == '[' || step.letter == ']') {
       depth += step.letter == '[' ? 1 : -1;
       if (depth > kMaxSectionDepth) {
-        ThrowBadPattern(pattern, "WITH_SUGGESTION", "has an unmatched ']', or over 32 levels of them");
+        ThrowBadPattern(pattern, "WITH_SUGGESTION",
+                        "has an unmatched ']', or over 32 levels of them");
       }
     } else if (LowerAscii(step.letter) >= 'a' && LowerAscii(step.letter) <= 'z') {
       while (in.Take(step.letter)) ++step.count;
@@ -120,18 +123,29 @@ int64_t NumberOf(char letter, const Moment& at) {
   const int64_t hour = at.time / kMicrosPerHour;
   switch (letter) {
     case 'M':
-    case 'L': return at.date.month;
+    case 'L':
+      return at.date.month;
     case 'Q':
-    case 'q': return (at.date.month + 2) / 3;
-    case 'd': return at.date.day;
-    case 'D': return DayOfYear(at.days);
-    case 'F': return (at.date.day - 1) % 7 + 1;
-    case 'H': return hour;
-    case 'k': return (hour + 23) % 24 + 1;
-    case 'K': return hour % 12;
-    case 'h': return (hour + 11) % 12 + 1;
-    case 'm': return at.time / kMicrosPerMinute % 60;
-    default: return at.time / kMicrosPerSecond % 60;
+    case 'q':
+      return (at.date.month + 2) / 3;
+    case 'd':
+      return at.date.day;
+    case 'D':
+      return DayOfYear(at.days);
+    case 'F':
+      return (at.date.day - 1) % 7 + 1;
+    case 'H':
+      return hour;
+    case 'k':
+      return (hour + 23) % 24 + 1;
+    case 'K':
+      return hour % 12;
+    case 'h':
+      return (hour + 11) % 12 + 1;
+    case 'm':
+      return at.time / kMicrosPerMinute % 60;
+    default:
+      return at.time / kMicrosPerSecond % 60;
   }
 }
 
@@ -213,12 +227,17 @@ class PatternReader {
     if (step.letter == 'S') return in_.at_digit() && Set('S', in_.TakeFraction(step.count));
     if (step.is_number()) return ReadNumber(steps);
     switch (step.letter) {
-      case 'G': return ReadName(step, step.count == 4 ? kLongEras : kEras);
+      case 'G':
+        return ReadName(step, step.count == 4 ? kLongEras : kEras);
       case 'M':
-      case 'L': return ReadName(step, kMonthNames, 1);
-      case 'E': return ReadName(step, kDayNames);
-      case 'a': return ReadName(step, kHalves);
-      default: return ReadZone(step);
+      case 'L':
+        return ReadName(step, kMonthNames, 1);
+      case 'E':
+        return ReadName(step, kDayNames);
+      case 'a':
+        return ReadName(step, kHalves);
+      default:
+        return ReadZone(step);
     }
   }
 
@@ -260,7 +279,8 @@ class PatternReader {
     while (size < in_.rest.size()) {
       const char letter = in_.rest[size];
       const bool in_offset = IsDigit(letter) || letter == ':' || letter == '+' || letter == '-';
-      const bool in_name = std::isalpha(static_cast<uint8_t>(letter)) || letter == '/' || letter == '_';
+      const bool in_name =
+          std::isalpha(static_cast<uint8_t>(letter)) || letter == '/' || letter == '_';
       if (!in_offset && !(named && in_name) && !(size == 0 && letter == 'Z')) break;
       ++size;
     }

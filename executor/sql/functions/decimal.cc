@@ -14,7 +14,8 @@ using Wide = arrow::BasicDecimal256;
 constexpr int kWideDigits = 76;
 
 Wide Widen(Int128 number, int zeros = 0) {
-  const Wide wide(arrow::BasicDecimal128(static_cast<int64_t>(number >> 64), static_cast<uint64_t>(number)));
+  const Wide wide(
+      arrow::BasicDecimal128(static_cast<int64_t>(number >> 64), static_cast<uint64_t>(number)));
   return zeros == 0 ? wide : wide * Wide::GetScaleMultiplier(zeros);
 }
 
@@ -96,7 +97,8 @@ std::optional<Int128> AddDecimals(Decimal a, Decimal b, const Type& to) {
       !__builtin_add_overflow(sum, other, &sum)) {
     return Rescale({sum, scale}, to);
   }
-  return RescaleWide(Widen(a.digits, scale - a.scale) + Widen(b.digits, scale - b.scale), scale, to);
+  return RescaleWide(Widen(a.digits, scale - a.scale) + Widen(b.digits, scale - b.scale), scale,
+                     to);
 }
 
 std::optional<Int128> MultiplyDecimals(Decimal a, Decimal b, const Type& to) {
@@ -151,7 +153,8 @@ Type AdjustedDecimal(int precision, int scale) {
 }
 
 Type BoundedDecimal(int precision, int scale) {
-  return Type::Decimal(std::min(precision, Type::kMaxPrecision), std::min(scale, Type::kMaxPrecision));
+  return Type::Decimal(std::min(precision, Type::kMaxPrecision),
+                       std::min(scale, Type::kMaxPrecision));
 }
 
 }  // namespace minispark::sql

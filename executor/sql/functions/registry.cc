@@ -1,6 +1,7 @@
 #include "executor/sql/functions/registry.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "executor/sql/aggregates/aggregates.h"
@@ -26,11 +27,9 @@ const FunctionRegistry::Table& Functions() {
     auto* table = new FunctionRegistry::Table;
     FunctionRegistry registry(*table);
     for (const auto add :
-         {RegisterArithmetic, RegisterArrayFunctions, RegisterBitFunctions, RegisterComparisons,
-          RegisterConditionals, RegisterDateFunctions, RegisterEncodingFunctions,
-          RegisterFormatFunctions, RegisterLambdaFunctions, RegisterMapFunctions,
+         {RegisterArithmetic, RegisterComparisons, RegisterConditionals, RegisterDateFunctions,
           RegisterMathFunctions, RegisterPatternFunctions, RegisterStringFunctions,
-          RegisterStructFunctions, RegisterTaskFunctions, RegisterTimestampFunctions}) {
+          RegisterStructFunctions, RegisterTimestampFunctions}) {
       add(registry);
     }
     return table;

@@ -19,7 +19,8 @@ std::optional<int32_t> TakeDate(Scanner& in, size_t most_year_digits) {
     part = static_cast<int32_t>(*digits);
   }
   if (!in.done() && !in.Take(' ') && !in.Take('T')) return std::nullopt;
-  return ValidDays(static_cast<int32_t>(negative ? -*year : *year), month_and_day[0], month_and_day[1]);
+  return ValidDays(static_cast<int32_t>(negative ? -*year : *year), month_and_day[0],
+                   month_and_day[1]);
 }
 
 // Only a time with seconds may have more after it.
@@ -67,7 +68,8 @@ std::optional<int64_t> ParseAmount(std::string_view text, const Type& type, bool
     if (size == kMicrosPerSecond && in.Take('.')) amount += in.TakeFraction(9);
   }
   if (negative) amount = -amount;
-  const bool fits = type.is(TypeId::kDayTimeInterval) ? FitsInt64(amount) : amount == static_cast<int32_t>(amount);
+  const bool fits = type.is(TypeId::kDayTimeInterval) ? FitsInt64(amount)
+                                                      : amount == static_cast<int32_t>(amount);
   if (!in.done() || !fits) return std::nullopt;
   return static_cast<int64_t>(amount);
 }

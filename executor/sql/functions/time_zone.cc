@@ -21,19 +21,30 @@ namespace {
 
 // Java's three-letter names, as far as the zone database lacks them.
 constexpr std::pair<std::string_view, std::string_view> kShortNames[] = {
-    {"ACT", "Australia/Darwin"},    {"AET", "Australia/Sydney"},
+    {"ACT", "Australia/Darwin"},
+    {"AET", "Australia/Sydney"},
     {"AGT", "America/Argentina/Buenos_Aires"},
-    {"ART", "Africa/Cairo"},        {"AST", "America/Anchorage"},
-    {"BET", "America/Sao_Paulo"},   {"BST", "Asia/Dhaka"},
-    {"CAT", "Africa/Harare"},       {"CNT", "America/St_Johns"},
-    {"CST", "America/Chicago"},     {"CTT", "Asia/Shanghai"},
-    {"EAT", "Africa/Addis_Ababa"},  {"ECT", "Europe/Paris"},
+    {"ART", "Africa/Cairo"},
+    {"AST", "America/Anchorage"},
+    {"BET", "America/Sao_Paulo"},
+    {"BST", "Asia/Dhaka"},
+    {"CAT", "Africa/Harare"},
+    {"CNT", "America/St_Johns"},
+    {"CST", "America/Chicago"},
+    {"CTT", "Asia/Shanghai"},
+    {"EAT", "Africa/Addis_Ababa"},
+    {"ECT", "Europe/Paris"},
     {"IET", "America/Indiana/Indianapolis"},
-    {"IST", "Asia/Kolkata"},        {"JST", "Asia/Tokyo"},
-    {"MIT", "Pacific/Apia"},        {"NET", "Asia/Yerevan"},
-    {"NST", "Pacific/Auckland"},    {"PLT", "Asia/Karachi"},
-    {"PNT", "America/Phoenix"},     {"PRT", "America/Puerto_Rico"},
-    {"PST", "America/Los_Angeles"}, {"SST", "Pacific/Guadalcanal"},
+    {"IST", "Asia/Kolkata"},
+    {"JST", "Asia/Tokyo"},
+    {"MIT", "Pacific/Apia"},
+    {"NET", "Asia/Yerevan"},
+    {"NST", "Pacific/Auckland"},
+    {"PLT", "Asia/Karachi"},
+    {"PNT", "America/Phoenix"},
+    {"PRT", "America/Puerto_Rico"},
+    {"PST", "America/Los_Angeles"},
+    {"SST", "Pacific/Guadalcanal"},
     {"VST", "Asia/Ho_Chi_Minh"}};
 
 // Such as +1, -08:00, +0530 or UTC+01:02:03.
@@ -70,11 +81,14 @@ std::string HostZoneName() {
     name.assign(target, std::max<ssize_t>(0, readlink("/etc/localtime", target, sizeof target)));
   }
   constexpr std::string_view kFolder = "zoneinfo/";
-  if (const size_t at = name.find(kFolder); at != std::string::npos) name.erase(0, at + kFolder.size());
+  if (const size_t at = name.find(kFolder); at != std::string::npos)
+    name.erase(0, at + kFolder.size());
   return TimeZone::Find(name) ? name : "UTC";
 }
 
-absl::Time TimeOf(int64_t micros) { return absl::FromUnixSeconds(FloorDiv(micros, kMicrosPerSecond)); }
+absl::Time TimeOf(int64_t micros) {
+  return absl::FromUnixSeconds(FloorDiv(micros, kMicrosPerSecond));
+}
 
 }  // namespace
 
@@ -88,7 +102,7 @@ std::optional<TimeZone> TimeZone::Find(std::string_view name) {
     for (const auto& [short_name, region] : kShortNames) {
       if (name == short_name) name = region;
     }
-    if (!LooksLikeRegion(name) || !absl::LoadTimeZone(name, &rules.region.emplace())) {
+    if (!LooksLikeRegion(name) || !absl::LoadTimeZone(std::string(name), &rules.region.emplace())) {
       return std::nullopt;
     }
   }

@@ -1,0 +1,235 @@
+// The table of aggregate and window functions, and the rules for their types. A rule may rename its
+// call. That is also how one carries ANSI mode: without it, `sum` becomes `wrapping_sum`.
+#include <algorithm>
+
+#include "executor/sql/aggregates/aggregates.h"
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/registry.h"
+
+namespace minispark::sql {
+namespace {
+
+AggregateCall Done(const Binding& call, const Type& type, bool nullable = true) {
+  return {call.name, call.args, type, nullable};
+}
+
+AggregateCall Count(Binding& call) { return Done(call, TypeId::kLong, false); }
+
+AggregateCall CountIf(Binding& call) {
+  call.Expect(0, TypeId::kBoolean);
+  call.args = {call.Resolve("case", {call.args[0], MakeBoolean(true)})};
+  return Count(call);
+}
+
+AggregateCall SumOrAverage(Binding& call) {
+  const bool average = call.name.ends_with("avg");
+  if (!IsInterval(call.type(0)) && call.ExpectNumber(0).is_floating())
+    call.Expect(0, TypeId::kDouble);
+  const Type& type = call.type(0);
+  if (IsInterval(type)) return Done(call, average ? type.id() : type);
+  const bool decimal = type.is(TypeId::kDecimal);
+  if (!call.ansi() && !call.name.starts_with("try_") && !type.is_floating()) {
+    call.name = (decimal || average ? "try_" : "wrapping_") + call.name;
+  }
+  if (!decimal) return Done(call, average || type.is_floating() ? TypeId::kDouble : TypeId::kLong);
+  return Done(call, average ? BoundedDecimal(type.precision() + 4, type.scale() + 4)
+                            : BoundedDecimal(type.precision() + 10, type.scale()));
+}
+
+AggregateCall ByOrder(Binding& call) {
+  call.ExpectOrderable(call.args.size() - 1);
+  return Done(call, call.type(0));
+}
+
+AggregateCall OfBooleans(Binding& call) {
+  call.Expect(0, TypeId::kBoolean);
+  return Done(call, TypeId::kBoolean);
+}
+
+AggregateCall OfBits(Binding& call) {
+  if (!call.type(0).is_integral()) call.Reject(0, "an integer");
+  return Done(call, call.type(0));
+}
+
+AggregateCall OneRow(Binding& call) {
+  if (call.args.size() > 1) call.ExpectConstant(1, TypeId::kBoolean);
+  return Done(call, call.type(0));
+}
+
+AggregateCall OfDoubles(Binding& call) {
+  for (size_t i = 0; i < call.args.size(); ++i) call.Expect(i, TypeId::kDouble);
+  if (call.name == "corr" && !call.ansi()) call.name = "try_corr";
+  return Done(call, TypeId::kDouble);
+}
+
+AggregateCall Collect(Binding& call) {
+  if (call.name == "collect_set" && Contains(call.type(0), TypeId::kMap)) {
+    call.Mismatch("UNSUPPORTED_INPUT_TYPE", "a set cannot hold maps");
+  }
+  return Done(call, Type::Array(call.type(0), false), false);
+}
+
+// The answer is exact, which is within any error that the second argument allows.
+AggregateCall CountDistinct(Binding& call) {
+  call.args.resize(1);
+  return Count(call);
+}
+
+AggregateCall Mode(Binding& call) {
+  call.args.resize(1);
+  return ByOrder(call);
+}
+
+AggregateCall Percentile(Binding& call) {
+  if (call.args.size() == 1) call.args.push_back(DoubleLiteral(0.5));
+  if (call.name == "percentile" && call.args.size() > 2)
+    ThrowUnsupported("percentile with frequencies");
+  call.args.resize(2);
+  if (call.name == "percentile") call.Expect(0, TypeId::kDouble);
+  if (!IsDatetime(call.type(0)) && !IsInterval(call.type(0))) call.ExpectNumber(0);
+  const bool many = call.type(1).is(TypeId::kArray);
+  const Value wanted =
+      call.ExpectConstant(1, many ? Type::Array(TypeId::kDouble) : TypeId::kDouble);
+  for (const Value& fraction : many && !wanted.is_null() ? wanted.items() : std::vector{wanted}) {
+    if (fraction.is_null()) call.Mismatch("UNEXPECTED_NULL", "a percentage cannot be NULL");
+    if (!(fraction.real() >= 0 && fraction.real() <= 1)) {
+      call.Mismatch("VALUE_OUT_OF_RANGE", "a percentage must be from 0.0 to 1.0");
+    }
+  }
+  return Done(call, many ? Type::Array(call.type(0), false) : call.type(0));
+}
+
+void ExpectPositive(Binding& call, size_t place) {
+  if (call.ExpectConstant(place, TypeId::kInt).integer() > 0) return;
+  call.Mismatch("VALUE_OUT_OF_RANGE",
+                "argument " + std::to_string(place + 1) + " must be positive");
+}
+
+AggregateCall Rank(Binding& call) {
+  if (!call.args.empty()) ExpectPositive(call, 0);
+  return Done(call, TypeId::kInt, false);
+}
+
+AggregateCall Share(Binding& call) { return Done(call, TypeId::kDouble, false); }
+
+AggregateCall Neighbour(Binding& call) {
+  if (call.args.size() < 2) call.args.push_back(IntLiteral(1));
+  if (call.args.size() < 3) call.args.push_back(NullLiteral());
+  if (call.ExpectConstant(1, TypeId::kInt).is_null())
+    call.Mismatch("UNEXPECTED_NULL", "the offset cannot be NULL");
+  if (call.type(0).is(TypeId::kNull)) call.Expect(0, call.type(2));
+  call.Expect(2, call.type(0));
+  return Done(call, call.type(0));
+}
+
+AggregateCall NthValue(Binding& call) {
+  ExpectPositive(call, 1);
+  return Done(call, call.type(0));
+}
+
+struct Entry {
+  // The first is the name under which it runs.
+  std::vector<std::string_view> names;
+  size_t least_args;
+  size_t most_args;
+  AggregateCall (*rule)(Binding&);
+  // Null for a window function.
+  AggregatorPtr (*make)(const AggregateCall&) = nullptr;
+  // Whether the other names are functions of their own, rather than aliases of the first.
+  bool keeps_name = false;
+};
+
+const std::vector<Entry>& Entries() {
+  static const std::vector<Entry> kEntries = {
+      {{"count"}, 0, Function::kAny, Count, MakeCount},
+      {{"count", "count_if"}, 1, 1, CountIf, MakeCount},
+      {{"count", "regr_count"}, 2, 2, Count, MakeCount},
+      {{"sum", "try_sum", "try_avg"}, 1, 1, SumOrAverage, MakeSum, true},
+      {{"avg", "mean"}, 1, 1, SumOrAverage, MakeSum},
+      {{"min", "max"}, 1, 1, ByOrder, MakeFold, true},
+      {{"min", "bool_and", "every"}, 1, 1, OfBooleans, MakeFold},
+      {{"max", "bool_or", "any", "some"}, 1, 1, OfBooleans, MakeFold},
+      {{"bit_and", "bit_or", "bit_xor"}, 1, 1, OfBits, MakeFold, true},
+      {{"first", "first_value", "any_value"}, 1, 2, OneRow, MakeChooser},
+      {{"last", "last_value"}, 1, 2, OneRow, MakeChooser},
+      {{"min_by", "max_by"}, 2, 2, ByOrder, MakeChooser, true},
+      {{"var_samp", "variance"}, 1, 1, OfDoubles, MakeMoments},
+      {{"stddev_samp", "stddev", "std"}, 1, 1, OfDoubles, MakeMoments},
+      {{"var_pop", "stddev_pop", "skewness", "kurtosis"}, 1, 1, OfDoubles, MakeMoments, true},
+      {{"covar_pop", "covar_samp", "corr", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy",
+        "regr_syy", "regr_slope", "regr_intercept", "regr_r2"},
+       2,
+       2,
+       OfDoubles,
+       MakeMoments,
+       true},
+      {{"collect_list", "array_agg"}, 1, 1, Collect, MakeCollector},
+      {{"collect_set"}, 1, 1, Collect, MakeCollector},
+      {{"approx_count_distinct"}, 1, 2, CountDistinct, MakeCollector},
+      {{"mode"}, 1, 2, Mode, MakeCollector},
+      {{"percentile"}, 2, 3, Percentile, MakeCollector},
+      {{"percentile", "median"}, 1, 1, Percentile, MakeCollector},
+      {{"percentile_approx", "approx_percentile"}, 2, 3, Percentile, MakeCollector},
+      {{"row_number", "rank", "dense_rank"}, 0, 0, Rank, nullptr, true},
+      {{"percent_rank", "cume_dist"}, 0, 0, Share, nullptr, true},
+      {{"ntile"}, 1, 1, Rank},
+      {{"lag", "lead"}, 1, 3, Neighbour, nullptr, true},
+      {{"nth_value"}, 2, 2, NthValue},
+  };
+  return kEntries;
+}
+
+const Entry* FindEntry(std::string_view name) {
+  for (const Entry& entry : Entries()) {
+    if (std::ranges::count(entry.names, name) > 0) return &entry;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<FunctionKind> FindAggregateOrWindowFunction(const std::string& name) {
+  const Entry* entry = FindEntry(name);
+  if (entry == nullptr) return std::nullopt;
+  return entry->make == nullptr ? FunctionKind::kWindow : FunctionKind::kAggregate;
+}
+
+std::vector<std::string> AggregateAndWindowFunctionNames() {
+  std::vector<std::string> names;
+  for (const Entry& entry : Entries()) {
+    for (const std::string_view name : entry.names) {
+      if (FindEntry(name) == &entry) names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+AggregateCall ResolveWindowFunction(const std::string& name, Exprs args, const Config& config) {
+  const Entry* entry = FindEntry(name);
+  if (entry == nullptr)
+    throw SqlError("UNRESOLVED_ROUTINE",
+                   "There is no aggregate or window function `" + name + "`.");
+  Binding call = Bind(name, std::move(args), config);
+  call.CheckCount(entry->least_args, entry->most_args);
+  if (!entry->keeps_name) call.name = entry->names[0];
+  return entry->rule(call);
+}
+
+AggregateCall ResolveAggregate(const std::string& name, Exprs args, const Config& config) {
+  if (FindAggregateOrWindowFunction(name) == FunctionKind::kWindow) {
+    throw SqlError("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "`" + name + "` needs an OVER clause.");
+  }
+  return ResolveWindowFunction(name, std::move(args), config);
+}
+
+std::unique_ptr<Aggregator> Aggregator::For(const AggregateCall& call) {
+  const Entry* entry = FindEntry(call.function);
+  if (entry == nullptr) entry = FindEntry(call.function.substr(call.function.find('_') + 1));
+  if (entry == nullptr || entry->make == nullptr) {
+    throw Error("Internal error: " + call.function + " is not an aggregate function.");
+  }
+  return entry->make(call);
+}
+
+}  // namespace minispark::sql

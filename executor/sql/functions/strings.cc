@@ -1,0 +1,360 @@
+#include <unicode/casemap.h>
+#include <unicode/uchar.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/scanner.h"
+#include "executor/sql/functions/utf8.h"
+
+namespace minispark::sql {
+namespace {
+
+using View = std::string_view;
+constexpr size_t kNone = View::npos;
+
+int32_t ByteCount(Binary data) { return static_cast<int32_t>(data.bytes.size()); }
+int32_t OctetLength(View text) { return ByteCount({text}); }
+int32_t BitCount(Binary data) { return 8 * ByteCount(data); }
+int32_t BitLength(View text) { return BitCount({text}); }
+
+template <bool kUpper>
+View ChangeCase(Call& call, View text) {
+  std::string& out = call.Scratch();
+  if (IsAscii(text)) {
+    constexpr char kFirst = kUpper ? 'a' : 'A';
+    for (char& letter : out = text)
+      letter = static_cast<char>(static_cast<uint8_t>(letter - kFirst) < 26 ? letter ^ 32 : letter);
+    return out;
+  }
+  icu::StringByteSink<std::string> sink(&out);
+  UErrorCode status = U_ZERO_ERROR;
+  (kUpper ? icu::CaseMap::utf8ToUpper : icu::CaseMap::utf8ToLower)("", 0, text, sink, nullptr,
+                                                                   status);
+  return out;
+}
+
+std::string InitCap(Call& call, View text) {
+  std::string out;
+  for (View rest = ChangeCase<false>(call, text); !rest.empty();) {
+    const View letter = TakeChar(rest);
+    if (!out.empty() && out.back() != ' ') {
+      out += letter;
+    } else {
+      AppendCodePoint(u_totitle(static_cast<UChar32>(CodePointOf(letter))), out);
+    }
+  }
+  return out;
+}
+
+// Positions count from 1, or from the end if negative.
+View Substring(View text, int32_t position, int32_t length) {
+  const int64_t begin =
+      position < 0 ? CountChars(text) + int64_t{position} : std::max(position - 1, 0);
+  return FirstChars(SkipChars(text, begin), length + std::min<int64_t>(begin, 0));
+}
+
+Binary SubstringOfBytes(Binary data, int32_t position, int32_t length) {
+  const int64_t size = ByteCount(data);
+  const int64_t begin = position < 0 ? size + position : std::max(position - 1, 0);
+  return {data.bytes.substr(std::clamp<int64_t>(begin, 0, size),
+                            std::max<int64_t>(0, length + std::min<int64_t>(begin, 0)))};
+}
+
+View Left(View text, int32_t length) { return FirstChars(text, length); }
+View Right(View text, int32_t length) {
+  return SkipChars(text, int64_t{CountChars(text)} - length);
+}
+
+View SubstringIndex(View text, View delimiter, int32_t count) {
+  if (delimiter.empty() || count == 0) return {};
+  size_t at = count > 0 ? kNone : text.size();
+  for (; count > 0; --count) {
+    if ((at = text.find(delimiter, at + 1)) == kNone) return text;
+    if (count == 1) return text.substr(0, at);
+  }
+  for (; count < 0; ++count) {
+    if (at == 0 || (at = text.rfind(delimiter, at - 1)) == kNone) return text;
+  }
+  return text.substr(at + delimiter.size());
+}
+
+template <bool kLeading, bool kTrailing>
+View TrimChars(View characters, View text) {
+  while (kLeading && !text.empty() && characters.find(FirstChars(text, 1)) != kNone) TakeChar(text);
+  while (kTrailing && !text.empty()) {
+    size_t last = text.size() - 1;
+    while (last > 0 && (text[last] & 0xC0) == 0x80) --last;
+    if (characters.find(text.substr(last)) == kNone) break;
+    text = text.substr(0, last);
+  }
+  return text;
+}
+
+template <bool kLeading, bool kTrailing>
+View TrimSpaces(View text) {
+  return TrimChars<kLeading, kTrailing>(" ", text);
+}
+
+View TrimBoth(View text, View characters) { return TrimChars<true, true>(characters, text); }
+
+template <bool kLeft>
+View Pad(Call& call, View text, int32_t length, View padding) {
+  int64_t missing = int64_t{length} - CountChars(text);
+  if (missing <= 0 || padding.empty()) return FirstChars(text, length);
+  CheckTextSize(missing);
+  std::string& out = call.Scratch();
+  if (!kLeft) out = text;
+  for (const int32_t step = CountChars(padding); missing > 0; missing -= step)
+    out += FirstChars(padding, missing);
+  return kLeft ? out += text : out;
+}
+
+View Repeat(Call& call, View text, int32_t times) {
+  CheckTextSize(std::ssize(text) * times);
+  std::string& out = call.Scratch();
+  for (; times > 0 && !text.empty(); --times) out += text;
+  return out;
+}
+
+View Space(Call& call, int32_t count) { return Repeat(call, " ", count); }
+
+View Reverse(Call& call, View text) {
+  std::string& out = call.Scratch() = text;
+  while (!text.empty()) {
+    const View letter = TakeChar(text);
+    out.replace(text.size(), letter.size(), letter);
+  }
+  return out;
+}
+
+View Replace(Call& call, View text, View old_part, View new_part) {
+  if (old_part.empty()) return text;
+  std::string& out = call.Scratch();
+  for (size_t at = 0; (at = FindBytes(text, old_part)) != kNone;
+       text.remove_prefix(at + old_part.size())) {
+    CheckTextSize(std::ssize(out.append(text.substr(0, at)).append(new_part)));
+  }
+  return out += text;
+}
+
+View Translate(Call& call, View text, View from, View to) {
+  std::string& out = call.Scratch();
+  while (!text.empty()) {
+    const View letter = TakeChar(text);
+    const size_t at = from.find(letter);
+    out += at == kNone ? letter : FirstChars(SkipChars(to, CountChars(from.substr(0, at))), 1);
+  }
+  return out;
+}
+
+View Overlay(Call& call, View text, View insert, int32_t position, int32_t length) {
+  const int64_t resume = int64_t{position} + (length < 0 ? CountChars(insert) : length);
+  return call.Scratch()
+      .append(Left(text, std::max(position, 1) - 1))
+      .append(insert)
+      .append(
+          Substring(text, static_cast<int32_t>(std::min<int64_t>(resume, INT32_MAX)), INT32_MAX));
+}
+
+int32_t Locate(View part, View text, int32_t start) {
+  if (start < 1 || part.empty()) return start >= 1;
+  const size_t skipped = FirstChars(text, start - 1).size();
+  const size_t at = FindBytes(text.substr(skipped), part);
+  return at == kNone ? 0 : CountChars(text.substr(0, skipped + at)) + 1;
+}
+
+int32_t Instr(View text, View part) { return Locate(part, text, 1); }
+bool ContainsPart(View text, View part) { return FindBytes(text, part) != kNone; }
+bool StartsWith(View text, View part) { return text.starts_with(part); }
+bool EndsWith(View text, View part) { return text.ends_with(part); }
+
+int32_t FindInSet(View item, View list) {
+  for (int32_t place = 1;; ++place) {
+    const size_t comma = list.find(',');
+    if (list.substr(0, comma) == item) return place;
+    if (comma == kNone) return 0;
+    list.remove_prefix(comma + 1);
+  }
+}
+
+View SplitPart(View text, View delimiter, int32_t place) {
+  if (place == 0)
+    throw SqlError("INVALID_INDEX_OF_ZERO", "The parts of split_part count from 1, or from -1.");
+  std::vector<View> parts;
+  for (size_t at = 0; !delimiter.empty() && (at = text.find(delimiter)) != kNone;
+       text.remove_prefix(at + delimiter.size())) {
+    parts.push_back(text.substr(0, at));
+  }
+  parts.push_back(text);
+  const int64_t index = place > 0 ? place - 1 : std::ssize(parts) + place;
+  return index >= 0 && index < std::ssize(parts) ? parts[index] : View();
+}
+
+int32_t Ascii(View text) {
+  return text.empty() ? 0 : static_cast<int32_t>(CodePointOf(TakeChar(text)));
+}
+
+View Chr(Call& call, int64_t code) {
+  std::string& out = call.Scratch();
+  if (code >= 0) AppendCodePoint(code & 0xFF, out);
+  return out;
+}
+
+// -1 if it is above the limit.
+int32_t Levenshtein(View a, View b, int32_t limit) {
+  std::vector<int32_t> costs(CountChars(b) + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  while (!a.empty()) {
+    const View letter = TakeChar(a);
+    int32_t diagonal = costs[0]++;
+    View rest = b;
+    for (size_t i = 1; i < costs.size(); ++i) {
+      const int32_t replaced = diagonal + (TakeChar(rest) != letter);
+      diagonal = std::exchange(costs[i], std::min({replaced, costs[i] + 1, costs[i - 1] + 1}));
+    }
+  }
+  return costs.back() > limit ? -1 : costs.back();
+}
+
+std::string Soundex(View text) {
+  // For a to z. Vowels part equal digits, and h and w do not.
+  constexpr View kDigits = "0123012-02245501262301-202";
+  const auto digit_of = [&](char letter) {
+    const auto place = static_cast<uint8_t>(LowerAscii(letter) - 'a');
+    return place < kDigits.size() ? kDigits[place] : ' ';
+  };
+  if (text.empty() || digit_of(text[0]) == ' ') return std::string(text);
+  std::string code(1, static_cast<char>(text[0] & ~32));
+  char last = digit_of(text[0]);
+  for (const char letter : text.substr(1)) {
+    const char digit = digit_of(letter);
+    if (digit > '0' && digit != last) code += digit;
+    if (digit != '-') last = digit;
+  }
+  code.resize(4, '0');
+  return code;
+}
+
+ExprPtr ResolveConcat(Binding& call) {
+  const auto is = [](TypeId id) { return [=](const ExprPtr& arg) { return arg->type.is(id); }; };
+  if (call.args.empty()) return StringLiteral("");
+  if (std::ranges::any_of(call.args, is(TypeId::kArray)))
+    return call.Resolve("flatten", {call.Resolve("array", call.args)});
+  const Type type =
+      std::ranges::all_of(call.args, is(TypeId::kBinary)) ? TypeId::kBinary : TypeId::kString;
+  for (size_t i = 0; i < call.args.size(); ++i) call.Expect(i, type);
+  return call.MakeStrict(type);
+}
+
+Vector Concat(Call& call) {
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    if (result.IsNull(row)) continue;
+    std::string& out = call.Scratch();
+    for (const Vector& arg : call.args) out += arg.At<Text>(row).view();
+    result.mutable_data<Text>()[row] = result.CopyText(out);
+  }
+  return result;
+}
+
+ExprPtr ResolveConcatWith(Binding& call) {
+  for (size_t i = 0; i < call.args.size(); ++i) {
+    call.Expect(i, i > 0 && call.type(i).is(TypeId::kArray) ? Type::Array(TypeId::kString)
+                                                            : TypeId::kString);
+  }
+  return call.Make(TypeId::kString, call.args[0]->nullable);
+}
+
+Vector ConcatWith(Call& call) {
+  Vector result = Vector::Flat(call.type, call.rows);
+  AddNullsOf(call.args[0], result);
+  for (int row = 0; row < call.rows; ++row) {
+    std::string& out = call.Scratch();
+    View separator;
+    const auto append = [&](const Vector& texts, int at) {
+      if (texts.IsNull(at)) return;
+      CheckTextSize(std::ssize(out.append(separator).append(texts.At<Text>(at).view())));
+      separator = call.args[0].At<Text>(row).view();
+    };
+    for (const Vector& arg : std::span(call.args).subspan(1)) {
+      if (!arg.type().is_nested()) {
+        append(arg, row);
+      } else if (!arg.IsNull(row)) {
+        const Range range = arg.At<Range>(row);
+        for (uint32_t i = 0; i < range.size; ++i) append(arg.child(0), range.offset + i);
+      }
+    }
+    result.mutable_data<Text>()[row] = result.CopyText(out);
+  }
+  return result;
+}
+
+ExprPtr Elt(Binding& call) {
+  call.Expect(0, TypeId::kInt);
+  for (size_t i = 1; i < call.args.size(); ++i) {
+    if (!call.type(i).is(TypeId::kBinary)) call.Expect(i, TypeId::kString);
+  }
+  const ExprPtr choices = call.Resolve("array", {call.args.begin() + 1, call.args.end()});
+  return call.Resolve("get_item", {choices, call.Resolve("-", {call.args[0], IntLiteral(1)})});
+}
+
+}  // namespace
+
+void RegisterStringFunctions(FunctionRegistry& registry) {
+  registry.AddScalar<CountChars>("length");
+  registry.AddScalar<ByteCount>("length");
+  registry.AddScalar<OctetLength>("octet_length");
+  registry.AddScalar<ByteCount>("octet_length");
+  registry.AddScalar<BitLength>("bit_length");
+  registry.AddScalar<BitCount>("bit_length");
+  registry.AddScalar<ChangeCase<true>>("upper");
+  registry.AddScalar<ChangeCase<false>>("lower");
+  registry.AddScalar<InitCap>("initcap");
+  registry.AddScalar<Substring>("substring").Default(IntLiteral(INT32_MAX));
+  registry.AddScalar<SubstringOfBytes>("substring");
+  registry.AddScalar<Left>("left");
+  registry.AddScalar<Right>("right");
+  registry.AddScalar<SubstringIndex>("substring_index");
+  registry.AddScalar<TrimSpaces<true, true>>("trim");
+  registry.AddScalar<TrimChars<true, true>>("trim");
+  registry.AddScalar<TrimSpaces<true, false>>("ltrim");
+  registry.AddScalar<TrimChars<true, false>>("ltrim");
+  registry.AddScalar<TrimSpaces<false, true>>("rtrim");
+  registry.AddScalar<TrimChars<false, true>>("rtrim");
+  registry.AddScalar<TrimBoth>("btrim").Default(StringLiteral(" "));
+  registry.AddScalar<Pad<true>>("lpad").Default(StringLiteral(" "));
+  registry.AddScalar<Pad<false>>("rpad").Default(StringLiteral(" "));
+  registry.AddScalar<Repeat>("repeat");
+  registry.AddScalar<Space>("space");
+  registry.AddScalar<Reverse>("reverse");
+  registry.AddScalar<Replace>("replace").Default(StringLiteral(""));
+  registry.AddScalar<Translate>("translate");
+  registry.AddScalar<Overlay>("overlay").Default(IntLiteral(-1));
+  registry.AddScalar<Locate>("locate").Default(IntLiteral(1));
+  registry.AddScalar<Instr>("instr");
+  registry.AddScalar<ContainsPart>("contains");
+  registry.AddScalar<StartsWith>("startswith");
+  registry.AddScalar<EndsWith>("endswith");
+  registry.AddScalar<FindInSet>("find_in_set");
+  registry.AddScalar<SplitPart>("split_part");
+  registry.AddScalar<Ascii>("ascii");
+  registry.AddScalar<Chr>("chr");
+  registry.AddScalar<Levenshtein>("levenshtein").Default(IntLiteral(INT32_MAX));
+  registry.AddScalar<Soundex>("soundex");
+  registry.Add("concat", 0, Function::kAny, ResolveConcat, Concat);
+  registry.Add("concat_ws", 1, Function::kAny, ResolveConcatWith, ConcatWith);
+  registry.Add("elt", 2, Function::kAny, Elt);
+  registry.AddAlias("||", "concat");
+  registry.AddAlias("char", "chr");
+  registry.AddAlias("char_length", "length");
+  registry.AddAlias("character_length", "length");
+  registry.AddAlias("len", "length");
+  registry.AddAlias("lcase", "lower");
+  registry.AddAlias("ucase", "upper");
+  registry.AddAlias("position", "locate");
+  registry.AddAlias("substr", "substring");
+}
+
+}  // namespace minispark::sql

@@ -1,0 +1,80 @@
+#include "common/config.h"
+#include "common/sql_settings.h"
+#include "executor/sql/functions/nested.h"
+#include "executor/sql/functions/registry.h"
+
+namespace minispark::sql {
+namespace {
+
+ExprPtr ResolveNamedStruct(Binding& call) {
+  if (call.args.size() % 2 != 0) {
+    throw SqlError("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                   "`named_struct` takes pairs of a name and a value.");
+  }
+  Schema fields;
+  Exprs values;
+  for (size_t i = 0; i < call.args.size(); i += 2) {
+    const ExprPtr name = Fold(call.args[i]);
+    if (!name->type.is(TypeId::kString) || name->kind != Expr::Kind::kLiteral ||
+        name->value.is_null()) {
+      call.Mismatch("CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
+                    "the names must be constant strings");
+    }
+    values.push_back(call.args[i + 1]);
+    fields.push_back({name->value.bytes(), values.back()->type, values.back()->nullable});
+  }
+  call.args = std::move(values);
+  return call.Make(Type::Struct(std::move(fields)), false);
+}
+
+Vector NamedStruct(Call& call) { return MakeStructs(call.type, call.args, call.rows); }
+
+// The second argument becomes the field's own spelling, and a third its place.
+ExprPtr ResolveGetField(Binding& call) {
+  const Type type = call.type(0);
+  if (type.is(TypeId::kMap)) return call.Resolve("get_item", call.args);
+  const bool of_array = type.is(TypeId::kArray);
+  const Type& owner = of_array ? type.children()[0].type : type;
+  const std::string name = call.ExpectConstant(1, TypeId::kString).bytes();
+  if (!owner.is(TypeId::kStruct)) {
+    throw SqlError(
+        "INVALID_EXTRACT_BASE_FIELD_TYPE",
+        "Cannot take the field `" + name + "` from a value of the type " + type.ToString() + ".");
+  }
+  const bool exact = call.config.Flag(settings::kCaseSensitive);
+  const Field* found = nullptr;
+  std::string names;
+  for (const Field& field : owner.children()) {
+    names += (names.empty() ? "`" : ", `") + field.name + "`";
+    if (exact ? field.name != name : LowerName(field.name) != LowerName(name)) continue;
+    if (found != nullptr) {
+      throw SqlError("AMBIGUOUS_REFERENCE_TO_FIELDS",
+                     "The struct has several fields named `" + name + "`.");
+    }
+    found = &field;
+  }
+  if (found == nullptr)
+    throw SqlError("FIELD_NOT_FOUND", "No such struct field `" + name + "` in " + names + ".");
+  call.args = {call.args[0], StringLiteral(found->name),
+               IntLiteral(static_cast<int32_t>(found - owner.children().data()))};
+  if (!of_array) return call.Make(found->type, found->nullable || call.args[0]->nullable);
+  return call.Make(Type::Array(found->type, found->nullable || type.children()[0].nullable),
+                   call.args[0]->nullable);
+}
+
+Vector GetField(Call& call) {
+  const Vector& owner = call.args[0];
+  const int32_t place = call.args[2].At<int32_t>(0);
+  if (owner.type().is(TypeId::kStruct)) return FieldOf(owner, place);
+  const Lists lists(owner);
+  return WithItems(call.type, lists.vector, {FieldOf(lists.items(), place)});
+}
+
+}  // namespace
+
+void RegisterStructFunctions(FunctionRegistry& registry) {
+  registry.Add("named_struct", 0, Function::kAny, ResolveNamedStruct, NamedStruct);
+  registry.Add("get_field", 2, 2, ResolveGetField, GetField);
+}
+
+}  // namespace minispark::sql
