@@ -1,5 +1,6 @@
 // The aggregates whose state is one value.
 #include <algorithm>
+#include <limits>
 
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/aggregates/cells.h"

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "common/columnar/sql_error.h"

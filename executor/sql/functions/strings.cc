@@ -1,3 +1,4 @@
+#include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 #include <unicode/uchar.h>
 
@@ -30,8 +31,11 @@ View ChangeCase(Call& call, View text) {
   }
   icu::StringByteSink<std::string> sink(&out);
   UErrorCode status = U_ZERO_ERROR;
-  (kUpper ? icu::CaseMap::utf8ToUpper : icu::CaseMap::utf8ToLower)("", 0, text, sink, nullptr,
-                                                                   status);
+  if constexpr (kUpper) {
+    icu::CaseMap::utf8ToUpper("", 0, text, sink, nullptr, status);
+  } else {
+    icu::CaseMap::utf8ToLower("", 0, text, sink, nullptr, status);
+  }
   return out;
 }
 
