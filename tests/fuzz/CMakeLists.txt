@@ -30,7 +30,10 @@ if(MINISPARK_FUZZ)
   if(MINISPARK_SQL)
     set(formats ${PROJECT_SOURCE_DIR}/executor/sql/formats)
     file(GLOB readers ${formats}/csv/*.cc ${formats}/json/*.cc ${formats}/text_input.cc)
-    set_property(SOURCE ${readers} TARGET_DIRECTORY minispark_sql_executor
+    file(GLOB parser ${PROJECT_SOURCE_DIR}/driver/sql/parser/*.cc)
+    set_property(SOURCE ${readers} ${parser}
+                        ${PROJECT_BINARY_DIR}/generated/driver/sql/parser/grammar.cc
+                 TARGET_DIRECTORY minispark_sql_executor minispark_sql_driver
                  APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   endif()
 
