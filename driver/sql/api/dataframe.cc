@@ -4,6 +4,7 @@
 
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
+#include "driver/sql/analyzer/scope.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/commands/command.h"
@@ -30,6 +31,16 @@ Batch BatchOf(const node::Values& values, const Attributes& columns) {
 rel::JoinType TypeOf(JoinKind kind) {
   static_assert(static_cast<int>(JoinKind::kAnti) == static_cast<int>(rel::JoinType::kAnti));
   return static_cast<rel::JoinType>(kind);
+}
+
+// The same columns by the same names, but scanned from a table that has the query's result.
+AnalyzedPtr ReadingFrom(const TablePtr& table, const Analyzed& query) {
+  const PlanPtr scan = ScanAs(table, query.plan->output);
+  Scope scope{.plan = scan, .columns = query.scope->Visible(), .lineage = query.scope->lineage};
+  for (size_t place = 0; place < scope.columns.size(); ++place) {
+    scope.columns[place].attribute = scan->output[place];
+  }
+  return std::make_shared<Analyzed>(Analyzed{scan, std::make_shared<Scope>(std::move(scope))});
 }
 
 void PrintLine(const std::string& text) { std::puts(text.c_str()); }
@@ -148,10 +159,10 @@ DataFrame DataFrame::Union(const DataFrame& other) const {
 }
 
 DataFrame DataFrame::UnionByName(const DataFrame& other, bool allow_missing_columns) const {
-  return Then(rel::SetOperation{.all = true,
-                                .by_name = true,
-                                .allow_missing_columns = allow_missing_columns},
-              other);
+  return Then(
+      rel::SetOperation{
+          .all = true, .by_name = true, .allow_missing_columns = allow_missing_columns},
+      other);
 }
 
 DataFrame DataFrame::Intersect(const DataFrame& other) const {
@@ -180,10 +191,8 @@ DataFrame DataFrame::Repartitioned(int partitions, const Columns& keys, bool shu
 DataFrame DataFrame::Persist(StorageLevel level) const {
   const std::lock_guard lock(state_->mutex);
   if (state_->cache != nullptr) return *this;
-  const PlanPtr& plan = state_->analyzed->plan;
-  state_->cache = session()->Cache(plan, level);
-  state_->cached = std::make_shared<Analyzed>(
-      Analyzed{ScanAs(state_->cache, plan->output), state_->analyzed->scope});
+  state_->cache = session()->Cache(state_->analyzed->plan, level);
+  state_->cached = ReadingFrom(state_->cache, *state_->analyzed);
   state_->final_plan.clear();
   return *this;
 }

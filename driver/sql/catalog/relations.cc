@@ -30,6 +30,11 @@ bool Overlap(const std::string& a, const std::string& b) {
   return folder_of(a).starts_with(folder_of(b)) || folder_of(b).starts_with(folder_of(a));
 }
 
+// An open table serves for as long as this stays the same. It has the time zone built in.
+std::string StateOf(const SessionState& session, const std::string& revision) {
+  return revision + " " + session.time_zone();
+}
+
 // What all sessions of the process share, for as long as any lives.
 template <class T>
 std::shared_ptr<T> Shared() {
@@ -132,9 +137,9 @@ class Relations::Lookup : public RelationSource {
     };
     const auto expand = [&](const ast::RelationPtr& query, const std::string& database) {
       if (depth_ >= kMaxViewDepth) {
-        throw SqlError("VIEW_EXCEED_MAX_NESTED_DEPTH",
-                       "Views are nested more than " + std::to_string(kMaxViewDepth) +
-                           " deep at `" + name.name + "`.");
+        throw SqlError("VIEW_EXCEED_MAX_NESTED_DEPTH", "Views are nested more than " +
+                                                           std::to_string(kMaxViewDepth) +
+                                                           " deep at `" + name.name + "`.");
       }
       Lookup inner(relations_, database, IsTemporary(name), depth_ + 1, used);
       return ast::Make(ast::rel::Resolved{inner.Analyze(query)});
@@ -221,7 +226,8 @@ bool Relations::PutTempView(const CatalogName& name, TempView view, bool replace
   Uncache(name);
   Refresh(name);
   const std::lock_guard lock(mutex_);
-  if (opened != nullptr) opened_[name] = {view.revision, view.files->paths, std::move(opened)};
+  if (opened != nullptr)
+    opened_[name] = {StateOf(session_, view.revision), view.files->paths, std::move(opened)};
   return true;
 }
 
@@ -255,13 +261,14 @@ std::string Relations::RevisionOf(const CatalogName& name) const {
 
 TablePtr Relations::Open(const CatalogName& name, const std::string& revision,
                          const FileSource& files) {
+  const std::string state = StateOf(session_, revision);
   std::unique_lock lock(mutex_);
   const auto found = opened_.find(name);
-  if (found != opened_.end() && found->second.revision == revision) return found->second.table;
+  if (found != opened_.end() && found->second.revision == state) return found->second.table;
   lock.unlock();
   TablePtr table = session_.Open(files);
   lock.lock();
-  opened_[name] = {revision, files.paths, table};
+  opened_[name] = {state, files.paths, table};
   return table;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
 namespace {
@@ -131,6 +132,8 @@ void Command::CreateView() {
                   .comment = statement_.comment,
                   .query = statement_.query_text,
                   .query_database = relations_.database()};
+  // A parameter would have no value when the text is read again.
+  ParseStatement(view.query);
   ViewQuery(name, view.columns);
   catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
     if (entry && statement_.if_not_exists) return;

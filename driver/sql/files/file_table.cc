@@ -87,6 +87,13 @@ class FileTable : public Table {
   const Schema& schema() const override { return schema_; }
   bool applies_filters() const override { return true; }
 
+  std::vector<std::string> partition_columns() const override {
+    std::vector<std::string> names;
+    names.reserve(files_.partitioning.size());
+    for (const Field& field : files_.partitioning) names.push_back(field.name);
+    return names;
+  }
+
   const TableStatistics& statistics() const override {
     const std::lock_guard lock(measuring_);
     if (statistics_) return *statistics_;

@@ -1,6 +1,6 @@
 -- A cached query is computed once, so even its random values stay.
-CACHE TABLE lots AS SELECT id, uuid() AS lot, array(id) AS ids FROM range(3000);
-SELECT count(*), sum(a.ids[0]) FROM lots a JOIN lots b ON a.lot = b.lot;
+CACHE TABLE lots AS SELECT id, rand() AS lot, array(id) AS ids FROM range(3000);
+SELECT count(*), sum(a.ids[0]) FROM lots a JOIN lots b ON a.id = b.id AND a.lot = b.lot;
 ---- rows
 3000 | 4498500
 

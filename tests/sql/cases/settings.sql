@@ -52,3 +52,14 @@ SHOW FUNCTIONS LIKE 'coalesc*';
 ----
 function: string
 coalesce
+
+-- A view of files follows the time zone.
+file times/1.csv
+----
+1970-01-01 01:00:00
+
+CREATE TEMP VIEW times (t TIMESTAMP) USING csv OPTIONS (path '${dir}/times');
+SET spark.sql.session.timeZone=+01:00;
+SELECT CAST(t AS BIGINT) FROM times;
+---- rows
+0
