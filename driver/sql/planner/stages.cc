@@ -27,6 +27,7 @@ struct CostTotal : internal::AccumulatorTotal {
     costs[cost.index].rows += cost.rows;
     costs[cost.index].nanos += cost.nanos;
   }
+  std::string Describe() const override { return "Rows and time of a query's operators"; }
 
   StepCosts costs;
 };
