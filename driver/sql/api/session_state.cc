@@ -5,6 +5,7 @@
 #include "common/state_dir.h"
 #include "driver/runtime.h"
 #include "driver/sql/optimizer/optimizer.h"
+#include "driver/sql/task_errors.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -110,14 +111,14 @@ std::shared_ptr<CachedTable> SessionState::Cache(const PlanPtr& plan, StorageLev
 }
 
 TablePtr SessionState::Open(const FileSource& files) const {
-  return OpenFiles(files, runtime_, *config());
+  return WithSqlErrors([&] { return OpenFiles(files, runtime_, *config()); });
 }
 
 bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal::Where where) {
   const Schema schema = SchemaOf(plan->output);
   if (!ShouldWrite(target, schema)) return false;
   const std::shared_ptr<Query> query = Prepare(plan, where);
-  WriteFiles(target, query->Start(), schema, *config(), where);
+  WithSqlErrors([&] { return WriteFiles(target, query->Start(), schema, *config(), where); });
   relations_.RefreshPath(target.path);
   return true;
 }

@@ -7,6 +7,7 @@
 #include "common/units.h"
 #include "driver/runtime.h"
 #include "driver/sql/planner/read_ranges.h"
+#include "driver/sql/task_errors.h"
 #include "executor/rdd/action_kernels.h"
 #include "executor/shuffle/sorted_runs.h"
 #include "executor/sql/operators/sort.h"
@@ -31,22 +32,6 @@ struct CostTotal : internal::AccumulatorTotal {
 
   StepCosts costs;
 };
-
-// The scheduler has put the task's place before the message.
-template <class Run>
-auto WithSqlErrors(Run run) {
-  try {
-    return run();
-  } catch (const Error& error) {
-    const std::string text = error.what();
-    const std::string mark = " failed: [";
-    const size_t begin = text.find(mark);
-    const size_t end = text.find("] ", begin);
-    if (end == std::string::npos) throw;
-    throw SqlError(text.substr(begin + mark.size(), end - begin - mark.size()),
-                   text.substr(end + 2));
-  }
-}
 
 std::string Describe(const Stage& stage) {
   std::vector<std::string> keys;
