@@ -35,4 +35,10 @@ if(TARGET minispark_sql_shell)
   add_test(NAME sql_command
            COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py ${PROJECT_BINARY_DIR})
   set_tests_properties(sql_command PROPERTIES TIMEOUT 300)
+  if(MINISPARK_WHEEL_PARQUET)
+    add_test(NAME sql_pyarrow
+             COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/pyarrow_test.py
+                     ${PROJECT_BINARY_DIR})
+    set_tests_properties(sql_pyarrow PROPERTIES TIMEOUT 120)
+  endif()
 endif()
