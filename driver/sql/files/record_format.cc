@@ -35,7 +35,6 @@ class RecordFormat : public FileFormat {
       }
       return FinishInference(files, schema);
     }
-    runtime->Start();
     ScanSpec scan = files;
     const int64_t max_bytes = runtime->config().Number(settings::kSqlMaxPartitionBytes);
     scan.splits = DealUnits(UnitsOf(scan, max_bytes), runtime->default_parallelism(), max_bytes);
