@@ -6,6 +6,7 @@
 
 #include "common/sql_settings.h"
 #include "executor/environment.h"
+#include "executor/sql/partition_scope.h"
 #include "executor/sql/stage_shared.h"
 
 namespace minispark::sql {
@@ -28,12 +29,13 @@ auto Timing(int64_t& total, int sign) {
 
 void Operator::Compute(TaskContext& task, int partition, internal::Sink<Batch>& sink) const {
   DropSharedOfOtherStages(task);
-auto cell = std::make_unique<CostCell>();
+  auto cell = std::make_unique<CostCell>();
   cell->accumulator = tag_.accumulator;
   cell->scope = task.NewScope(node(), partition);
   OperatorCost& cost = cell->cost = {tag_.index};
   if (tag_.accumulator >= 0) task.accumulator_cells.push_back(std::move(cell));
   const auto whole = Timing(cost.nanos, +1);
+  const PartitionScope scope(partition);
   Produce(task, partition, [&](const Batch& batch) {
     task.StopIfKilled();
     if (batch.rows == 0) return;

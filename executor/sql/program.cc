@@ -4,6 +4,7 @@
 
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/partition_scope.h"
 
 namespace minispark::sql {
 namespace {
@@ -166,6 +167,7 @@ Node* Program::Intern(const ExprPtr& expr, std::vector<Node*> args) {
     node.kernel = KernelOf(*expr);
     node.call = {expr->type, settings.on_error,
                  settings.zone.empty() ? TimeZone() : TimeZone::Named(settings.zone), expr};
+    node.call.partition = PartitionScope::Current();
   }
   return op == Op::kColumn || op == Op::kVariable ? Share(&node) : &node;
 }

@@ -7,6 +7,7 @@
 #include "driver/sql/parser/spelling.h"
 #include "driver/sql/table.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/functions/query_clock.h"
 
 namespace minispark::sql {
 namespace {
@@ -42,6 +43,7 @@ ExprPtr Folded(const ExprPtr& expr) {
 
 AnalyzedPtr Analyze(const ast::RelationPtr& relation, RelationSource& source,
                     const Config& config) {
+  const QueryClock clock;
   return Resolver(&source, config).Analyze(*relation);
 }
 

@@ -10,20 +10,10 @@
 namespace minispark::sql {
 namespace {
 
-// Each list's items, ascending.
-std::vector<uint32_t> SortedItems(const Lists& lists, const Vector& keys) {
-  std::vector<uint32_t> order = Ascending(keys.size());
-  for (int row = 0; row < lists.rows(); ++row) {
-    std::sort(order.begin() + lists.begin(row), order.begin() + lists.end(row),
-              [key = keys.data<Text>()](uint32_t a, uint32_t b) { return key[a] < key[b]; });
-  }
-  return order;
-}
-
 // Of several values that are as frequent, the least.
 Vector Modes(const Lists& lists) {
   const Vector keys = KeysOf(lists.items());
-  const std::vector<uint32_t> order = SortedItems(lists, keys);
+  const std::vector<uint32_t> order = lists.SortedItems(keys);
   std::vector<uint32_t> modes(lists.rows(), kNoRow);
   for (int row = 0; row < lists.rows(); ++row) {
     uint32_t longest = 0;
@@ -43,7 +33,7 @@ Vector Percentiles(const Lists& lists, const AggregateCall& call) {
   const bool many = call.type.is(TypeId::kArray);
   const std::vector<Value> fractions = many ? wanted.items() : std::vector{wanted};
   const bool interpolates = call.function == "percentile";
-  const std::vector<uint32_t> order = SortedItems(lists, KeysOf(lists.items()));
+  const std::vector<uint32_t> order = lists.SortedItems(KeysOf(lists.items()));
   VectorBuilder results(call.type);
   VectorBuilder& out = many ? results.child(0) : results;
   for (int row = 0; row < lists.rows(); ++row) {

@@ -1,6 +1,7 @@
 // What a scalar function's kernel gets, and the loops that kernels share.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -83,6 +84,7 @@ struct Call {
   // Flat or constant, and not all constant. That of a lambda is unset.
   std::vector<Vector> args;
   LambdaRunner* lambdas = nullptr;
+  int partition = 0;
 
   std::string scratch;
   std::string state_key;

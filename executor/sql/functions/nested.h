@@ -33,9 +33,45 @@ struct Lists {
   const Vector& items(size_t child = 0) const { return vector.child(child); }
   // For each item, its row.
   std::vector<uint32_t> Owners() const;
+  bool HasNullItem(int row) const;
+  // The item at that index of each of the rows, which all have one.
+  Vector ItemsAt(uint32_t index, Indexes rows) const;
+  // The items, each row's in the order of `keys`. Equal ones keep their order.
+  std::vector<uint32_t> SortedItems(const Vector& keys) const;
+  // Fills `result`, as a ListPicker would, with the items for which `keeps(row, item)`.
+  Vector Filter(Vector result, const std::function<bool(int, uint32_t)>& keeps) const;
 
   Vector vector;
 };
+
+// Looks for each row's value among its array's elements or its map's keys. NULL matches nothing.
+struct ItemSearch {
+  ItemSearch(const Vector& any, const Vector& values)
+      : lists(any), item_keys(KeysOf(lists.items())), value_keys(KeysOf(values)) {}
+
+  bool Matches(int row, uint32_t item) const;
+  // The first match, or kNoRow.
+  uint32_t Find(int row) const;
+
+  Lists lists;
+  Vector item_keys;
+  Vector value_keys;
+};
+
+// Several arrays in each row, with the shorter ones filled up by NULLs.
+struct Zipped {
+  // `result` is as for a ListPicker.
+  Zipped(std::span<const Vector> arrays, Vector result);
+
+  // Without children.
+  Vector lists;
+  // One for each array.
+  std::vector<Vector> items;
+  std::vector<uint32_t> owners;
+};
+
+// As `Call::NewResult`, but only the arguments at those places make it NULL.
+Vector NullWherever(const Call& call, std::initializer_list<size_t> places);
 
 // Makes arrays or maps, row by row, by picking items from other vectors.
 class ListPicker {
@@ -54,8 +90,9 @@ class ListPicker {
   }
   void Add(uint32_t item) { picks_.push_back(item); }
   void AddAll(uint32_t begin, uint32_t end);
+  // None if `count` is negative.
+  void AddCopies(uint32_t item, int64_t count);
   void SetNull(int row) { result_.mutable_nulls()[row] = 1; }
-  std::vector<uint32_t>& picks() { return picks_; }
 
   // With the picks from one source for each child.
   Vector Finish(const std::vector<Vector>& sources);

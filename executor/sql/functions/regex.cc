@@ -47,18 +47,21 @@ struct Translation {
 
 Translation Translate(std::string_view rest) {
   Translation out;
-  for (bool in_class = false; !rest.empty();) {
+  // Classes within a class are unions, so their brackets are dropped.
+  for (int depth = 0; !rest.empty();) {
     const char letter = rest[0];
     if (letter == '\\') {
-      out.pattern += TakeEscape(rest, in_class);
+      out.pattern += TakeEscape(rest, depth > 0);
       continue;
     }
-    if (in_class && (letter == '[' || rest.starts_with("&&"))) {
-      ThrowUnsupported("unions and intersections of classes in a regular expression, as in [a[b]]");
+    if (depth > 0 && (rest.starts_with("[^") || rest.starts_with("&&"))) {
+      ThrowUnsupported("&& or a negated class within a class of a regular expression");
     }
-    in_class = letter == '[' || (in_class && letter != ']');
-    out.has_dollar |= letter == '$' && !in_class;
-    out.pattern += TakeChar(rest);
+    const bool inner =
+        (letter == '[' && depth++ > 0) || (letter == ']' && depth > 0 && --depth > 0);
+    out.has_dollar |= letter == '$' && depth == 0;
+    const std::string_view character = TakeChar(rest);
+    if (!inner) out.pattern += character;
   }
   return out;
 }

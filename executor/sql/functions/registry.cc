@@ -29,7 +29,9 @@ const FunctionRegistry::Table& Functions() {
     for (const auto add :
          {RegisterArithmetic, RegisterComparisons, RegisterConditionals, RegisterDateFunctions,
           RegisterMathFunctions, RegisterPatternFunctions, RegisterStringFunctions,
-          RegisterStructFunctions, RegisterTimestampFunctions}) {
+          RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
+          RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
+          RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
       add(registry);
     }
     return table;

@@ -80,11 +80,11 @@ struct Function {
 
 class FunctionRegistry {
  public:
-  // `kFn` is a function or a lambda without captures. See scalar.h for its types. Its first
+  // See scalar.h for the types of the function `kFn`. Its first
   // parameter may be a `Call&`. It never sees a NULL. A name may be added with several signatures.
   template <auto kFn>
   Function& AddScalar(const char* name) {
-    static constexpr Overload kOverload = row_types::Adapt<kFn>(decltype(+kFn){});
+    static constexpr Overload kOverload = row_types::Adapt<kFn>(kFn);
     return AddOverload(name, kOverload);
   }
   Function& Add(const char* name, size_t least_args, size_t most_args, Function::Rule rule,

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <ctime>
 
+#include "common/columnar/builder.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/query_clock.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
@@ -230,6 +232,60 @@ ExprPtr ResolveMakeDuration(Binding& call) {
   return call.MakeByOverload();
 }
 
+// The kernel sees numbers as BIGINT and dates as TIMESTAMP_NTZ.
+ExprPtr ResolveSequence(Binding& call) {
+  const Type type = call.type(0).is_integral() ? call.UnifyAll() : call.Unify({0, 1});
+  const bool has_step = call.args.size() == 3;
+  if (!type.is_integral() && (!IsDatetime(type) || (has_step && !IsInterval(call.type(2))))) {
+    call.Mismatch("SEQUENCE_WRONG_INPUT_TYPES",
+                  "it takes integers, or dates or timestamps with an interval");
+  }
+  const Type wide = type.is_integral()       ? TypeId::kLong
+                    : type.is(TypeId::kDate) ? TypeId::kTimestampNtz
+                                             : type;
+  for (ExprPtr& arg : call.args) {
+    if (!IsInterval(arg->type)) arg = call.Cast(arg, wide);
+  }
+  return call.Cast(call.MakeStrict(Type::Array(wide, false)), Type::Array(type, false));
+}
+
+void AppendSequence(const Call& call, int row, VectorBuilder& out) {
+  const bool numbers = call.args[0].type().is_integral();
+  const int64_t first = call.args[0].At<int64_t>(row);
+  const int64_t last = call.args[1].At<int64_t>(row);
+  const int direction = last < first ? -1 : 1;
+  const Vector* given = call.args.size() == 3 ? &call.args[2] : nullptr;
+  const bool months = given != nullptr && given->type().is(TypeId::kYearMonthInterval);
+  const Int128 step =
+      given != nullptr ? given->ValueAt(row).integer() : direction * (numbers ? 1 : kMicrosPerDay);
+  if (first == last) return out.AppendElement(first);
+  if (step * direction <= 0) {
+    throw SqlError("INVALID_PARAMETER_VALUE.STEP",
+                   "The step of `sequence` does not lead from its start to its stop.");
+  }
+  if (!months) CheckItemCount(out.size() + (Int128{last} - first) / step);
+  for (Int128 distance = 0;; distance += step) {
+    const Int128 next =
+        numbers ? first + distance
+                : Shift(call, Timestamp{first}, months ? static_cast<int32_t>(distance) : 0,
+                        months ? 0 : distance)
+                      .micros;
+    if ((next - last) * direction > 0) return;
+    out.AppendElement(static_cast<int64_t>(next));
+  }
+}
+
+Vector Sequence(Call& call) {
+  VectorBuilder items(call.args[0].type());
+  ListPicker out(call.NewResult());
+  out.ForEachRow([&](int row) {
+    const int before = items.size();
+    AppendSequence(call, row, items);
+    out.AddAll(before, items.size());
+  });
+  return out.FinishWith({items.Finish()});
+}
+
 int64_t ClockMicros() {
   timespec now{};
   clock_gettime(CLOCK_REALTIME, &now);
@@ -263,6 +319,7 @@ void RegisterTimestampFunctions(FunctionRegistry& registry) {
   registry.AddScalar<TimestampAdd<Timestamp>>("timestampadd");
   registry.AddScalar<TimestampAdd<LocalTime>>("timestampadd");
   registry.AddScalar<TimestampDiff>("timestampdiff");
+  registry.Add("sequence", 2, 3, ResolveSequence, Sequence);
   registry.AddScalar<MonthsBetween>("months_between").Default(MakeBoolean(true));
 
   registry.AddScalar<FromUtc>("from_utc_timestamp");

@@ -1,0 +1,418 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/nested.h"
+#include "executor/sql/functions/registry.h"
+
+namespace minispark::sql {
+namespace {
+
+const Field& ElementOf(Binding& call, size_t place = 0) {
+  return call.ExpectNested(place, TypeId::kArray).children()[0];
+}
+
+// Gives the array at place 0 and the value at `place` one element type.
+void MatchElement(Binding& call, size_t place) {
+  const Field element = ElementOf(call);
+  const std::optional<Type> common = WiderType(element.type, call.type(place), call.ansi());
+  if (!common || (element.type.is(TypeId::kString) != call.type(place).is(TypeId::kString) &&
+                  !element.type.is(TypeId::kNull) && !call.type(place).is(TypeId::kNull))) {
+    call.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "the value must be of the type of the elements");
+  }
+  call.args[0] = call.Cast(call.args[0], Type::Array(*common, element.nullable));
+  call.args[place] = call.Cast(call.args[place], *common);
+}
+
+ExprPtr ResolveArray(Binding& call) {
+  const Type element = call.UnifyAll();
+  return call.Make(Type::Array(element, std::ranges::any_of(call.args, &Expr::nullable)), false);
+}
+
+Vector MakeArray(Call& call) {
+  ListPicker out(Vector::Flat(call.type, call.rows));
+  CheckItemCount(Int128{call.rows} * call.args.size());
+  out.ForEachRow([&](int row) {
+    for (size_t i = 0; i < call.args.size(); ++i) out.Add(i * call.rows + row);
+  });
+  return out.Finish({call.args.empty() ? Vector::Nulls(TypeId::kNull, 0) : Concatenate(call.args)});
+}
+
+ExprPtr ResolveSize(Binding& call) {
+  if (call.name == "array_size" || !call.type(0).is(TypeId::kMap)) ElementOf(call);
+  const ExprPtr size = call.MakeStrict(TypeId::kInt);
+  return call.ansi() || call.name == "array_size"
+             ? size
+             : call.Resolve("coalesce", {size, IntLiteral(-1)});
+}
+
+Vector Size(Call& call) {
+  return MapAll<Range, int32_t>(call, [](Range range) { return range.size; });
+}
+
+// For "get_item", which counts from 0, and "element_at", which counts from 1 or from the end.
+ExprPtr ResolveItem(Binding& call) {
+  if (call.name == "get_item" && call.type(1).is(TypeId::kString) && IsConstant(*call.args[1])) {
+    const Type& owner = call.type(0).is(TypeId::kArray) ? ElementOf(call).type : call.type(0);
+    if (owner.is(TypeId::kStruct)) return call.Resolve("get_field", call.args);
+  }
+  if (call.type(0).is(TypeId::kMap)) return call.Resolve("$map_value", call.args);
+  if (call.name == "get_item" && !call.type(0).is(TypeId::kArray)) {
+    throw SqlError("INVALID_EXTRACT_BASE_FIELD_TYPE",
+                   "Cannot take an item from a value of the type " + call.type(0).ToString() + ".");
+  }
+  call.Expect(1, TypeId::kLong);
+  return call.Make(Type(ElementOf(call).type));
+}
+
+template <bool kFromOne>
+Vector Item(Call& call) {
+  std::vector<uint32_t> items(call.rows, kNoRow);
+  for (int row = 0; row < call.rows; ++row) {
+    if (call.args[0].IsNull(row) || call.args[1].IsNull(row)) continue;
+    const Range range = call.args[0].At<Range>(row);
+    const int64_t given = call.args[1].At<int64_t>(row);
+    if (kFromOne && given == 0)
+      throw SqlError("INVALID_INDEX_OF_ZERO", "element_at counts from 1, or from -1.");
+    const int64_t index = !kFromOne ? given : given > 0 ? given - 1 : range.size + given;
+    if (index >= 0 && index < range.size) {
+      items[row] = range.offset + index;
+    } else {
+      call.Fail(kFromOne ? "INVALID_ARRAY_INDEX_IN_ELEMENT_AT" : "INVALID_ARRAY_INDEX",
+                "The index " + std::to_string(given) + " is outside an array of " +
+                    std::to_string(range.size) + " elements");
+    }
+  }
+  return TakeOrNull(call.args[0].child(0), items);
+}
+
+template <TypeId kResult>
+ExprPtr ResolveSearch(Binding& call) {
+  if (call.type(1).is(TypeId::kNull) && kResult == TypeId::kBoolean)
+    call.Mismatch("NULL_TYPE", "the value cannot be a bare NULL");
+  MatchElement(call, 1);
+  call.ExpectOrderable(1);
+  return call.Make(kResult == TypeId::kArray ? call.type(0) : kResult);
+}
+
+Vector ContainsValue(Call& call) {
+  const ItemSearch search(call.args[0], call.args[1]);
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    const bool found = search.Find(row) != kNoRow;
+    result.mutable_data<int8_t>()[row] = found;
+    if (!found && search.lists.HasNullItem(row)) result.mutable_nulls()[row] = 1;
+  }
+  return result;
+}
+
+Vector Position(Call& call) {
+  const ItemSearch search(call.args[0], call.args[1]);
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    const uint32_t item = search.Find(row);
+    result.mutable_data<int64_t>()[row] = item == kNoRow ? 0 : item - search.lists.begin(row) + 1;
+  }
+  return result;
+}
+
+Vector Remove(Call& call) {
+  const ItemSearch search(call.args[0], call.args[1]);
+  return search.lists.Filter(call.NewResult(),
+                             [&](int row, uint32_t item) { return !search.Matches(row, item); });
+}
+
+ExprPtr ResolveSame(Binding& call) {
+  ElementOf(call);
+  return call.MakeStrict(call.type(0));
+}
+
+ExprPtr ResolveOrdered(Binding& call) {
+  call.ExpectOrderable(0);
+  return ResolveSame(call);
+}
+
+ExprPtr ResolveCompact(Binding& call) {
+  return call.MakeStrict(Type::Array(ElementOf(call).type, false));
+}
+
+Vector Compact(Call& call) {
+  const Lists lists(call.args[0]);
+  return lists.Filter(call.NewResult(),
+                      [&](int, uint32_t item) { return !lists.items().IsNull(item); });
+}
+
+// The arrays of a call as sets, in which NULL is a value like any other.
+class Sets {
+ public:
+  explicit Sets(const Call& call) : left(call.args.front()), right(call.args.back()) {
+    const std::vector<Vector> sides = {left.items(), right.items()};
+    const Vector all = Concatenate(std::span(sides).first(call.args.size()));
+    const Vector keys = SortKeysOf({&all, 1}, {}, all.size());
+    std::unordered_map<std::string_view, uint32_t> numbers;
+    for (const Text& key : std::span(keys.data<Text>(), keys.size())) {
+      numbers_.push_back(numbers.try_emplace(key.view(), numbers.size()).first->second);
+    }
+    last_left_row_.resize(numbers.size(), -1);
+    last_right_row_ = last_left_row_;
+  }
+
+  // Both take items of the left side, with rows in ascending order.
+  bool IsFirst(int row, uint32_t item) {
+    return std::exchange(last_left_row_[numbers_[item]], row) != row;
+  }
+  bool IsInRight(int row, uint32_t item) {
+    if (std::exchange(marked_row_, row) != row) {
+      for (uint32_t i = right.begin(row); i < right.end(row); ++i)
+        last_right_row_[numbers_[left.items().size() + i]] = row;
+    }
+    return last_right_row_[numbers_[item]] == row;
+  }
+
+  const Lists left;
+  const Lists right;
+
+ private:
+  // For the items of both sides. Equal values have one number.
+  std::vector<uint32_t> numbers_;
+  std::vector<int> last_left_row_;
+  std::vector<int> last_right_row_;
+  int marked_row_ = -1;
+};
+
+Vector Distinct(Call& call) {
+  Sets sets(call);
+  return sets.left.Filter(call.NewResult(),
+                          [&](int row, uint32_t item) { return sets.IsFirst(row, item); });
+}
+
+template <bool kCommon>
+Vector IntersectOrExcept(Call& call) {
+  Sets sets(call);
+  return sets.left.Filter(call.NewResult(), [&](int row, uint32_t item) {
+    return sets.IsInRight(row, item) == kCommon && sets.IsFirst(row, item);
+  });
+}
+
+Vector Overlap(Call& call) {
+  Sets sets(call);
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    bool found = false;
+    for (uint32_t item = sets.left.begin(row); item < sets.left.end(row); ++item) {
+      found |= !sets.left.items().IsNull(item) && sets.IsInRight(row, item);
+    }
+    result.mutable_data<int8_t>()[row] = found;
+    if (!found && sets.left.size(row) > 0 && sets.right.size(row) > 0 &&
+        (sets.left.HasNullItem(row) || sets.right.HasNullItem(row))) {
+      result.mutable_nulls()[row] = 1;
+    }
+  }
+  return result;
+}
+
+ExprPtr ResolveSetOperation(Binding& call) {
+  ElementOf(call, 0);
+  ElementOf(call, 1);
+  const Type type = call.UnifyAll();
+  call.ExpectOrderable(0);
+  if (call.name == "array_union")
+    return call.Resolve("array_distinct", {call.Resolve("concat", call.args)});
+  return call.Make(call.name == "arrays_overlap" ? TypeId::kBoolean : type);
+}
+
+// Its arguments are the array, whether it ascends, and whether NULLs come first.
+Vector Sort(Call& call) {
+  const Lists lists(call.args[0]);
+  const SortOrder order{call.args[1].At<int8_t>(0) == 0, call.args[2].At<int8_t>(0) != 0};
+  const Vector keys = SortKeysOf({&lists.items(), 1}, {&order, 1}, lists.items().size());
+  return WithItems(call.type, lists.vector, {lists.items().Take(lists.SortedItems(keys))});
+}
+
+ExprPtr SortArray(Binding& call) {
+  if (call.args.size() == 1) call.args.push_back(MakeBoolean(true));
+  call.ExpectConstant(1, TypeId::kBoolean);
+  return call.Resolve("$sort", {call.args[0], call.args[1], call.args[1]});
+}
+
+ExprPtr ResolveExtreme(Binding& call) {
+  const ExprPtr sorted = call.Resolve(
+      "$sort", {call.args[0], MakeBoolean(call.name == "array_min"), MakeBoolean(false)});
+  return call.Resolve("get", {sorted, IntLiteral(0)});
+}
+
+ExprPtr ResolveReverse(Binding& call) {
+  return call.type(0).is(TypeId::kArray) ? ResolveSame(call) : call.MakeByOverload();
+}
+
+Vector Reverse(Call& call) {
+  ListPicker out(call.NewResult());
+  out.ForEachRow([&](int row) {
+    const Range range = call.args[0].At<Range>(row);
+    for (uint32_t i = range.size; i > 0; --i) out.Add(range.offset + i - 1);
+  });
+  return out.Finish({call.args[0].child(0)});
+}
+
+ExprPtr ResolveSlice(Binding& call) {
+  call.Expect(1, TypeId::kInt);
+  call.Expect(2, TypeId::kInt);
+  return ResolveSame(call);
+}
+
+Vector Slice(Call& call) {
+  ListPicker out(call.NewResult());
+  out.ForEachRow([&](int row) {
+    const Range range = call.args[0].At<Range>(row);
+    const int64_t start = call.args[1].At<int32_t>(row);
+    const int64_t length = call.args[2].At<int32_t>(row);
+    if (start == 0)
+      throw SqlError("INVALID_PARAMETER_VALUE.START", "`slice` counts from 1, or from -1.");
+    if (length < 0)
+      throw SqlError("INVALID_PARAMETER_VALUE.LENGTH", "`slice` cannot have a negative length.");
+    const int64_t first = start > 0 ? start - 1 : range.size + start;
+    if (first < 0 || first >= range.size) return;
+    out.AddAll(range.offset + first, range.offset + std::min<int64_t>(first + length, range.size));
+  });
+  return out.Finish({call.args[0].child(0)});
+}
+
+ExprPtr ResolveFlatten(Binding& call) {
+  if (!ElementOf(call).type.is(TypeId::kArray)) call.Reject(0, "an array of arrays");
+  return call.Make(ElementOf(call).type, call.args[0]->nullable || ElementOf(call).nullable);
+}
+
+Vector Flatten(Call& call) {
+  const Lists outer(call.args[0]);
+  ListPicker out(call.NewResult());
+  out.ForEachRow([&](int row) {
+    if (outer.HasNullItem(row)) return out.SetNull(row);
+    for (uint32_t item = outer.begin(row); item < outer.end(row); ++item) {
+      const Range range = outer.items().At<Range>(item);
+      out.AddAll(range.offset, range.offset + range.size);
+    }
+  });
+  return out.Finish({outer.items().child(0)});
+}
+
+ExprPtr AppendOrPrepend(Binding& call) {
+  MatchElement(call, 1);
+  call.args[1] = call.Resolve("array", {call.args[1]});
+  if (call.name == "array_prepend") std::swap(call.args[0], call.args[1]);
+  return call.Resolve("concat", call.args);
+}
+
+ExprPtr ResolveInsert(Binding& call) {
+  MatchElement(call, 2);
+  call.Expect(1, TypeId::kInt);
+  return call.Make(Type::Array(call.type(2)));
+}
+
+// A place beyond either end is reached by NULLs.
+Vector Insert(Call& call) {
+  const Lists lists(call.args[0]);
+  ListPicker out(NullWherever(call, {0, 1}));
+  out.ForEachRow([&](int row) {
+    const int64_t place = call.args[1].At<int32_t>(row);
+    if (place == 0)
+      throw SqlError("INVALID_INDEX_OF_ZERO", "`array_insert` counts from 1, or from -1.");
+    const int64_t size = lists.size(row);
+    const int64_t index = place > 0 ? place - 1 : size + place + 1;
+    const uint32_t split = lists.begin(row) + std::clamp<int64_t>(index, 0, size);
+    out.AddAll(lists.begin(row), split);
+    out.AddCopies(kNoRow, index - size);
+    out.Add(lists.items().size() + row);
+    out.AddCopies(kNoRow, -index);
+    out.AddAll(split, lists.end(row));
+  });
+  return out.Finish({Concatenate(std::vector{lists.items(), call.args[2]})});
+}
+
+ExprPtr ResolveRepeat(Binding& call) {
+  call.Expect(1, TypeId::kInt);
+  return call.Make(Type::Array(call.type(0), call.args[0]->nullable), call.args[1]->nullable);
+}
+
+Vector Repeat(Call& call) {
+  ListPicker out(NullWherever(call, {1}));
+  out.ForEachRow([&](int row) { out.AddCopies(row, call.args[1].At<int32_t>(row)); });
+  return out.Finish({call.args[0]});
+}
+
+ExprPtr ResolveZip(Binding& call) {
+  Schema fields;
+  for (size_t i = 0; i < call.args.size(); ++i) {
+    const bool named = call.args[i]->kind == Expr::Kind::kColumn;
+    fields.push_back({named ? call.args[i]->name : std::to_string(i), ElementOf(call, i).type});
+  }
+  return call.MakeStrict(Type::Array(Type::Struct(std::move(fields)), false));
+}
+
+Vector Zip(Call& call) {
+  const Zipped zipped(call.args, call.NewResult());
+  const Vector structs = MakeStructs(call.type.children()[0].type, zipped.items,
+                                     static_cast<int>(zipped.owners.size()));
+  return WithItems(call.type, zipped.lists, {structs});
+}
+
+ExprPtr ResolveJoin(Binding& call) {
+  ElementOf(call);
+  call.Expect(0, Type::Array(TypeId::kString));
+  for (size_t i = 1; i < call.args.size(); ++i) call.Expect(i, TypeId::kString);
+  return call.MakeStrict(TypeId::kString);
+}
+
+Vector Join(Call& call) {
+  const Lists lists(call.args[0]);
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    std::string& out = call.Scratch();
+    std::string_view separator;
+    for (uint32_t item = lists.begin(row); item < lists.end(row); ++item) {
+      const bool is_null = lists.items().IsNull(item);
+      if (is_null && call.args.size() < 3) continue;
+      out.append(separator).append(
+          (is_null ? call.args[2].At<Text>(row) : lists.items().At<Text>(item)).view());
+      separator = call.args[1].At<Text>(row).view();
+    }
+    result.mutable_data<Text>()[row] = result.CopyText(out);
+  }
+  return result;
+}
+
+}  // namespace
+
+void RegisterArrayFunctions(FunctionRegistry& registry) {
+  registry.Add("array", 0, Function::kAny, ResolveArray, MakeArray);
+  registry.Add("size", 1, 1, ResolveSize, Size);
+  registry.Add("array_size", 1, 1, ResolveSize, Size);
+  registry.Add("get_item", 2, 2, ResolveItem, Item<false>);
+  registry.Add("element_at", 2, 2, ResolveItem, Item<true>);
+  registry.Add("array_contains", 2, 2, ResolveSearch<TypeId::kBoolean>, ContainsValue);
+  registry.Add("array_position", 2, 2, ResolveSearch<TypeId::kLong>, Position);
+  registry.Add("array_remove", 2, 2, ResolveSearch<TypeId::kArray>, Remove);
+  registry.Add("array_compact", 1, 1, ResolveCompact, Compact);
+  registry.Add("array_distinct", 1, 1, ResolveOrdered, Distinct);
+  registry.Add("array_union", 2, 2, ResolveSetOperation);
+  registry.Add("array_intersect", 2, 2, ResolveSetOperation, IntersectOrExcept<true>);
+  registry.Add("array_except", 2, 2, ResolveSetOperation, IntersectOrExcept<false>);
+  registry.Add("arrays_overlap", 2, 2, ResolveSetOperation, Overlap);
+  registry.Add("$sort", 3, 3, ResolveOrdered, Sort);
+  registry.Add("sort_array", 1, 2, SortArray);
+  registry.Add("array_min", 1, 1, ResolveExtreme);
+  registry.Add("array_max", 1, 1, ResolveExtreme);
+  registry.Add("reverse", 1, 1, ResolveReverse, Reverse);
+  registry.Add("slice", 3, 3, ResolveSlice, Slice);
+  registry.Add("flatten", 1, 1, ResolveFlatten, Flatten);
+  registry.Add("array_append", 2, 2, AppendOrPrepend);
+  registry.Add("array_prepend", 2, 2, AppendOrPrepend);
+  registry.Add("array_insert", 3, 3, ResolveInsert, Insert);
+  registry.Add("array_repeat", 2, 2, ResolveRepeat, Repeat);
+  registry.Add("arrays_zip", 1, Function::kAny, ResolveZip, Zip);
+  registry.Add("array_join", 2, 3, ResolveJoin, Join);
+  registry.AddAlias("cardinality", "size");
+  registry.AddTry("get", "get_item");
+  registry.AddTry("try_element_at", "element_at");
+}
+
+}  // namespace minispark::sql

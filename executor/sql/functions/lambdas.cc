@@ -1,0 +1,235 @@
+// The functions that take a lambda. Each runs it once for all items of a batch where it can.
+#include <algorithm>
+
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/nested.h"
+#include "executor/sql/functions/registry.h"
+
+namespace minispark::sql {
+namespace {
+
+using Types = std::vector<Type>;
+
+Type ElementType(Binding& call, size_t place = 0) {
+  return call.ExpectNested(place, TypeId::kArray).children()[0].type;
+}
+
+Types ElementAndIndex(Binding& call, size_t) { return {ElementType(call), TypeId::kInt}; }
+Types Element(Binding& call, size_t) { return {ElementType(call)}; }
+Types TwoElements(Binding& call, size_t place) {
+  return {ElementType(call), ElementType(call, place - 1)};
+}
+
+Types KeyAndValue(Binding& call, size_t) {
+  const Schema& parts = call.ExpectNested(0, TypeId::kMap).children();
+  return {parts[0].type, parts[1].type};
+}
+
+Types StateAndElement(Binding& call, size_t place) {
+  if (place < 2) return {};
+  return place == 2 ? Types{call.type(1), ElementType(call)} : Types{call.type(1)};
+}
+
+const Expr& BodyOf(const Binding& call, size_t place) {
+  if (call.args[place]->kind != Expr::Kind::kLambda) call.Reject(place, "a lambda");
+  return *call.args[place]->args[0];
+}
+
+// Casts the lambda's result, which must be a bare NULL or have that type.
+void ExpectBody(Binding& call, size_t place, const Type& type) {
+  const Type& own = BodyOf(call, place).type;
+  if (own != type && !own.is(TypeId::kNull)) {
+    call.Mismatch("UNEXPECTED_INPUT_TYPE",
+                  "the lambda must give " + type.ToString() + ", and it gives " + own.ToString());
+  }
+  const auto lambda = std::make_shared<Expr>(*call.args[place]);
+  lambda->args[0] = call.Cast(lambda->args[0], type);
+  call.args[place] = lambda;
+}
+
+// The lambda at place 1, for each item: with its index for an array, and its value for a map.
+Vector RunOnItems(Call& call, const Lists& lists) {
+  const std::vector<uint32_t> owners = lists.Owners();
+  std::vector<Vector> parameters = {lists.items()};
+  if (lists.vector.type().is(TypeId::kMap)) {
+    parameters.push_back(lists.items(1));
+  } else {
+    auto* indexes = parameters.emplace_back(Vector::Flat(TypeId::kInt, lists.items().size()))
+                        .mutable_data<uint32_t>();
+    for (uint32_t item = 0; item < owners.size(); ++item)
+      indexes[item] = item - lists.begin(owners[item]);
+  }
+  return call.lambdas->Run(1, parameters, owners);
+}
+
+bool IsTrue(const Vector& truths, uint32_t item) {
+  return !truths.IsNull(item) && truths.At<int8_t>(item) != 0;
+}
+
+// For `transform` and `zip_with`.
+ExprPtr ResolveToArray(Binding& call) {
+  const Expr& body = BodyOf(call, call.args.size() - 1);
+  for (size_t i = 0; i + 1 < call.args.size(); ++i) ElementType(call, i);
+  return call.Make(Type::Array(body.type, body.nullable));
+}
+
+Vector Transform(Call& call) {
+  const Lists lists(call.args[0]);
+  return WithItems(call.type, lists.vector, {RunOnItems(call, lists)});
+}
+
+Vector ZipWith(Call& call) {
+  const Zipped zipped(std::span(call.args).first(2), call.NewResult());
+  return WithItems(call.type, zipped.lists, {call.lambdas->Run(2, zipped.items, zipped.owners)});
+}
+
+template <size_t kPart>
+ExprPtr ResolveTransformMap(Binding& call) {
+  const Expr& body = BodyOf(call, 1);
+  Schema parts = call.ExpectNested(0, TypeId::kMap).children();
+  parts[kPart] = {"", body.type, body.nullable};
+  return call.Make(WithChildren(call.type(0), std::move(parts)));
+}
+
+Vector TransformKeys(Call& call) {
+  const Lists lists(call.args[0]);
+  return CheckMapKeys(
+      WithItems(call.type, lists.vector, {RunOnItems(call, lists), lists.items(1)}));
+}
+
+Vector TransformValues(Call& call) {
+  const Lists lists(call.args[0]);
+  return WithItems(call.type, lists.vector, {lists.items(), RunOnItems(call, lists)});
+}
+
+template <TypeId kInput>
+ExprPtr ResolveFilter(Binding& call) {
+  ExpectBody(call, 1, TypeId::kBoolean);
+  return call.Make(call.ExpectNested(0, kInput));
+}
+
+Vector Filter(Call& call) {
+  const Lists lists(call.args[0]);
+  const Vector truths = RunOnItems(call, lists);
+  return lists.Filter(call.NewResult(), [&](int, uint32_t item) { return IsTrue(truths, item); });
+}
+
+ExprPtr ResolveQuantifier(Binding& call) {
+  ElementType(call);
+  ExpectBody(call, 1, TypeId::kBoolean);
+  return call.Make(TypeId::kBoolean);
+}
+
+// One TRUE decides `exists`, and one FALSE `forall`. A row's later items are then left alone, so
+// they raise no errors.
+template <bool kDecisive>
+Vector Quantify(Call& call) {
+  const Lists lists(call.args[0]);
+  Vector result = call.NewResult();
+  std::fill_n(result.mutable_data<int8_t>(), call.rows, !kDecisive);
+  std::vector<uint32_t> rows = Ascending(call.rows);
+  for (uint32_t index = 0;; ++index) {
+    std::erase_if(rows, [&](uint32_t row) {
+      return index >= lists.size(row) || result.data<int8_t>()[row] == kDecisive;
+    });
+    if (rows.empty()) return result;
+    const Vector items = lists.ItemsAt(index, rows);
+    const Vector truths = call.lambdas->Run(1, {&items, 1}, rows);
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      if (truths.IsNull(i)) {
+        result.mutable_nulls()[rows[i]] = 1;
+      } else if (IsTrue(truths, i) == kDecisive) {
+        result.mutable_data<int8_t>()[rows[i]] = kDecisive;
+        if (result.IsNull(rows[i])) result.mutable_nulls()[rows[i]] = 0;
+      }
+    }
+  }
+}
+
+ExprPtr ResolveReduce(Binding& call) {
+  ElementType(call);
+  ExpectBody(call, 2, Type(call.type(1)));
+  return call.Make(call.args.size() == 4 ? BodyOf(call, 3).type : BodyOf(call, 2).type);
+}
+
+// All rows take their first step together, then their second, and so on.
+Vector Reduce(Call& call) {
+  const Lists lists(call.args[0]);
+  std::vector<uint32_t> rows = Ascending(call.rows);
+  std::erase_if(rows, [&](uint32_t row) { return lists.IsNull(row); });
+  Vector states = call.args[1].Take(rows);
+  std::vector<Vector> finished = {states.Take({})};
+  std::vector<uint32_t> finished_rows;
+  for (uint32_t index = 0; !rows.empty(); ++index) {
+    std::vector<uint32_t> ending;
+    std::vector<uint32_t> going_on;
+    for (uint32_t i = 0; i < rows.size(); ++i) {
+      const bool ends = index == lists.size(rows[i]);
+      if (ends) finished_rows.push_back(rows[i]);
+      if (!ends) rows[going_on.size()] = rows[i];
+      (ends ? ending : going_on).push_back(i);
+    }
+    rows.resize(going_on.size());
+    if (!ending.empty()) finished.push_back(states.Take(ending));
+    states =
+        call.lambdas->Run(2, std::vector{states.Take(going_on), lists.ItemsAt(index, rows)}, rows);
+  }
+  Vector results = Concatenate(finished);
+  if (call.args.size() == 4) results = call.lambdas->Run(3, {&results, 1}, finished_rows);
+  std::vector<uint32_t> places(call.rows, kNoRow);
+  for (uint32_t i = 0; i < finished_rows.size(); ++i) places[finished_rows[i]] = i;
+  return TakeOrNull(results, places);
+}
+
+ExprPtr ResolveSort(Binding& call) {
+  if (call.args.size() == 1)
+    return call.Resolve("$sort", {call.args[0], MakeBoolean(true), MakeBoolean(false)});
+  ExpectBody(call, 1, TypeId::kInt);
+  return call.Make(call.ExpectNested(0, TypeId::kArray));
+}
+
+// A merge sort, which stays within its range whatever the lambda answers.
+Vector SortByLambda(Call& call) {
+  const Lists lists(call.args[0]);
+  std::vector<uint32_t> order = Ascending(lists.items().size());
+  std::vector<uint32_t> merged(order.size());
+  for (uint32_t row = 0; row < call.rows; ++row) {
+    const auto less = [&](uint32_t a, uint32_t b) {
+      const Vector sign = call.lambdas->Run(
+          1, std::vector{lists.items().Repeat(a, 1), lists.items().Repeat(b, 1)}, {&row, 1});
+      if (sign.IsNull(0))
+        throw SqlError("COMPARATOR_RETURNS_NULL", "The lambda of array_sort must give a number.");
+      return sign.At<int32_t>(0) < 0;
+    };
+    const auto at = [&](size_t item) {
+      return order.data() + std::min<size_t>(item, lists.end(row));
+    };
+    for (size_t run = 1; run < lists.size(row); run *= 2) {
+      for (size_t i = lists.begin(row); i < lists.end(row); i += 2 * run) {
+        std::copy(merged.data(),
+                  std::merge(at(i), at(i + run), at(i + run), at(i + 2 * run), merged.data(), less),
+                  at(i));
+      }
+    }
+  }
+  return WithItems(call.type, lists.vector, {lists.items().Take(order)});
+}
+
+}  // namespace
+
+void RegisterLambdaFunctions(FunctionRegistry& registry) {
+  registry.Add("transform", 2, 2, ResolveToArray, Transform).Lambda(ElementAndIndex);
+  registry.Add("filter", 2, 2, ResolveFilter<TypeId::kArray>, Filter).Lambda(ElementAndIndex);
+  registry.Add("exists", 2, 2, ResolveQuantifier, Quantify<true>).Lambda(Element);
+  registry.Add("forall", 2, 2, ResolveQuantifier, Quantify<false>).Lambda(Element);
+  registry.Add("aggregate", 3, 4, ResolveReduce, Reduce).Lambda(StateAndElement);
+  registry.Add("zip_with", 3, 3, ResolveToArray, ZipWith).Lambda(TwoElements);
+  registry.Add("array_sort", 1, 2, ResolveSort, SortByLambda).Lambda(TwoElements);
+  registry.Add("map_filter", 2, 2, ResolveFilter<TypeId::kMap>, Filter).Lambda(KeyAndValue);
+  registry.Add("transform_keys", 2, 2, ResolveTransformMap<0>, TransformKeys).Lambda(KeyAndValue);
+  registry.Add("transform_values", 2, 2, ResolveTransformMap<1>, TransformValues)
+      .Lambda(KeyAndValue);
+  registry.AddAlias("reduce", "aggregate");
+}
+
+}  // namespace minispark::sql
