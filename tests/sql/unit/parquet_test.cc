@@ -85,7 +85,8 @@ TEST(SnappyTest, AgreesWithTheLibraryOnWholeAndDamagedBlocks) {
     const bool is_whole =
         library->Decompress(std::ssize(block), bytes(block), size, bytes(page)).ValueOr(0) == size;
 
-    std::vector<char> from(block.size() + kPadding);
+    // The next page's header starts with this byte, which is also the tag of a copy.
+    std::vector<char> from(block.size() + kPadding, 0x15);
     std::ranges::copy(block, from.begin());
     std::vector<char> to(size + kPadding);
     ASSERT_EQ(DecompressSnappy({from.data(), block.size()}, to.data(), size), is_whole) << run;

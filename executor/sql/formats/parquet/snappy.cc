@@ -13,6 +13,9 @@ enum Kind { kLiteral, kCopyWithByte, kCopyWithShort, kCopyWithInt };
 
 // A step is a literal of up to four bytes or none, and then a copy of up to this many.
 constexpr int kLongestCopy = 32;
+// In bytes of input. None starts nearer than this to the end, or what lies behind a last literal
+// could pass for its copy.
+constexpr int kLongestStep = 8;
 // Bytes of input whose steps are worked out at a time.
 constexpr int kBlock = 1024;
 
@@ -82,7 +85,7 @@ class Decompressor {
  private:
   bool TakeBlock() {
     const char* const block = in_;
-    const size_t count = std::min<ptrdiff_t>(kBlock, in_end_ - block);
+    const size_t count = std::clamp<ptrdiff_t>(in_end_ - block - kLongestStep, 0, kBlock);
     Steps steps;
     steps.Plan(block, count);
     while (true) {
@@ -140,7 +143,7 @@ class Decompressor {
       std::memcpy(out, &number, sizeof number);
       out += sizeof number;
       in += step;
-      if (in >= in_end || out >= out_end) break;
+      if (in_end - in <= kLongestStep || out >= out_end) break;
     }
     return in;
   }
