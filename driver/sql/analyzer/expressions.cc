@@ -40,6 +40,16 @@ void CheckScalar(const ast::Expr& call, bool is_known) {
   }
 }
 
+// Calls that use an argument more than once multiply the size of what they are nested in.
+void CheckSize(const Expr& expr, const ast::Position& at) {
+  int left = 1'000'000;
+  if (AnyOf(expr, [&](const Expr& /*part*/) { return --left < 0; })) {
+    at.Fail("FAILED_TO_PARSE_TOO_COMPLEX",
+            "Written out, this has more than a million parts. Give its operand an alias in a "
+            "subquery.");
+  }
+}
+
 // Those that the parser and the DataFrame API make, but that need not be among FunctionNames().
 bool IsOperator(const std::string& name) {
   return IsAmong(
@@ -206,7 +216,9 @@ ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
   } else {
     spellings_.erase(&call);
   }
-  return Call(name, std::move(args), call.position);
+  ExprPtr resolved = Call(name, std::move(args), call.position);
+  if (IsAmong(call.name, "between case_of decode nullif")) CheckSize(*resolved, call.position);
+  return resolved;
 }
 
 ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {

@@ -106,6 +106,13 @@ TEST(AnalyzerTest, TakesDeepNestingAndRefusesDeeper) {
             "FAILED_TO_PARSE_TOO_COMPLEX");
 }
 
+TEST(AnalyzerTest, RefusesWhatDoublesAtEachLevel) {
+  const std::string cases =
+      Repeated("CASE ", 40) + "a" + Repeated(" WHEN 1 THEN 2 WHEN 2 THEN 1 END", 40);
+  EXPECT_EQ(ConditionOf([&] { Query("SELECT " + cases + " FROM VALUES 1 t(a)"); }),
+            "FAILED_TO_PARSE_TOO_COMPLEX");
+}
+
 TEST(AnalyzerTest, KeepsLongChainsFlat) {
   EXPECT_EQ(ParseExpression("a" + Repeated(" OR a", 50'000))->args.size(), 50'001);
   EXPECT_EQ(Query("SELECT 1" + Repeated(" UNION ALL SELECT 1", 5000))->plan->inputs.size(), 5001);
