@@ -33,6 +33,8 @@ LineEditor& LineEditor::Of(EditLine* editor) {
 bool LineEditor::Read(const std::string& prompt, std::string& text) {
   prompt_ = prompt;
   el_resize(editor_.get());
+  // Before the prompt shows, or a Ctrl-D right after it would be lost.
+  el_set(editor_.get(), EL_PREP_TERM, 1);
   int count = 0;
   const char* line = el_gets(editor_.get(), &count);
   if (line != nullptr) text += line;

@@ -87,10 +87,14 @@ void RunReportingErrors(const Session& session, const std::string& text, const O
 
 void RunShell(const Session& session, const OutputFlags& flags) {
   std::setlocale(LC_CTYPE, "");
-  // Without SA_RESTART, so that it also ends the reading of a line.
-  struct sigaction on_interrupt = {};
-  on_interrupt.sa_handler = [](int /*signal*/) { interrupted = true; };
-  sigaction(SIGINT, &on_interrupt, nullptr);
+  std::signal(SIGINT, [](int /*signal*/) { interrupted = true; });
+  // These end the reading of a line too, which puts the terminal back as it was.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action = {};
+    sigaction(signal, nullptr, &action);
+    action.sa_flags &= ~SA_RESTART;
+    sigaction(signal, &action, nullptr);
+  }
 
   MakePrivateDirs(StateDir()).IgnoreError();
   std::string text;

@@ -68,10 +68,10 @@ class Scripts(CommandCase):
         self.assertNotIn("\x1b", err)
 
     def test_a_script_stops_at_its_first_error(self):
-        (self.folder / "a.sql").write_text("\ufeffSELECT ';' a; -- b;\n\nSELECT b;\nSELECT 3")
+        (self.folder / "a.sql").write_text("\ufeffSELECT ';' a -- b;\n;\nSELECT b;\nSELECT 3")
         code, out, err = self.run_command(MINISPARK, "sql", "--format", "csv", "-f", "a.sql")
         self.assertEqual((code, out), (1, "a\n;\n"))
-        self.assertRegex(err, r"^minispark: a.sql:\d: \[UNRESOLVED_COLUMN")
+        self.assertRegex(err, r"^minispark: a.sql:3: \[UNRESOLVED_COLUMN")
 
     def test_wrong_command_lines(self):
         self.assertEqual(self.run_command(MINISPARK, "sql", "--format", "xml")[0], 2)
@@ -170,6 +170,13 @@ class Shell(CommandCase):
         self.type("SELECT 6 * 7 AS n;\n", "|42 |", "(default)> ")
         self.type("\x04")
         self.assertEqual(self.shell.wait(PATIENCE_SECONDS), 0)
+
+    def test_a_kill_leaves_the_terminal_usable(self):
+        self.start()
+        time.sleep(0.2)
+        self.shell.terminate()
+        self.assertEqual(self.shell.wait(PATIENCE_SECONDS), 143)
+        self.assertTrue(termios.tcgetattr(self.terminal)[3] & termios.ECHO)
 
 
 class Examples(CommandCase):
