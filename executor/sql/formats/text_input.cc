@@ -1,6 +1,7 @@
 #include "executor/sql/formats/text_input.h"
 
 #include <absl/strings/ascii.h>
+#include <arrow/util/utf8.h>
 #include <iconv.h>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
 #include "common/storage/compression.h"
-#include "executor/sql/formats/json/document.h"
 #include "executor/sql/formats/scan_spec.h"
 
 namespace minispark::sql {
@@ -61,6 +61,11 @@ class Transcoding : public ByteStream {
   std::string pending_;
 };
 
+bool IsUtf8(std::string_view text) {
+  arrow::util::InitializeUTF8();
+  return arrow::util::ValidateUTF8(text);
+}
+
 // The text up to the start of its last character, which may be incomplete.
 size_t BeforeLastCharacter(std::string_view text) {
   for (size_t back = 1; back <= std::min(kLongestCharacter, text.size()); ++back) {
@@ -105,7 +110,6 @@ void TextInput::ReadMore() {
   buffer_offset_ += next_;
   checked_ -= std::exchange(next_, 0);
   size_t room = std::max(kReadBytes, std::min(kept, kMaxRecordBytes - kept));
-  buffer_.Reserve(room + kPadding);
   while (room > kLongestCharacter && !is_last_) {
     const size_t added =
         InputOrThrow(stream_->Read(buffer_.Reserve(room), std::min<uint64_t>(room, bytes_left_)));
@@ -114,7 +118,6 @@ void TextInput::ReadMore() {
     bytes_left_ -= added;
     is_last_ = added == 0 || bytes_left_ == 0;
   }
-  std::memset(buffer_.Reserve(kPadding), 0, kPadding);
   if (is_start) CheckStart();
   CheckEncoding();
 }

@@ -24,9 +24,6 @@ bool IsTranscoded(const Options& options);
 // mark. Throws SqlError.
 class TextInput {
  public:
-  // So many bytes after the text may be read.
-  static constexpr size_t kPadding = 64;
-
   // The stored bytes from `begin` to `end`. A compressed or transcoded file must be read whole.
   TextInput(const FileInfo& file, const Options& options, uint64_t begin, uint64_t end);
   ~TextInput();

@@ -87,7 +87,6 @@ CREATE TABLE lists USING csv AS SELECT array(1) AS xs;
 
 CREATE TEMP VIEW unsure USING csv
   OPTIONS (path '${dir}/twice.csv', header 'yes');
-SELECT * FROM unsure;
 ---- error INVALID_OPTIONS
 `header`
 

@@ -90,7 +90,6 @@ a;b|c
 
 CREATE TEMP VIEW d3_unclear USING csv
   OPTIONS (path '${dir}/d3_unclear.csv', header true, inferSchema true);
-SELECT * FROM d3_unclear;
 ---- error FAILED_READ_FILE
 d3_unclear.csv, line 1
 `sep`
@@ -210,7 +209,6 @@ city,fee\nBern,1\nZ\xFCrich,\x80\n
 
 CREATE TEMP VIEW d7 USING csv
   OPTIONS (path '${dir}/d7.csv', header true, inferSchema true);
-SELECT * FROM d7;
 ---- error FAILED_READ_FILE
 d7.csv, line 3
 `encoding`
@@ -228,7 +226,6 @@ bytes d7_wide.csv
 
 CREATE TEMP VIEW d7_wide USING csv
   OPTIONS (path '${dir}/d7_wide.csv', header true, inferSchema true);
-SELECT * FROM d7_wide;
 ---- error FAILED_READ_FILE
 `encoding`
 
@@ -246,7 +243,6 @@ bytes d8.csv
 
 CREATE TEMP VIEW d8 USING csv
   OPTIONS (path '${dir}/d8.csv', header true, inferSchema true);
-SELECT * FROM d8;
 ---- error FAILED_READ_FILE
 d8.csv
 `encoding`

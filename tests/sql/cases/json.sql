@@ -1,6 +1,6 @@
 file kinds.json
 ----
-{"z":1,"user":{"name":"\u00e9","age":3},"xs":[1,2.5],"mixed":1,"none":{}}
+{"z":1,"user":{"name":"\u00e9\ud83d\ude00\/","age":3},"xs":[1,2.5],"mixed":1,"none":{}}
 {"z":null,"user":{"vip":true},"xs":[],"mixed":{"a": [1]},"never":null,"huge":123456789012345678901}
 [{'z':2},{"z":3,"xs":[NaN]}]
 {broken
@@ -10,7 +10,7 @@ CREATE TEMP VIEW kinds USING json
 SELECT * FROM kinds;
 ----
 _corrupt_record: string | huge: decimal(21,0) | mixed: string | never: string | user: struct<age:bigint,name:string,vip:boolean> | xs: array<double> | z: bigint
-NULL | NULL | 1 | NULL | {3, é, NULL} | [1.0, 2.5] | 1
+NULL | NULL | 1 | NULL | {3, é😀/, NULL} | [1.0, 2.5] | 1
 NULL | 123456789012345678901 | {"a":[1]} | NULL | {NULL, NULL, true} | [] | NULL
 NULL | NULL | NULL | NULL | NULL | NULL | 2
 NULL | NULL | NULL | NULL | NULL | [NaN] | 3
@@ -109,7 +109,6 @@ CREATE TABLE deep USING text LOCATION '${dir}/deep' AS
   SELECT concat('{"a":', repeat('[', 5000), repeat(']', 5000), '}');
 CREATE TEMP VIEW too_deep USING json
   OPTIONS (path '${dir}/deep', mode 'FAILFAST');
-SELECT * FROM too_deep;
 ---- error MALFORMED_RECORD_IN_PARSING
 nested more than 100 deep
 

@@ -7,7 +7,7 @@ CREATE TABLE kinds USING parquet LOCATION '${dir}/kinds' AS VALUES
 SELECT * FROM parquet.`${dir}/kinds`;
 ---- unordered
 b: boolean | t: tinyint | s: smallint | f: float | d: double | small: decimal(5,2) | big: decimal(38,10) | str: string | raw: binary | day: date | at: timestamp | wall: timestamp_ntz | xs: array<struct<k:int>> | m: map<int,string>
-true | -128 | 7 | 0.5 | 0.0 | -999.99 | 1234567890123456789012345678.0123456789 | 日本 | [41] | 9999-12-31 | 1969-12-31 23:59:59.999999 | 2024-01-01 10:00:00 | [{1}, NULL] | {1 -> NULL}
+true | -128 | 7 | 0.5 | -0.0 | -999.99 | 1234567890123456789012345678.0123456789 | 日本 | [41] | 9999-12-31 | 1969-12-31 23:59:59.999999 | 2024-01-01 10:00:00 | [{1}, NULL] | {1 -> NULL}
 NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL | NULL
 
 -- A schema may widen columns, and name some that the files lack.
@@ -107,7 +107,6 @@ id: int | kind: string | fee: double | part: int
 CREATE TABLE third USING parquet LOCATION '${dir}/mixed/part=3' AS SELECT 'three' AS id;
 CREATE TEMP VIEW clashing USING parquet
   OPTIONS (path '${dir}/mixed', mergeSchema true);
-SELECT * FROM clashing;
 ---- error CANNOT_MERGE_SCHEMAS
 
 CREATE TABLE nothing USING parquet LOCATION '${dir}/nothing' AS SELECT id FROM range(0);

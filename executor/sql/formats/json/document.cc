@@ -1,15 +1,15 @@
 #include "executor/sql/formats/json/document.h"
 
-#include <simdjson.h>
+#include <absl/strings/ascii.h>
+
+#include <charconv>
 
 #include "executor/sql/formats/value_format.h"
 
 namespace minispark::sql {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
 using Kind = JsonNode::Kind;
-using simdjson::error_code;
 
 std::optional<Kind> KindOfWord(std::string_view word) {
   if (word == "null") return Kind::kNull;
@@ -21,105 +21,137 @@ std::optional<Kind> KindOfWord(std::string_view word) {
   return std::nullopt;
 }
 
-// simdjson checks only what is visited, and this visits all.
-error_code AddNodes(ondemand::value value, std::string_view key, int depth,
-                    std::vector<JsonNode>& nodes) {
-  if (depth > JsonParser::kMaxDepth) return simdjson::DEPTH_ERROR;
-  const size_t place = nodes.size();
-  const std::string_view token = value.raw_json_token();
-  const char first = token.empty() ? '\0' : token[0];
-  nodes.push_back({first == '{'   ? Kind::kObject
-                   : first == '[' ? Kind::kArray
-                                  : Kind::kString,
-                   1, key});
-  if (first == '"') return value.get_string().get(nodes.back().text);
-  if (first == '{') {
-    for (auto field : value.get_object()) {
-      ondemand::value child;
-      SIMDJSON_TRY(field.unescaped_key().get(key));
-      SIMDJSON_TRY(field.value().get(child));
-      SIMDJSON_TRY(AddNodes(child, key, depth + 1, nodes));
-    }
-  } else if (first == '[') {
-    for (auto element : value.get_array()) {
-      ondemand::value child;
-      SIMDJSON_TRY(element.get(child));
-      SIMDJSON_TRY(AddNodes(child, {}, depth + 1, nodes));
-    }
-  } else {
-    nodes.back().text = TrimBlanks(token);
-    const std::optional<Kind> kind = KindOfWord(nodes.back().text);
-    if (!kind) return simdjson::TAPE_ERROR;
-    nodes.back().kind = *kind;
-  }
-  nodes[place].size = nodes.size() - place;
-  return simdjson::SUCCESS;
-}
-
-std::string WithDoubleQuotes(std::string_view text) {
-  std::string out;
-  char open = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\\' && i + 1 < text.size()) {
-      if (text[++i] != '\'') out += c;
-      out += text[i];
-    } else if (open == 0 ? c == '"' || c == '\'' : c == open) {
-      open = open == 0 ? c : '\0';
-      out += '"';
-    } else {
-      if (c == '"') out += '\\';
-      out += c;
-    }
-  }
-  return out;
+void AppendUtf8(uint32_t code, std::string& out) {
+  const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  out += static_cast<char>((tail == 0 ? 0 : 0xFF80 >> tail) | code >> 6 * tail);
+  for (int i = tail - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
 }
 
 }  // namespace
 
-struct JsonParser::Simdjson {
-  ondemand::parser parser;
-};
-
-JsonParser::JsonParser(bool allows_single_quotes)
-    : allows_single_quotes_(allows_single_quotes), simdjson_(std::make_unique<Simdjson>()) {}
-
-JsonParser::~JsonParser() = default;
-
-const JsonNode* JsonParser::ParseStrictly(std::string_view text) {
-  nodes_.clear();
-  text = TrimBlanks(text);
-  if (!(text.starts_with('{') && text.ends_with('}')) &&
-      !(text.starts_with('[') && text.ends_with(']'))) {
-    error_ = "It is not a whole JSON object.";
-    return nullptr;
-  }
-  ondemand::document document;
-  ondemand::value root;
-  error_code error =
-      simdjson_->parser.iterate(text, text.size() + simdjson::SIMDJSON_PADDING).get(document);
-  if (error == simdjson::SUCCESS) error = document.get_value().get(root);
-  if (error == simdjson::SUCCESS) error = AddNodes(root, {}, 1, nodes_);
-  if (error == simdjson::SUCCESS) {
-    if (document.current_location().error() != simdjson::SUCCESS) return nodes_.data();
-    error = simdjson::TRAILING_CONTENT;
-  }
-  error_ = error == simdjson::DEPTH_ERROR ? "It is nested more than 100 deep."
-                                          : simdjson::error_message(error);
-  if (!error_.ends_with('.')) error_ += '.';
-  return nullptr;
-}
-
 const JsonNode* JsonParser::Parse(std::string_view text) {
-  const JsonNode* root = ParseStrictly(text);
-  if (root != nullptr || !allows_single_quotes_ || text.find('\'') == text.npos) return root;
-  requoted_ = WithDoubleQuotes(text);
-  const size_t size = requoted_.size();
-  requoted_.append(simdjson::SIMDJSON_PADDING, ' ');
-  return ParseStrictly({requoted_.data(), size});
+  next_ = text.begin();
+  end_ = text.end();
+  nodes_.clear();
+  unescaped_.clear();
+  if (!ParseValue({}, 1)) return nullptr;
+  Peek();
+  return next_ == end_ || Fail("More follows its end.") ? nodes_.data() : nullptr;
 }
 
-bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
+bool JsonParser::Fail(const char* error) {
+  error_ = next_ == end_ ? "It is cut off." : error;
+  return false;
+}
+
+inline char JsonParser::Peek() {
+  while (next_ < end_ && absl::ascii_isspace(*next_)) ++next_;
+  return next_ < end_ ? *next_ : '\0';
+}
+
+inline bool JsonParser::Take(char expected) {
+  if (Peek() != expected) return false;
+  ++next_;
+  return true;
+}
+
+inline bool JsonParser::AtQuote() {
+  const char next = Peek();
+  return next == '"' || (next == '\'' && allows_single_quotes_);
+}
+
+bool JsonParser::ParseValue(std::string_view key, int depth) {
+  if (depth > kMaxDepth) return Fail("It is nested more than 100 deep.");
+  const size_t place = nodes_.size();
+  JsonNode& node = nodes_.emplace_back(JsonNode{Kind::kString, 1, key});
+  if (AtQuote()) return ParseString(node.text);
+  const bool is_object = Take('{');
+  if (!is_object && !Take('[')) return ParseWord(node);
+  node.kind = is_object ? Kind::kObject : Kind::kArray;
+  if (!ParseItems(is_object, depth + 1)) return false;
+  nodes_[place].size = nodes_.size() - place;
+  return true;
+}
+
+bool JsonParser::ParseItems(bool is_object, int depth) {
+  const char close = is_object ? '}' : ']';
+  if (Take(close)) return true;
+  do {
+    std::string_view key;
+    if (is_object) {
+      if (!AtQuote()) return Fail("A name in quotes is missing.");
+      if (!ParseString(key)) return false;
+      if (!Take(':')) return Fail("A colon is missing.");
+    }
+    if (!ParseValue(key, depth)) return false;
+  } while (Take(','));
+  return Take(close) || Fail("A comma or a closing bracket is missing.");
+}
+
+bool JsonParser::ParseWord(JsonNode& node) {
+  const char* const start = next_;
+  while (next_ < end_ &&
+         (absl::ascii_isalnum(*next_) || *next_ == '.' || *next_ == '-' || *next_ == '+')) {
+    ++next_;
+  }
+  node.text = {start, next_};
+  const std::optional<Kind> kind = KindOfWord(node.text);
+  node.kind = kind.value_or(Kind::kNull);
+  return kind || Fail("A value is missing or misspelled.");
+}
+
+bool JsonParser::ParseString(std::string_view& text) {
+  const char quote = *next_++;
+  std::string* copy = nullptr;
+  while (true) {
+    const char* at = next_;
+    while (at < end_ && *at != quote && *at != '\\' && static_cast<uint8_t>(*at) >= ' ') ++at;
+    text = {std::exchange(next_, at), at};
+    if (at == end_ || (*at != quote && *at != '\\'))
+      return Fail("A string has a control character.");
+    ++next_;
+    if (*at != quote && copy == nullptr) copy = &unescaped_.emplace_back();
+    if (copy != nullptr) text = copy->append(text);
+    if (*at == quote) return true;
+    if (!ParseEscape(*copy)) return Fail("A string has an invalid escape.");
+  }
+}
+
+// Such as `u00e9`.
+std::optional<uint32_t> JsonParser::TakeCodeUnit() {
+  constexpr int kLength = 5;
+  uint32_t unit = 0;
+  if (end_ - next_ < kLength || *next_ != 'u' ||
+      std::from_chars(next_ + 1, next_ + kLength, unit, 16).ptr != next_ + kLength) {
+    return std::nullopt;
+  }
+  next_ += kLength;
+  return unit;
+}
+
+bool JsonParser::ParseEscape(std::string& out) {
+  constexpr std::string_view kLetters = "\"'\\/bfnrt";
+  if (const size_t letter = next_ < end_ ? kLetters.find(*next_) : kLetters.npos;
+      letter != kLetters.npos) {
+    out += "\"'\\/\b\f\n\r\t"[letter];
+    ++next_;
+    return true;
+  }
+  std::optional<uint32_t> code = TakeCodeUnit();
+  if (!code) return false;
+  if (*code >> 10 == 0xD800 >> 10 && next_ < end_ && *next_ == '\\') {
+    const char* const after_high = next_++;
+    const uint32_t low = TakeCodeUnit().value_or(0);
+    if (low >> 10 == 0xDC00 >> 10) {
+      code = 0x10000 + ((*code & 0x3FF) << 10 | (low & 0x3FF));
+    } else {
+      next_ = after_high;
+    }
+  }
+  // As in Java, half a surrogate pair becomes a question mark.
+  AppendUtf8(*code >> 11 == 0xD800 >> 11 ? '?' : *code, out);
+  return true;
+}
 
 void PrintJsonString(std::string_view text, std::string& out) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,34 +24,40 @@ struct JsonNode {
   std::string_view text;
 };
 
-// Parses with simdjson. Numbers stay text, so that a decimal loses no digit. NaN and the infinities
-// count as numbers.
+// Numbers stay text, so that a decimal loses no digit. NaN and the infinities count as numbers.
+//
+// simdjson cannot do this job: Arrow's library exports the symbols of its own, different copy.
 class JsonParser {
  public:
   static constexpr int kMaxDepth = 100;
 
-  explicit JsonParser(bool allows_single_quotes);
-  ~JsonParser();
+  explicit JsonParser(bool allows_single_quotes) : allows_single_quotes_(allows_single_quotes) {}
 
-  // Null if the text is not one object or array. 64 bytes after it must be readable. The nodes are
-  // valid until the next call.
+  // Null if the text is not one value. The nodes point into it, and are valid until the next call.
   const JsonNode* Parse(std::string_view text);
   // A sentence.
-  const std::string& error() const { return error_; }
+  const char* error() const { return error_; }
 
  private:
-  struct Simdjson;
-
-  const JsonNode* ParseStrictly(std::string_view text);
+  bool Fail(const char* error);
+  // Passes white space, and gives the character after it, or 0 at the end.
+  char Peek();
+  bool Take(char expected);
+  bool AtQuote();
+  bool ParseValue(std::string_view key, int depth);
+  bool ParseItems(bool is_object, int depth);
+  bool ParseWord(JsonNode& node);
+  bool ParseString(std::string_view& text);
+  bool ParseEscape(std::string& out);
+  std::optional<uint32_t> TakeCodeUnit();
 
   const bool allows_single_quotes_;
-  const std::unique_ptr<Simdjson> simdjson_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
   std::vector<JsonNode> nodes_;
-  std::string requoted_;
-  std::string error_;
+  std::deque<std::string> unescaped_;
+  const char* error_ = "";
 };
-
-bool IsUtf8(std::string_view text);
 
 void PrintJsonString(std::string_view text, std::string& out);
 // Without white space.

@@ -1,5 +1,6 @@
 #include "executor/sql/formats/parquet/footer.h"
 
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
@@ -169,7 +170,11 @@ ParquetChunk ChunkOf(const parquet::RowGroupMetaData& group, const ParquetColumn
 std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
   auto footer = std::make_shared<ParquetFooter>();
   footer->metadata = ReadMetadata(file);
-  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count.
+  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count. Arrow's
+  // reader has no setting to ignore it.
+  if (const auto& notes = footer->metadata->key_value_metadata()) {
+    std::ignore = std::const_pointer_cast<arrow::KeyValueMetadata>(notes)->Delete("ARROW:schema");
+  }
   parquet::arrow::SchemaManifest manifest;
   PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
       footer->metadata->schema(), nullptr, parquet::ArrowReaderProperties(), &manifest));
