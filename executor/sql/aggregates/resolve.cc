@@ -106,12 +106,14 @@ void ExpectPositive(Binding& call, size_t place) {
                 "argument " + std::to_string(place + 1) + " must be positive");
 }
 
-AggregateCall Rank(Binding& call) {
-  if (!call.args.empty()) ExpectPositive(call, 0);
+// Spark lets the ranks name their sort keys, and ignores them.
+AggregateCall Rank(Binding& call) { return {call.name, {}, TypeId::kInt, false}; }
+AggregateCall Share(Binding& call) { return {call.name, {}, TypeId::kDouble, false}; }
+
+AggregateCall Tile(Binding& call) {
+  ExpectPositive(call, 0);
   return Done(call, TypeId::kInt, false);
 }
-
-AggregateCall Share(Binding& call) { return Done(call, TypeId::kDouble, false); }
 
 AggregateCall Neighbour(Binding& call) {
   if (call.args.size() < 2) call.args.push_back(IntLiteral(1));
@@ -171,9 +173,11 @@ const std::vector<Entry>& Entries() {
       {{"percentile"}, 2, 3, Percentile, MakeCollector},
       {{"percentile", "median"}, 1, 1, Percentile, MakeCollector},
       {{"percentile_approx", "approx_percentile"}, 2, 3, Percentile, MakeCollector},
-      {{"row_number", "rank", "dense_rank"}, 0, 0, Rank, nullptr, true},
-      {{"percent_rank", "cume_dist"}, 0, 0, Share, nullptr, true},
-      {{"ntile"}, 1, 1, Rank},
+      {{"row_number"}, 0, 0, Rank},
+      {{"rank", "dense_rank"}, 0, Function::kAny, Rank, nullptr, true},
+      {{"percent_rank"}, 0, Function::kAny, Share},
+      {{"cume_dist"}, 0, 0, Share},
+      {{"ntile"}, 1, 1, Tile},
       {{"lag", "lead"}, 1, 3, Neighbour, nullptr, true},
       {{"nth_value"}, 2, 2, NthValue},
   };

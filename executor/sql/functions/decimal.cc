@@ -1,8 +1,7 @@
 #include "executor/sql/functions/decimal.h"
 
-#include <arrow/util/basic_decimal.h>
-
 #include <algorithm>
+#include <boost/multiprecision/cpp_int.hpp>
 #include <charconv>
 
 #include "executor/sql/functions/text_conversion.h"
@@ -10,13 +9,16 @@
 namespace minispark::sql {
 namespace {
 
-using Wide = arrow::BasicDecimal256;
+// Arrow's 256-bit decimal would be lighter, but its division gives a wrong last word for some
+// quotients that end in nines.
+using Wide = boost::multiprecision::int256_t;
 constexpr int kWideDigits = 76;
 
 Wide Widen(Int128 number, int zeros = 0) {
-  const Wide wide(
-      arrow::BasicDecimal128(static_cast<int64_t>(number >> 64), static_cast<uint64_t>(number)));
-  return zeros == 0 ? wide : wide * Wide::GetScaleMultiplier(zeros);
+  Wide wide(number);
+  for (; zeros > 0; zeros -= Type::kMaxPrecision)
+    wide *= Wide(kPowersOfTen[std::min(zeros, Type::kMaxPrecision)]);
+  return wide;
 }
 
 std::optional<Int128> Checked(Int128 digits, const Type& to) {
@@ -24,20 +26,13 @@ std::optional<Int128> Checked(Int128 digits, const Type& to) {
 }
 
 std::optional<Int128> Narrow(const Wide& wide, const Type& to) {
-  if (!wide.FitsInPrecision(to.precision())) return std::nullopt;
-  const auto words = wide.little_endian_array();
-  return static_cast<Int128>(UInt128{words[1]} << 64 | words[0]);
+  if (abs(wide) >= Wide(kPowersOfTen[to.precision()])) return std::nullopt;
+  return static_cast<Int128>(wide);
 }
 
 std::optional<Int128> NarrowQuotient(const Wide& dividend, const Wide& divisor, const Type& to) {
-  Wide quotient;
-  Wide rest;
-  dividend.Divide(divisor, &quotient, &rest);
-  rest.Abs();
-  if (rest + rest >= Wide::Abs(divisor)) {
-    quotient += Wide(dividend.IsNegative() == divisor.IsNegative() ? 1 : -1);
-  }
-  return Narrow(quotient, to);
+  const Wide size = (abs(dividend) + (abs(divisor) >> 1)) / abs(divisor);
+  return Narrow(dividend.sign() == divisor.sign() ? size : -size, to);
 }
 
 // `scale` is at least that of `to`.
@@ -59,8 +54,8 @@ struct WideDivision {
 WideDivision DivideAligned(Decimal a, Decimal b) {
   const int scale = std::max(a.scale, b.scale);
   WideDivision result;
-  Widen(a.digits, scale - a.scale)
-      .Divide(Widen(b.digits, scale - b.scale), &result.quotient, &result.rest);
+  divide_qr(Widen(a.digits, scale - a.scale), Widen(b.digits, scale - b.scale), result.quotient,
+            result.rest);
   return result;
 }
 

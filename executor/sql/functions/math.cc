@@ -26,7 +26,7 @@ constexpr RealFunction kRealFunctions[] = {
     {"asinh", std::asinh},
     {"atan", std::atan},
     {"atanh", std::atanh},
-    {"cbrt", std::cbrt},
+    {"cbrt", [](double x) { return static_cast<double>(cbrtl(x)); }},
     {"cos", std::cos},
     {"cosh", std::cosh},
     {"exp", std::exp},

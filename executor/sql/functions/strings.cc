@@ -115,6 +115,24 @@ View Pad(Call& call, View text, int32_t length, View padding) {
   return kLeft ? out += text : out;
 }
 
+template <bool kLeft>
+Binary PadBytes(Call& call, Binary data, int32_t length, Binary padding) {
+  const int64_t missing = int64_t{length} - ByteCount(data);
+  if (missing <= 0 || padding.bytes.empty()) return SubstringOfBytes(data, 1, length);
+  CheckTextSize(length);
+  std::string& out = call.Scratch();
+  while (out.size() < missing) out += padding.bytes.substr(0, missing - out.size());
+  return {out.insert(kLeft ? out.size() : 0, data.bytes)};
+}
+
+ExprPtr ResolvePad(Binding& call) {
+  const ExprPtr zero = MakeLiteral(TypeId::kBinary, Value::Bytes({'\0'}));
+  if (call.args.size() == 2)
+    call.args.push_back(call.type(0).is(TypeId::kBinary) ? zero : StringLiteral(" "));
+  if (!call.type(2).is(TypeId::kBinary)) call.Expect(0, TypeId::kString);
+  return call.MakeByOverload();
+}
+
 View Repeat(Call& call, View text, int32_t times) {
   CheckTextSize(std::ssize(text) * times);
   std::string& out = call.Scratch();
@@ -328,8 +346,12 @@ void RegisterStringFunctions(FunctionRegistry& registry) {
   registry.AddScalar<TrimSpaces<false, true>>("rtrim");
   registry.AddScalar<TrimChars<false, true>>("rtrim");
   registry.AddScalar<TrimBoth>("btrim").Default(StringLiteral(" "));
-  registry.AddScalar<Pad<true>>("lpad").Default(StringLiteral(" "));
-  registry.AddScalar<Pad<false>>("rpad").Default(StringLiteral(" "));
+  registry.AddScalar<Pad<true>>("lpad");
+  registry.AddScalar<PadBytes<true>>("lpad");
+  registry.Add("lpad", 2, 3, ResolvePad);
+  registry.AddScalar<Pad<false>>("rpad");
+  registry.AddScalar<PadBytes<false>>("rpad");
+  registry.Add("rpad", 2, 3, ResolvePad);
   registry.AddScalar<Repeat>("repeat");
   registry.AddScalar<Space>("space");
   registry.AddScalar<Reverse>("reverse");

@@ -40,22 +40,28 @@ void AppendCodePoint(char32_t code, std::string& out) {
 
 size_t FindBytes(std::string_view text, std::string_view part) {
 #ifdef __SSE2__
-  // Tests 16 places at a time for the part's first and last byte. The final 16 overlap the others.
+  // Tests 16 places at a time for three of the part's bytes, and branches only once for every 64.
+  // Blocks that would pass the end overlap the ones before them.
   constexpr size_t kBlock = sizeof(__m128i);
   if (part.size() >= 2 && text.size() >= part.size() - 1 + kBlock) {
     const size_t last_block = text.size() - (part.size() - 1) - kBlock;
-    const auto matches = [&](size_t at, char byte) {
-      return _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&text[at])),
-                            _mm_set1_epi8(byte));
+    const auto matches = [&](size_t at, size_t offset) {
+      return _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&text[at + offset])),
+                            _mm_set1_epi8(part[offset]));
     };
-    for (size_t at = 0;; at = std::min(at + kBlock, last_block)) {
-      unsigned places = _mm_movemask_epi8(
-          _mm_and_si128(matches(at, part.front()), matches(at + part.size() - 1, part.back())));
+    for (size_t first = 0;; first = std::min(first + 4 * kBlock, last_block)) {
+      uint64_t places = 0;
+      for (size_t i = 0; i < 4; ++i) {
+        const size_t at = std::min(first + i * kBlock, last_block);
+        const __m128i all =
+            matches(at, 0) & matches(at, part.size() / 2) & matches(at, part.size() - 1);
+        places |= static_cast<uint64_t>(_mm_movemask_epi8(all)) << (at - first);
+      }
       for (; places != 0; places &= places - 1) {
-        const size_t place = at + std::countr_zero(places);
+        const size_t place = first + std::countr_zero(places);
         if (std::memcmp(&text[place], part.data(), part.size()) == 0) return place;
       }
-      if (at == last_block) return std::string_view::npos;
+      if (first + 3 * kBlock >= last_block) return std::string_view::npos;
     }
   }
 #endif
