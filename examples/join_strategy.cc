@@ -20,16 +20,20 @@ struct Join {
 int main(int argc, char** argv) {
   return minispark::Run(argc, argv, [](minispark::Context& sc, minispark::Args) {
     const minispark::sql::Session spark(sc);
-    const auto tables = spark.CreateDataFrame<Table>(
-        {{"orders", 50000}, {"customers", 8000}, {"countries", 1}, {"currencies", 0.5}, {"promos", 9}},
-        {"name", "size_mb"});
-    const auto joins = spark.CreateDataFrame<Join>({{1, "orders", "countries", "inner"},
-                                                    {2, "orders", "customers", "left"},
-                                                    {3, "countries", "orders", "left"},
-                                                    {4, "promos", "orders", "right"},
-                                                    {5, "orders", "currencies", "full"},
-                                                    {6, "currencies", "promos", "inner"}},
-                                                   {"join_id", "left_table", "right_table", "type"});
+    const auto tables = spark.CreateDataFrame<Table>({{"orders", 50000},
+                                                      {"customers", 8000},
+                                                      {"countries", 1},
+                                                      {"currencies", 0.5},
+                                                      {"promos", 9}},
+                                                     {"name", "size_mb"});
+    const auto joins =
+        spark.CreateDataFrame<Join>({{1, "orders", "countries", "inner"},
+                                     {2, "orders", "customers", "left"},
+                                     {3, "countries", "orders", "left"},
+                                     {4, "promos", "orders", "right"},
+                                     {5, "orders", "currencies", "full"},
+                                     {6, "currencies", "promos", "inner"}},
+                                    {"join_id", "left_table", "right_table", "type"});
 
     const auto type = Col("type");
     const auto left_mb = Col("left_mb");

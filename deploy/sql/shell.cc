@@ -61,7 +61,8 @@ std::vector<std::string> Completions(const Session& session, const std::string& 
     for (const std::string& table : session.state().relations().VisibleNames()) {
       offer(table);
       if (!mentioned.contains(table)) continue;
-      for (const std::string& column : session.Table('`' + table + '`').ColumnNames()) offer(column);
+      for (const std::string& column : session.Table('`' + table + '`').ColumnNames())
+        offer(column);
     }
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a query will report it.
   }

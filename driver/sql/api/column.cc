@@ -56,7 +56,8 @@ void Columns::Add(const Column& column) { exprs_.push_back(column.expr()); }
 void Columns::Add(const std::string& name) { Add(Col(name)); }
 
 Column::Column(double value) : expr_(ast::Literal(TypeId::kDouble, Value::Real(value))) {}
-Column::Column(const std::string& text) : expr_(ast::Literal(TypeId::kString, Value::Bytes(text))) {}
+Column::Column(const std::string& text)
+    : expr_(ast::Literal(TypeId::kString, Value::Bytes(text))) {}
 Column::Column(std::nullopt_t /*null*/) : expr_(ast::Literal(TypeId::kNull, Value())) {}
 
 Column Column::Boolean(bool value) {
@@ -166,7 +167,9 @@ Window Window::Between(int64_t start, int64_t end, bool is_range) const {
 
 Column Col(const std::string& name) { return Column(ParseColumnName(name)); }
 Column SqlExpr(const std::string& text) { return Column(ParseExpression(text)); }
-Column When(const Column& condition, const Column& result) { return Call("case", condition, result); }
+Column When(const Column& condition, const Column& result) {
+  return Call("case", condition, result);
+}
 
 }  // namespace api
 }  // namespace minispark::sql

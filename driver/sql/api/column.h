@@ -21,7 +21,8 @@ inline namespace api {
 class Column;
 class Window;
 
-// What a method takes where a text is a column's name: any mix of names, Columns and vectors of them.
+// What a method takes where a text is a column's name: any mix of names, Columns and vectors of
+// them.
 class Columns {
  public:
   Columns() = default;

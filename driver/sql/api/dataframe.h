@@ -199,8 +199,8 @@ class GroupedData {
   }
   DataFrame Count() const { return Agg(api::Count(Lit(1)).As("count")); }
 
-  // `Agg` then gives a column for each of these values of `column`. Without any, it runs a query now
-  // to find them all, and sorts them.
+  // `Agg` then gives a column for each of these values of `column`. Without any, it runs a query
+  // now to find them all, and sorts them.
   GroupedData Pivot(const std::string& column, const std::vector<Column>& values = {}) const;
 
  private:

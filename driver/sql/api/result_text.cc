@@ -59,7 +59,7 @@ std::string Escaped(std::string_view text, std::string_view named, std::string_v
 // The ranges that Spark gives two columns.
 bool IsWide(char32_t code) {
   constexpr std::pair<char32_t, char32_t> kRanges[] = {
-      {0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF}, {0xFE10, 0xFE19},
+      {0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF},   {0xFE10, 0xFE19},
       {0xFE30, 0xFE6F}, {0xFF00, 0xFF60}, {0xFFE0, 0xFFE6}, {0x10000, 0x10FFFF}};
   return std::ranges::any_of(
       kRanges, [&](const auto& range) { return code >= range.first && code <= range.second; });
@@ -178,8 +178,9 @@ void FormatCsv(const Result& result, const PrintRecord& print) {
   print_fields([&](size_t at) { return CsvField(schema[at].name); });
   ForEachRow(result, result.rows(), [&](const std::vector<Value>& values) {
     print_fields([&](size_t at) {
-      return values[at].is_null() ? ""
-                                  : CsvField(Display(values[at], schema[at].type, result.time_zone));
+      return values[at].is_null()
+                 ? ""
+                 : CsvField(Display(values[at], schema[at].type, result.time_zone));
     });
   });
 }

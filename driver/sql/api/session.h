@@ -42,7 +42,8 @@ class Session {
   // `context` must outlive it and its DataFrames. `settings` go on top of the application's.
   explicit Session(const Context& context, const std::map<std::string, std::string>& settings = {});
 
-  // One statement. A query is lazy, and any other runs now. `parameters` are what `:name` stands for.
+  // One statement. A query is lazy, and any other runs now. `parameters` are what `:name` stands
+  // for.
   DataFrame Sql(const std::string& text, const std::map<std::string, Column>& parameters = {},
                 Where where = Where::current()) const;
   DataFrame Table(const std::string& name) const;

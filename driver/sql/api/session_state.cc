@@ -19,9 +19,9 @@ const Setting* FindSetting(const auto& all, const std::string& key) {
 void CheckChangeable(const std::string& key) {
   if (FindSetting(settings::kAll, key) != nullptr || key == settings::kBatchRows.name ||
       key == settings::kWarehouseDir.name) {
-    throw SqlError(key.starts_with("spark.sql.") ? "CANNOT_MODIFY_STATIC_CONFIG"
-                                                 : "CANNOT_MODIFY_CONFIG",
-                   key + " is fixed when the application starts. Pass it with --conf.");
+    throw SqlError(
+        key.starts_with("spark.sql.") ? "CANNOT_MODIFY_STATIC_CONFIG" : "CANNOT_MODIFY_CONFIG",
+        key + " is fixed when the application starts. Pass it with --conf.");
   }
 }
 

@@ -132,7 +132,8 @@ void MakeFolder(const std::string& path) {
   if (error) ThrowIfError(ErrnoError("create", path, error.value()));
 }
 
-// The caller holds the lock, so one temporary name does, and the next change reuses what a crash left.
+// The caller holds the lock, so one temporary name does, and the next change reuses what a crash
+// left.
 void Store(const std::string& path, const Json& json) {
   std::string text(kFirstLine);
   try {

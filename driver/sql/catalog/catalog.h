@@ -54,8 +54,8 @@ struct TableEntry {
 inline constexpr const char* kCatalogName = "spark_catalog";
 inline constexpr const char* kDefaultDatabase = "default";
 
-// It keeps nothing in memory, so any number of threads and processes may share a warehouse. A change
-// is whole or absent after a crash. Errors are thrown.
+// It keeps nothing in memory, so any number of threads and processes may share a warehouse. A
+// change is whole or absent after a crash. Errors are thrown.
 class Catalog {
  public:
   // The folder is made by the first change.

@@ -3,6 +3,7 @@
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
 #include "common/sql_settings.h"
+#include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
 
@@ -76,8 +77,8 @@ void Command::Cache() {
   AnalyzeNamed();
   relations_.Cache(relations_.Resolve(statement_.name));
   if (statement_.lazy) return;
-  const ast::RelationPtr count = ast::Make(ast::rel::Select{.items = {ast::Call("count", {
-    ast::Literal(TypeId::kInt, Value::Integer(1))})}}, {ast::Make(ast::rel::Named{statement_.name})});
+  const ast::RelationPtr count = ast::Make(ast::rel::Select{{ParseExpression("count(*)")}},
+                                           {ast::Make(ast::rel::Named{statement_.name})});
   session_.Prepare(relations_.Analyze(count)->plan, where_)->Collect();
 }
 

@@ -90,8 +90,8 @@ PlanPtr Command::Describe() {
   const std::optional<TableEntry> entry = catalog_.Find(name);
   const Schema columns =
       entry ? entry->columns
-            : SchemaOf((is_named ? AnalyzeNamed() : relations_.Analyze(statement_.query)->plan)
-                           ->output);
+            : SchemaOf(
+                  (is_named ? AnalyzeNamed() : relations_.Analyze(statement_.query)->plan)->output);
   Listing listing({"col_name", "data_type", "comment"});
   const auto add_from = [&](size_t first) {
     for (size_t place = first; place < columns.size(); ++place) {

@@ -45,10 +45,11 @@ void RddScan::Produce(TaskContext& task, int partition, const Emit& emit) const 
     }
   };
   if (!packed_) return Pull(static_cast<const BatchSource&>(input_), task, partition, give);
-  static_cast<const PackedSource&>(input_).ForEachBatch(
-      task, partition, [&](std::span<const std::string> batches) {
-        for (const std::string& bytes : batches) give(Unpack(bytes));
-      });
+  static_cast<const PackedSource&>(input_).ForEachBatch(task, partition,
+                                                        [&](std::span<const std::string> batches) {
+                                                          for (const std::string& bytes : batches)
+                                                            give(Unpack(bytes));
+                                                        });
 }
 
 }  // namespace minispark::sql

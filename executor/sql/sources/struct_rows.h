@@ -1,4 +1,5 @@
-// C++ values as SQL values. A record's fields are a row's columns, and any other value is one column.
+// C++ values as SQL values. A record's fields are a row's columns, and any other value is one
+// column.
 #pragma once
 
 #include "common/columnar/builder.h"
@@ -61,7 +62,8 @@ Schema SchemaOf() {
   Schema schema;
   const T row{};
   ForEachColumn(row, [&]<class Part>(const Part& /*column*/, size_t place) {
-    schema.push_back(FieldOf<Part>(internal::Record<T> ? '_' + std::to_string(place + 1) : "value"));
+    schema.push_back(
+        FieldOf<Part>(internal::Record<T> ? '_' + std::to_string(place + 1) : "value"));
   });
   return schema;
 }

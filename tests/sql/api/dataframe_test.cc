@@ -117,8 +117,9 @@ TEST_F(DataFrameTest, WindowsSortsAndGenerators) {
                 "shop", RowNumber().Over(by_shop).As("n"), Lag("cents").Over(by_shop).As("lag"),
                 Sum("cents").Over(by_shop.RowsBetween(Window::kCurrentRow, 1)).As("sum"))),
             "a,1,NULL,40 a,2,30,10 b,1,NULL,5 b,2,5,NULL");
-  EXPECT_EQ(Rows(sales.OrderBy(Col("cents").Desc().NullsFirst()).Select("cents").Offset(1).Limit(2)),
-            "30 10");
+  EXPECT_EQ(
+      Rows(sales.OrderBy(Col("cents").Desc().NullsFirst()).Select("cents").Offset(1).Limit(2)),
+      "30 10");
   EXPECT_EQ(Rows(spark.Range(1).Select(Call("posexplode", Call("array", 7, 8)).As({"at", "n"}))),
             "0,7 1,8");
 }
@@ -233,16 +234,16 @@ TEST_F(DataFrameTest, ThreadsShareASession) {
   spark.Sql("CREATE TABLE t (n INT)");
   std::vector<std::future<void>> writers;
   for (const int n : {1, 2, 3, 4}) {
-    writers.push_back(std::async(std::launch::async, [this, n] {
-      spark.Sql("INSERT INTO t VALUES (:n)", {{"n", n}});
-    }));
+    writers.push_back(std::async(
+        std::launch::async, [this, n] { spark.Sql("INSERT INTO t VALUES (:n)", {{"n", n}}); }));
   }
   for (std::future<void>& writer : writers) writer.get();
   EXPECT_EQ(SortedRows(spark.Table("t")), "1 2 3 4");
 }
 
 TEST_F(DataFrameTest, ReadsAWarehouseOfVersion1) {
-  const Session old(sc(), {{"spark.sql.warehouse.dir", MINISPARK_SOURCE_DIR "/tests/sql/data/warehouse_v1"}});
+  const Session old(
+      sc(), {{"spark.sql.warehouse.dir", MINISPARK_SOURCE_DIR "/tests/sql/data/warehouse_v1"}});
   EXPECT_EQ(Rows(old.Table("shop.orders")), "9.50,[new],2024 0.25,NULL,2024");
   EXPECT_EQ(Rows(old.Table("revenue").Select("amount")), "9.75");
 }

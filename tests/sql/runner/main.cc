@@ -145,7 +145,8 @@ void RunFile(const Context& context, const std::string& path, Tally& tally) {
 int RunFiles(Context& context, Args filters) {
   Tally tally;
   const std::string cases = std::string(kFolder) + "cases/";
-  for (const std::string& filter : filters.empty() ? Lines{""} : Lines(filters.begin(), filters.end())) {
+  for (const std::string& filter :
+       filters.empty() ? Lines{""} : Lines(filters.begin(), filters.end())) {
     if (std::filesystem::is_regular_file(filter)) {
       RunFile(context, filter, tally);
       continue;
