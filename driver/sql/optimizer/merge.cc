@@ -99,10 +99,13 @@ std::optional<PlanPtr> MergeProjects(const Plan& plan) {
   for (const auto& [id, count] : uses) {
     const ExprPtr& definition = definitions.at(id);
     if (IsColumn(definition) || IsLiteral(definition)) continue;
-    if (count > 1 || IsVolatile(*definition) || DepthOf(*definition) > kMaxMergedDepth)
-      return std::nullopt;
+    if (count > 1 || IsVolatile(*definition)) return std::nullopt;
   }
-  for (ExprPtr& expr : exprs) expr = Substitute(expr, definitions);
+  for (ExprPtr& expr : exprs) {
+    const int depth = DepthOf(*expr);
+    expr = Substitute(expr, definitions);
+    if (DepthOf(*expr) > std::max(depth, kMaxMergedDepth)) return std::nullopt;
+  }
   return MakePlan(node::Project{std::move(exprs)}, lower->inputs, plan.output);
 }
 
