@@ -1,6 +1,7 @@
 #include "cluster_manager/file_service.h"
 
 #include "common/file.h"
+#include "common/log_file.h"
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
 #include "common/status.h"
@@ -38,6 +39,12 @@ absl::StatusOr<rpc::Reply> ReadFrom(const std::string& path, uint64_t offset) {
   return reply;
 }
 
+absl::StatusOr<rpc::Reply> ReadLog(const proto::ReadLogRequest& request) {
+  const std::string path = ExecutorLogPath(request.app(), request.executor());
+  MS_ASSIGN_OR_RETURN(const proto::LogPiece piece, ReadLogPiece(path, request.position()));
+  return rpc::Reply::Of(piece.SerializeAsString());
+}
+
 }  // namespace
 
 void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
@@ -48,12 +55,16 @@ void ServeFiles(rpc::Server& server, const std::filesystem::path& work_dir) {
     const auto dir = BroadcastDir(AppScratchDir(work_dir, request.app()), request.blob());
     return ReadFrom(BroadcastPiecePath(dir, request.piece()), 0);
   });
+  server.Handle<proto::RemoveFilesRequest>(rpc::kRemoveFiles, [work_dir](const auto& request) {
+    const auto dir = AppScratchDir(work_dir, request.app());
+    if (request.has_shuffle()) RemoveTree(ShuffleDir(dir, request.shuffle()));
+    if (request.has_broadcast()) RemoveTree(BroadcastDir(dir, request.broadcast()));
+    return rpc::Reply::Of("");
+  });
   server.Handle<proto::ReadOutputRequest>(rpc::kReadOutput, [](const auto& request) {
     return ReadFrom(DriverOutputPath(request.app(), request.standard_error()), request.offset());
   });
-  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, [](const auto& request) {
-    return ReadFrom(ExecutorLogPath(request.app(), request.executor()), request.offset());
-  });
+  server.Handle<proto::ReadLogRequest>(rpc::kReadLog, ReadLog);
 }
 
 }  // namespace minispark

@@ -11,6 +11,15 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# GCC ships libbacktrace beside its own headers, where Clang's tools do not look by themselves.
+execute_process(COMMAND gcc -print-file-name=include
+                OUTPUT_VARIABLE gcc_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_path(LIBBACKTRACE_HEADERS backtrace.h HINTS ${gcc_headers} REQUIRED)
+add_library(libbacktrace INTERFACE IMPORTED)
+target_compile_options(libbacktrace INTERFACE -idirafter${LIBBACKTRACE_HEADERS})
+target_link_libraries(libbacktrace INTERFACE backtrace)
