@@ -6,5 +6,6 @@ source "$(dirname "$0")/../deploy/common.sh"
 cd "$ROOT"
 
 install_packages iproute2 nftables chromium chromium-driver python3-selenium
+install_venv build/duckdb-venv duckdb==1.5.5
 deploy/build.sh all tests
 ctest --test-dir build --output-on-failure --no-tests=error "$@"

@@ -33,5 +33,9 @@ if(TARGET minispark_sql_shell)
   add_dependencies(tests minispark_sql_shell join_strategy version_diff)
   add_test(NAME sql_command
            COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py ${PROJECT_BINARY_DIR})
-  set_tests_properties(sql_command PROPERTIES TIMEOUT 300)
+  # tests/run.sh installs DuckDB there.
+  add_test(NAME sql_differential
+           COMMAND ${PROJECT_BINARY_DIR}/duckdb-venv/bin/python -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py $<TARGET_FILE:minispark_cli>)
+  set_tests_properties(sql_command sql_differential PROPERTIES TIMEOUT 300)
 endif()

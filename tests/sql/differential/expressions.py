@@ -113,11 +113,11 @@ class Expressions:
         shift = " + 1" if a.type is Type.INT and self.chance(0.1) else ""
         return f"({a.sql}{shift} {operator} {b.sql})"
 
-    def condition(self, scope: Scope) -> str:
+    def condition(self, scope: Scope, compound_share: float = 0.3) -> str:
         if scope.depth > 0 and self.chance(0.3):
             return self.subquery_test(scope)
-        if self.chance(0.3):
-            a, b, c = (self.condition(s) for s in (scope, scope.flat(), scope.flat()))
+        if self.chance(compound_share):
+            a, b, c, d = (self.condition(s, 0.07) for s in (scope, *[scope.flat()] * 3))
             return self.rng.choice(
                 (
                     f"({a} AND {b})",
@@ -126,7 +126,7 @@ class Expressions:
                     f"(NOT {a})",
                     f"({a} IS NULL OR {b})",
                     f"(({b} AND {a}) OR ({c} AND {b}))",
-                    f"(({a} AND {b}) OR ({c} AND {self.condition(scope.flat())}))",
+                    f"(({a} AND {b}) OR ({c} AND {d}))",
                 )
             )
         of = self.any_type()
