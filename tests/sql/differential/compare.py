@@ -91,9 +91,12 @@ def check_seed(minispark: Path, seed: int, folder: Path) -> int:
     while len(expected) < QUERIES_PER_SEED:
         query = Queries(rng).statement()
         try:
-            expected[for_spark(query)] = as_rows(reference.execute(for_duckdb(query)).fetchall())
+            rows = reference.execute(for_duckdb(query)).fetchall()
         except duckdb.NotImplementedException:
             continue
+        # Half of all queries give no row, which shows little.
+        if rows or rng.random() < 0.15:
+            expected[for_spark(query)] = as_rows(rows)
     command = [str(minispark), "sql", "--master", "local[2]", "--format", "json"]
     for setting in SETTINGS[seed % len(SETTINGS)]:
         command += ["--conf", setting]
