@@ -126,6 +126,14 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
           if (input->As<node::Scan>() != nullptr)
             return Scan(*input, node.condition, kept, filters);
           return Filter(Build(input, filters), node.condition, kept);
+        } else if constexpr (std::is_same_v<Node, node::Generate>) {
+          // Above all, the collection is not repeated for each of its elements.
+          Plan narrow = *plan;
+          std::erase_if(narrow.output, [&](const Attribute& column) {
+            return std::ranges::count(plan->inputs[0]->output, column.id, &Attribute::id) >
+                   std::ranges::count(kept, column.id, &Attribute::id);
+          });
+          return Build(narrow, node, filters);
         } else {
           return Build(*plan, node, filters);
         }
@@ -353,8 +361,11 @@ Stream Planner::Build(const Plan& plan, const node::Window& window,
 Stream Planner::Build(const Plan& plan, const node::Generate& generate,
                       const RuntimeFilters& /*filters*/) {
   const Stream input = Build(plan.inputs[0]);
-  const GenerateSpec spec{Bound(generate, input).collection, generate.with_position,
-                          generate.inlines, generate.outer, input.PlacesOf(IdsOf(input.columns))};
+  GenerateSpec spec{Bound(generate, input).collection, generate.with_position, generate.inlines,
+                    generate.outer};
+  for (int place = 0; place < std::ssize(input.columns); ++place) {
+    if (plan.output[spec.kept.size()].id == input.columns[place].id) spec.kept.push_back(place);
+  }
   return stages_.Add<GenerateOperator>(
       {"Generate", Words(generate.collection), {input}, plan.output}, spec);
 }

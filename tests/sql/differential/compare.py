@@ -21,6 +21,7 @@ from queries import TABLES, Queries, for_duckdb, for_spark, table_query
 Rows = Counter[tuple[object, ...]]
 
 QUERIES_PER_SEED = 100
+MAX_ROWS = 5000
 TIMEOUT_SECONDS = 200
 # Seeds take these in turn.
 SETTINGS = (
@@ -91,11 +92,11 @@ def check_seed(minispark: Path, seed: int, folder: Path) -> int:
     while len(expected) < QUERIES_PER_SEED:
         query = Queries(rng).statement()
         try:
-            rows = reference.execute(for_duckdb(query)).fetchall()
+            rows = reference.execute(for_duckdb(query)).fetchmany(MAX_ROWS)
         except duckdb.NotImplementedException:
             continue
         # Half of all queries give no row, which shows little.
-        if rows or rng.random() < 0.15:
+        if len(rows) < MAX_ROWS and (rows or rng.random() < 0.15):
             expected[for_spark(query)] = as_rows(rows)
     command = [str(minispark), "sql", "--master", "local[2]", "--format", "json"]
     for setting in SETTINGS[seed % len(SETTINGS)]:

@@ -19,7 +19,8 @@ using testing::Not;
 class DescribedTable : public Table {
  public:
   // Each column holds the numbers from 1 to its own.
-  DescribedTable(std::string name, double rows, const std::vector<std::pair<std::string, int>>& most)
+  DescribedTable(std::string name, double rows,
+                 const std::vector<std::pair<std::string, int>>& most)
       : name_(std::move(name)), statistics_{rows} {
     for (const auto& [column, value] : most) {
       schema_.push_back({column, TypeId::kInt});
@@ -83,7 +84,9 @@ Filter ((a > 3) AND (a IN (5, 6)))
 }
 
 TEST(OptimizerTest, MergesLimitsAndKeepsThemNextToTheirSort) {
-  EXPECT_EQ(PlanOf("SELECT a + 1 FROM (SELECT a FROM t ORDER BY b LIMIT 9 OFFSET 1) LIMIT 20 OFFSET 2"), R"(
+  EXPECT_EQ(
+      PlanOf("SELECT a + 1 FROM (SELECT a FROM t ORDER BY b LIMIT 9 OFFSET 1) LIMIT 20 OFFSET 2"),
+      R"(
 Project [(a + 1)]
   Project [a]
     Limit 7 offset 3
@@ -103,7 +106,8 @@ Join inner (a = x)
 }
 
 TEST(OptimizerTest, FindsTheKeyAndTheFiltersWithinAnOr) {
-  EXPECT_EQ(PlanOf("SELECT * FROM t, u WHERE a = x AND b = 1 AND y = 2 OR a = x AND b = 3 AND y = 4"), R"(
+  EXPECT_EQ(
+      PlanOf("SELECT * FROM t, u WHERE a = x AND b = 1 AND y = 2 OR a = x AND b = 3 AND y = 4"), R"(
 Join inner ((a = x) AND (((b = 1) AND (y = 2)) OR ((b = 3) AND (y = 4))))
   Filter (b IN (1, 3))
     Scan t [a, b]
@@ -113,7 +117,9 @@ Join inner ((a = x) AND (((b = 1) AND (y = 2)) OR ((b = 3) AND (y = 4))))
 }
 
 TEST(OptimizerTest, PushesFiltersThroughUnionsAndGroupsButNotPastRandomValues) {
-  EXPECT_EQ(PlanOf("SELECT DISTINCT a FROM (SELECT a FROM t UNION ALL SELECT x FROM u) GROUP BY a HAVING a > 7"), R"(
+  EXPECT_EQ(PlanOf("SELECT DISTINCT a FROM (SELECT a FROM t UNION ALL SELECT x FROM u) GROUP BY a "
+                   "HAVING a > 7"),
+            R"(
 )");
   EXPECT_THAT(PlanOf("SELECT * FROM (SELECT a, rand(1) FROM t) WHERE a > 7"),
               testing::StartsWith("\nFilter (a > 7)\n  Project"));
@@ -125,8 +131,10 @@ TEST(OptimizerTest, JoinsACorrelatedAggregateByItsKeys) {
 }
 
 TEST(OptimizerTest, SharesPlansAndSubqueriesAndPrunesThem) {
-  EXPECT_EQ(PlanOf("WITH g AS (SELECT a, min(b) lo, max(b) hi FROM t GROUP BY a) "
-                   "SELECT a FROM g WHERE a > (SELECT sum(hi) FROM g) OR hi = (SELECT sum(hi) FROM g)"), R"(
+  EXPECT_EQ(
+      PlanOf("WITH g AS (SELECT a, min(b) lo, max(b) hi FROM t GROUP BY a) "
+             "SELECT a FROM g WHERE a > (SELECT sum(hi) FROM g) OR hi = (SELECT sum(hi) FROM g)"),
+      R"(
 )");
 }
 
@@ -136,14 +144,18 @@ TEST(OptimizerTest, ComputesAnAverageFromTheSum) {
 }
 
 TEST(OptimizerTest, AggregatesBeforeAJoinOnlyIfThatKeepsMostRows) {
-  const std::string query = "SELECT i_item, count(s_amount) FROM items LEFT JOIN sales ON i_item = s_item ";
+  const std::string query =
+      "SELECT i_item, count(s_amount) FROM items LEFT JOIN sales ON i_item = s_item ";
   EXPECT_THAT(PlanOf(query + "GROUP BY 1"), HasSubstr("Aggregate [s_item] [count(s_amount)]"));
   EXPECT_THAT(PlanOf(query + "WHERE i_kind = 1 GROUP BY 1"), Not(HasSubstr("Aggregate [s_item]")));
 }
 
 TEST(JoinOrderTest, JoinsTheSelectiveTableFirstAndAHugeSemiJoinLast) {
-  EXPECT_EQ(PlanOf("SELECT count(*) FROM shops, items, stock WHERE h_shop = k_shop AND i_item = k_item "
-                   "AND EXISTS (SELECT * FROM sales WHERE s_shop = k_shop AND s_item <> k_item) AND i_kind = 1"), R"(
+  EXPECT_EQ(
+      PlanOf("SELECT count(*) FROM shops, items, stock WHERE h_shop = k_shop AND i_item = k_item "
+             "AND EXISTS (SELECT * FROM sales WHERE s_shop = k_shop AND s_item <> k_item) AND "
+             "i_kind = 1"),
+      R"(
 )");
 }
 
@@ -152,16 +164,19 @@ TEST(JoinOrderTest, OrdersManyTablesWithoutACrossProduct) {
   std::string conditions = "true";
   for (int i = 1; i < 22; ++i) {
     tables += ", t t" + std::to_string(i);
-    conditions += " AND t" + std::to_string(i * 5 % 22) + ".a = t" + std::to_string((i - 1) * 5 % 22) + ".b";
+    conditions +=
+        " AND t" + std::to_string(i * 5 % 22) + ".a = t" + std::to_string((i - 1) * 5 % 22) + ".b";
   }
-  EXPECT_THAT(PlanOf("SELECT 1 FROM " + tables + " WHERE " + conditions), Not(HasSubstr("Join inner\n")));
+  EXPECT_THAT(PlanOf("SELECT 1 FROM " + tables + " WHERE " + conditions),
+              Not(HasSubstr("Join inner\n")));
 }
 
 TEST(EstimateTest, KnowsRangesAndCompositeKeys) {
   EXPECT_NEAR(RowsOf("SELECT * FROM t WHERE a BETWEEN 11 AND 30"), 200, 1);
   EXPECT_NEAR(RowsOf("SELECT a FROM t GROUP BY a"), 100, 1);
   EXPECT_NEAR(RowsOf("SELECT * FROM sales JOIN items ON s_item = i_item WHERE i_kind = 1"), 2e5, 1);
-  EXPECT_NEAR(RowsOf("SELECT * FROM sales JOIN stock ON s_item = k_item AND s_shop = k_shop"), 1e8, 1);
+  EXPECT_NEAR(RowsOf("SELECT * FROM sales JOIN stock ON s_item = k_item AND s_shop = k_shop"), 1e8,
+              1);
 }
 
 }  // namespace
