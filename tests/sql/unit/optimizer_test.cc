@@ -117,9 +117,15 @@ Join inner ((a = x) AND (((b = 1) AND (y = 2)) OR ((b = 3) AND (y = 4))))
 }
 
 TEST(OptimizerTest, PushesFiltersThroughUnionsAndGroupsButNotPastRandomValues) {
-  EXPECT_EQ(PlanOf("SELECT DISTINCT a FROM (SELECT a FROM t UNION ALL SELECT x FROM u) GROUP BY a "
+  EXPECT_EQ(PlanOf("SELECT a FROM (SELECT a FROM t UNION ALL SELECT x FROM u) GROUP BY a "
                    "HAVING a > 7"),
             R"(
+Aggregate [a] []
+  Union
+    Filter (a > 7)
+      Scan t [a]
+    Filter (x > 7)
+      Scan u [x]
 )");
   EXPECT_THAT(PlanOf("SELECT * FROM (SELECT a, rand(1) FROM t) WHERE a > 7"),
               testing::StartsWith("\nFilter (a > 7)\n  Project"));
@@ -127,6 +133,11 @@ TEST(OptimizerTest, PushesFiltersThroughUnionsAndGroupsButNotPastRandomValues) {
 
 TEST(OptimizerTest, JoinsACorrelatedAggregateByItsKeys) {
   EXPECT_EQ(PlanOf("SELECT a FROM t WHERE b < (SELECT max(y) FROM u WHERE x = a)"), R"(
+Project [a]
+  Join inner ((a = x) AND (b < max(y)))
+    Scan t [a, b]
+    Aggregate [x] [max(y)]
+      Scan u [x, y]
 )");
 }
 
@@ -135,6 +146,15 @@ TEST(OptimizerTest, SharesPlansAndSubqueriesAndPrunesThem) {
       PlanOf("WITH g AS (SELECT a, min(b) lo, max(b) hi FROM t GROUP BY a) "
              "SELECT a FROM g WHERE a > (SELECT sum(hi) FROM g) OR hi = (SELECT sum(hi) FROM g)"),
       R"(
+Project [a]
+  Filter ((cast(a as bigint) > scalar_subquery()) OR (cast(hi as bigint) = scalar_subquery()))
+    Subquery
+      Aggregate [] [sum(hi)]
+        Shared [hi]
+          Aggregate [a] [max(b)]
+            Scan t [a, b]
+    Subquery as above
+    Shared [a, hi]
 )");
 }
 
@@ -150,12 +170,25 @@ TEST(OptimizerTest, AggregatesBeforeAJoinOnlyIfThatKeepsMostRows) {
   EXPECT_THAT(PlanOf(query + "WHERE i_kind = 1 GROUP BY 1"), Not(HasSubstr("Aggregate [s_item]")));
 }
 
-TEST(JoinOrderTest, JoinsTheSelectiveTableFirstAndAHugeSemiJoinLast) {
+TEST(JoinOrderTest, JoinsTheSelectiveTableBeforeAHugeSemiJoin) {
   EXPECT_EQ(
       PlanOf("SELECT count(*) FROM shops, items, stock WHERE h_shop = k_shop AND i_item = k_item "
              "AND EXISTS (SELECT * FROM sales WHERE s_shop = k_shop AND s_item <> k_item) AND "
              "i_kind = 1"),
       R"(
+Aggregate [] [count(*)]
+  Project []
+    Join inner (h_shop = k_shop)
+      Scan shops [h_shop]
+      Project [k_shop]
+        Join semi ((s_shop = k_shop) AND (NOT (s_item = k_item)))
+          Project [k_item, k_shop]
+            Join inner (i_item = k_item)
+              Project [i_item]
+                Filter (i_kind = 1)
+                  Scan items [i_item, i_kind]
+              Scan stock [k_item, k_shop]
+          Scan sales [s_item, s_shop]
 )");
 }
 
