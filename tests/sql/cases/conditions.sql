@@ -104,3 +104,8 @@ SELECT count(DISTINCT i), count(DISTINCT u), count(DISTINCT r), max(i) FROM (
   SELECT monotonically_increasing_id() i, uuid() u, rand() r FROM range(0, 100, 1, 2));
 ---- rows
 100 | 100 | 100 | 8589934641
+
+-- One task computes all four partitions.
+SELECT count(DISTINCT i) FROM (SELECT /*+ COALESCE(1) */ monotonically_increasing_id() i FROM range(0, 100, 1, 4));
+---- rows
+100
