@@ -46,8 +46,10 @@ Type TypeOf(const SchemaField& field, const parquet::SchemaDescriptor& schema, i
   const arrow::DataType& type = *field.field->type();
   if (field.is_leaf()) {
     leaves.push_back(field.column_index);
-    const bool is_int96 = schema.Column(field.column_index)->physical_type() == Physical::INT96;
-    return is_int96 ? TypeId::kTimestamp : TypeFromArrow(type);
+    const Physical::type physical = schema.Column(field.column_index)->physical_type();
+    // As in Spark, a column that is marked as always NULL has the type in which it is stored.
+    if (physical == Physical::INT32 && type.id() == arrow::Type::NA) return TypeId::kInt;
+    return physical == Physical::INT96 ? TypeId::kTimestamp : TypeFromArrow(type);
   }
   Schema children;
   for (const SchemaField& child : field.children) {
