@@ -197,7 +197,9 @@ ColumnEstimate Intersect(ColumnEstimate a, const ColumnEstimate& b) {
     a.least = std::max(*a.least, *b.least);
     a.most = std::min(*a.most, *b.most);
   }
-  a.origins = Concat(std::move(a.origins), b.origins);
+  for (const auto& origin : b.origins) {
+    if (std::ranges::count(a.origins, origin) == 0) a.origins.push_back(origin);
+  }
   return a;
 }
 

@@ -73,7 +73,9 @@ class Queries(Expressions):
         if self.chance(0.12):
             operator = self.rng.choice(("UNION", "UNION", "INTERSECT", "EXCEPT"))
             operator += self.rng.choice(("", " ALL"))
-            sql = f"({self.select(types, scope)}) {operator} ({self.select(types, scope.flat())})"
+            # In a correlated one, DuckDB loses the row that an aggregate gives for no rows.
+            sides = (self.select(types, s, may_group=not s.outer) for s in (scope, scope.flat()))
+            sql = f" {operator} ".join(f"({side})" for side in sides)
         else:
             sql = self.select(types, scope)
         if self.chance(0.1):
@@ -88,8 +90,9 @@ class Queries(Expressions):
             for key in self.rng.sample(keys, len(keys))
         )
 
-    def select(self, types: Sequence[Type], scope: Scope) -> str:
-        kind = self.rng.choices((self.projection, self.grouping, self.windowing), (5, 3, 2))[0]
+    def select(self, types: Sequence[Type], scope: Scope, *, may_group: bool = True) -> str:
+        kinds = (self.projection, self.grouping, self.windowing)
+        kind = self.rng.choices(kinds, (5, 3 * may_group, 2))[0]
         if kind != self.projection and not scope.outer and self.chance(0.25):
             source = self.table("wide")
         else:

@@ -204,6 +204,13 @@ TEST(JoinOrderTest, OrdersManyTablesWithoutACrossProduct) {
               Not(HasSubstr("Join inner\n")));
 }
 
+TEST(OptimizerTest, PlansManySubqueriesThatEachNeedTheOuterValues) {
+  std::string sum = "0";
+  for (int i = 0; i < 40; ++i)
+    sum += " + (SELECT count(*) FROM u WHERE x < a + " + std::to_string(i) + ")";
+  EXPECT_THAT(PlanOf("SELECT " + sum + " FROM t"), Not(HasSubstr("Subquery")));
+}
+
 TEST(EstimateTest, KnowsRangesAndCompositeKeys) {
   EXPECT_NEAR(RowsOf("SELECT * FROM t WHERE a BETWEEN 11 AND 30"), 200, 1);
   EXPECT_NEAR(RowsOf("SELECT a FROM t GROUP BY a"), 100, 1);
