@@ -1,6 +1,7 @@
 // What the targets for CSV and JSON share.
 #pragma once
 
+#include "common/logging.h"
 #include "common/storage/file_system.h"
 #include "executor/sql/formats/record_reader.h"
 #include "executor/sql/formats/schema_inference.h"
@@ -10,6 +11,8 @@ namespace minispark::test {
 
 // Infers the schema, and reads the file with it: whole, and cut into pieces.
 inline void ReadBothWays(sql::Format format, std::string_view input) {
+  // The readers log what they conclude about each input.
+  StopLogging();
   const FileInfo file = ListInputs(AsFile(input))->at(0);
   sql::ScanSpec spec{format, sql::Options::Of({{"header", "true"}, {"inferSchema", "true"}})};
   spec.files = {{file}};
