@@ -120,7 +120,7 @@ bool AddThroughLanes(const T* values, const uint32_t* groups, int rows,
   uint64_t high_bits = 0;
   Lanes lanes(totals.size());
   lanes.Add(groups, rows, [&](int row) {
-    const auto low = static_cast<int64_t>(values[row]);
+    const auto low = static_cast<int64_t>(values[row]);  // NOLINT(bugprone-signed-char-misuse)
     if constexpr (sizeof(T) >= 8) low_bits |= low + kShift;
     if constexpr (sizeof(T) > 8) high_bits |= static_cast<int64_t>(values[row] >> 64) ^ (low >> 63);
     return static_cast<uint64_t>(low);

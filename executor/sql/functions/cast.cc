@@ -200,7 +200,7 @@ Vector FromInteger(Call& call) {
                      to.precision() >= DecimalTypeOf(SourceOf(call)).precision();
   if (!to.is(TypeId::kLong) && !as_is) return Through(call, TypeId::kLong);
   return VisitInteger(SourceOf(call).layout(), [&]<class T>(T) {
-    return MapAll<T, int64_t>(call, [](T number) { return number; });
+    return MapAll<T, int64_t>(call, [](T number) -> int64_t { return number; });
   });
 }
 
@@ -369,7 +369,7 @@ Vector CastKernel(Call& call) {
   }
   if (from.is(TypeId::kBoolean)) {
     if (!to.is(TypeId::kTimestamp)) return CastAs(call, TypeId::kByte);
-    return MapAll<int8_t, int64_t>(call, [](int8_t truth) { return truth; });
+    return MapAll<int8_t, int64_t>(call, [](int8_t truth) -> int64_t { return truth; });
   }
   if (from.is_integral()) return FromInteger(call);
   if (from.is(TypeId::kDecimal)) return FromDecimal(call);

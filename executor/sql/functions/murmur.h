@@ -11,6 +11,7 @@ namespace minispark::sql {
 // remaining byte as a word of its own, with its sign.
 inline uint32_t Murmur3(std::string_view bytes, uint32_t hash) {
   for (size_t at = 0; at < bytes.size();) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse)
     auto word = static_cast<uint32_t>(static_cast<int8_t>(bytes[at]));
     const bool whole = at + sizeof word <= bytes.size();
     if (whole) std::memcpy(&word, &bytes[at], sizeof word);

@@ -43,7 +43,7 @@ Vector Concatenate(std::span<const Vector> vectors) {
 }
 
 Vector KeysOf(const Vector& values) {
-  const Vector flat = values.Flatten();
+  Vector flat = values.Flatten();
   if (flat.type().layout() == Layout::kText) return flat;
   Vector keys = SortKeysOf({&flat, 1}, {}, flat.size());
   AddNullsOf(flat, keys);

@@ -57,8 +57,8 @@ Translation Translate(std::string_view rest) {
     if (depth > 0 && (rest.starts_with("[^") || rest.starts_with("&&"))) {
       ThrowUnsupported("&& or a negated class within a class of a regular expression");
     }
-    const bool inner =
-        (letter == '[' && depth++ > 0) || (letter == ']' && depth > 0 && --depth > 0);
+    const bool inner = (letter == '[' && depth > 0) || (letter == ']' && depth > 1);
+    depth = std::max(0, depth + (letter == '[') - (letter == ']'));
     out.has_dollar |= letter == '$' && depth == 0;
     const std::string_view character = TakeChar(rest);
     if (!inner) out.pattern += character;

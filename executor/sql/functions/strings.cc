@@ -75,11 +75,13 @@ View SubstringIndex(View text, View delimiter, int32_t count) {
   if (delimiter.empty() || count == 0) return {};
   size_t at = count > 0 ? kNone : text.size();
   for (; count > 0; --count) {
-    if ((at = text.find(delimiter, at + 1)) == kNone) return text;
+    at = text.find(delimiter, at + 1);
+    if (at == kNone) return text;
     if (count == 1) return text.substr(0, at);
   }
   for (; count < 0; ++count) {
-    if (at == 0 || (at = text.rfind(delimiter, at - 1)) == kNone) return text;
+    at = at == 0 ? kNone : text.rfind(delimiter, at - 1);
+    if (at == kNone) return text;
   }
   return text.substr(at + delimiter.size());
 }
