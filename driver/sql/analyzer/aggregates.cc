@@ -24,14 +24,14 @@ using Bound = ast::Frame::Bound;
 }
 
 // The context of the innermost query whose columns the call uses.
-const Context& OwnerOf(const AggregateCall& call, const Context& context) {
-  for (const Context* level = &context; level != nullptr; level = level->outer) {
+const Context* OwnerOf(const AggregateCall& call, const Context* context) {
+  for (const Context* level = context; level != nullptr; level = level->outer) {
     const auto is_its_column = [&](const Expr& part) {
       return part.kind == Expr::Kind::kColumn && level->scope->plan != nullptr &&
              FindAttribute(level->scope->plan->output, part.id) != nullptr;
     };
     const auto uses_it = [&](const ExprPtr& arg) { return arg && AnyOf(*arg, is_its_column); };
-    if (std::ranges::any_of(call.args, uses_it) || uses_it(call.filter)) return *level;
+    if (std::ranges::any_of(call.args, uses_it) || uses_it(call.filter)) return level;
   }
   return context;
 }
@@ -104,7 +104,7 @@ ExprPtr Resolver::Aggregate(const ast::Expr& call, const Context& context) {
   inner.allows_aggregates = inner.allows_windows = false;
   inner.variables.clear();
   AggregateCall resolved = AggregateParts(call, inner);
-  const Context& owner = OwnerOf(resolved, context);
+  const Context& owner = *OwnerOf(resolved, &context);
   if (!owner.allows_aggregates) FailOutOfPlace(call, owner);
   return owner.selection->AddAggregate(std::move(resolved), Spell(call, spellings_));
 }

@@ -115,6 +115,7 @@ std::vector<Items> Resolver::Align(const ast::rel::SetOperation& node,
 
 Scope Resolver::Step(const ast::rel::SetOperation& node, const ast::Relation& relation) {
   std::vector<Scope> inputs;
+  inputs.reserve(relation.inputs.size());
   for (const ast::RelationPtr& input : relation.inputs) inputs.push_back(Relation(*input));
   return Combine(node, inputs, relation);
 }

@@ -201,6 +201,10 @@ ast::RelationPtr Select(ast::rel::Select select, ast::RelationPtr from, const as
   const auto partitions = [](const ast::ExprPtr& hint) {
     return IsAmong(hint->name, "coalesce repartition repartition_by_range rebalance");
   };
+  for (const ast::ExprPtr& item : select.items) {
+    if (from == nullptr && item->kind == Kind::kStar && item->parts.empty())
+      item->position.Fail("INVALID_USAGE_OF_STAR_OR_REGEX", "SELECT * needs a FROM clause.");
+  }
   std::vector<ast::RelationPtr> inputs;
   if (from != nullptr) inputs.push_back(std::move(from));
   for (const ast::ExprPtr& hint : hints) {
