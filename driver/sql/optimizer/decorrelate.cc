@@ -383,7 +383,7 @@ class SubqueryJoiner {
   // TRUE if a row is equal, else NULL if one might be, else FALSE.
   ExprPtr In(const Expr& in) {
     const Exprs sought = Sought(in);
-    const ExprPtr found = Exists(Matches(sought, in.plan, false));
+    ExprPtr found = Exists(Matches(sought, in.plan, false));
     if (std::ranges::none_of(sought, &Expr::nullable) &&
         std::ranges::none_of(in.plan->output, &Attribute::nullable)) {
       return found;

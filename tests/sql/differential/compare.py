@@ -16,6 +16,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import duckdb  # type: ignore[import-not-found]
+
 from queries import TABLES, Queries, for_duckdb, for_spark, table_query
 
 Rows = Counter[tuple[object, ...]]
