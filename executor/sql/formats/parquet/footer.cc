@@ -1,5 +1,6 @@
 #include "executor/sql/formats/parquet/footer.h"
 
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
@@ -45,8 +46,10 @@ Type TypeOf(const SchemaField& field, const parquet::SchemaDescriptor& schema, i
   const arrow::DataType& type = *field.field->type();
   if (field.is_leaf()) {
     leaves.push_back(field.column_index);
-    const bool is_int96 = schema.Column(field.column_index)->physical_type() == Physical::INT96;
-    return is_int96 ? TypeId::kTimestamp : TypeFromArrow(type);
+    const Physical::type physical = schema.Column(field.column_index)->physical_type();
+    // As in Spark, a column that is marked as always NULL has the type in which it is stored.
+    if (physical == Physical::INT32 && type.id() == arrow::Type::NA) return TypeId::kInt;
+    return physical == Physical::INT96 ? TypeId::kTimestamp : TypeFromArrow(type);
   }
   Schema children;
   for (const SchemaField& child : field.children) {
@@ -169,7 +172,11 @@ ParquetChunk ChunkOf(const parquet::RowGroupMetaData& group, const ParquetColumn
 std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
   auto footer = std::make_shared<ParquetFooter>();
   footer->metadata = ReadMetadata(file);
-  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count.
+  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count. Arrow's
+  // reader has no setting to ignore it.
+  if (const auto& notes = footer->metadata->key_value_metadata()) {
+    std::ignore = std::const_pointer_cast<arrow::KeyValueMetadata>(notes)->Delete("ARROW:schema");
+  }
   parquet::arrow::SchemaManifest manifest;
   PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
       footer->metadata->schema(), nullptr, parquet::ArrowReaderProperties(), &manifest));
