@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace minispark::rpc {
 
 inline constexpr const char* kNonceKey = "minispark-nonce";
@@ -39,13 +43,26 @@ inline void AppendTo(std::string& out, const grpc::ByteBuffer& buffer) {
   }
 }
 
-// Takes the bytes over without copying them.
+// Gives gRPC the bytes that `owner` holds, without copying them. Any thread may delete the owner,
+// by way of locks that ThreadSanitizer cannot see.
+template <class Owner>
+grpc::ByteBuffer HandOver(Owner* owner, char* data, size_t size) {
+  const auto release = [](void* done) {
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+    __tsan_acquire(done);
+#endif
+    delete static_cast<Owner*>(done);
+  };
+  const grpc::Slice slice(data, size, release, owner);
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+  __tsan_release(owner);
+#endif
+  return {&slice, 1};
+}
+
 inline grpc::ByteBuffer ToByteBuffer(std::string bytes) {
   auto* owner = new std::string(std::move(bytes));
-  const grpc::Slice slice(
-      owner->data(), owner->size(), [](void* text) { delete static_cast<std::string*>(text); },
-      owner);
-  return {&slice, 1};
+  return HandOver(owner, owner->data(), owner->size());
 }
 
 inline absl::Status FromGrpc(const grpc::Status& status) {

@@ -46,9 +46,7 @@ class ServerTransport : public Stream::Transport {
 
 grpc::ByteBuffer ToByteBuffer(Reply reply) {
   auto* held = new Reply(std::move(reply));
-  const grpc::Slice slice(
-      held->mutable_data(), held->size, [](void* done) { delete static_cast<Reply*>(done); }, held);
-  return {&slice, 1};
+  return HandOver(held, held->mutable_data(), held->size);
 }
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> SecurityFor(

@@ -1,5 +1,6 @@
 #include "tests/cluster/harness/closed_port.h"
 #include "tests/cluster/harness/cluster.h"
+#include "tests/cluster/harness/crash_notice.h"
 
 namespace minispark::test {
 namespace {
@@ -71,11 +72,8 @@ TEST_F(BadInputTest, ATaskThatThrows) {
 
 TEST_F(BadInputTest, ATaskThatSegfaults) {
   cluster_.Start(/*workers=*/2, /*cores=*/2);
-  Outcome outcome = cluster_.Run({"submit", kScenarios, "segfault"});
-  // The crash is told as it happens, and the job's failure after it.
-  EXPECT_THAT(outcome.err, testing::ContainsRegex("^minispark: Executor . crashed: SIGSEGV"));
-  outcome.err.erase(0, outcome.err.find("minispark: ", 1));
-  EXPECT_THAT(outcome, AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
+  EXPECT_THAT(WithoutCrashNotice(cluster_.Run({"submit", kScenarios, "segfault"})),
+              AllOf(Refuses(1, "Task 2 of stage 0 failed"), Refuses(1, "SIGSEGV")));
   EXPECT_EQ(cluster_.Output({"submit", kScenarios, "share"}), "48\n");
 }
 

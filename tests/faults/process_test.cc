@@ -3,6 +3,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "tests/cluster/harness/crash_notice.h"
 #include "tests/faults/fault_test.h"
 
 namespace minispark::test {
@@ -242,7 +243,7 @@ class U2 : public FaultTest {
  protected:
   void ExpectOnlyThePoisonIsBlamed(const std::string& how, const std::string& cause) const {
     cluster_.Start(/*workers=*/1, /*cores=*/4);
-    EXPECT_THAT(Submit({"poison", how}, {"spark.task.maxFailures=2"}).Wait(),
+    EXPECT_THAT(WithoutCrashNotice(Submit({"poison", how}, {"spark.task.maxFailures=2"}).Wait()),
                 AllOf(Refuses(1, "Task 2 of stage 0 failed 2 times"), Refuses(1, cause)));
     EXPECT_THAT(Column<int>(cluster_.Tasks(0), "executor"), Each(testing::Le(3)));
   }
