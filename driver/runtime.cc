@@ -12,6 +12,7 @@
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/status_line.h"
+#include "driver/redaction.h"
 #include "executor/environment.h"
 #include "executor/task_context.h"
 
@@ -101,6 +102,11 @@ Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::
   started.set_master(master);
   started.set_host(HostName());
   started.set_pid(getpid());
+  for (const auto& [key, value] : config_.values()) {
+    proto::SettingValue& setting = *started.add_settings();
+    setting.set_key(key);
+    setting.set_value(Redacted(key, value));
+  }
   event_log_->Append(event);
   event_log_->Flush();
   LogFile text_log = ValueOrThrow(LogFile::Open(DriverLogPath(id_), config_));

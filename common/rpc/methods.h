@@ -15,6 +15,7 @@ inline constexpr const char* kSubmit = "/minispark.proto.Master/Submit";
 inline constexpr const char* kGetSubmission = "/minispark.proto.Master/GetSubmission";
 inline constexpr const char* kReadShuffle = "/minispark.proto.WorkerFiles/ReadShuffle";
 inline constexpr const char* kReadPiece = "/minispark.proto.WorkerFiles/ReadPiece";
+inline constexpr const char* kRemoveFiles = "/minispark.proto.WorkerFiles/RemoveFiles";
 inline constexpr const char* kReadLog = "/minispark.proto.WorkerFiles/ReadLog";
 inline constexpr const char* kReadOutput = "/minispark.proto.WorkerFiles/ReadOutput";
 inline constexpr const char* kReadBlob = "/minispark.proto.DriverFiles/ReadBlob";
