@@ -8,7 +8,8 @@ if(MINISPARK_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${MINISPARK_SANITIZE})
   if(MINISPARK_SANITIZE STREQUAL "thread")
-    add_link_options(-Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
+    # mold 1.10 exports these symbols all the same.
+    add_link_options(-fuse-ld=gold -Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
   endif()
   # A sanitizer brings its own malloc.
   set(MINISPARK_ALLOCATOR "")
