@@ -94,3 +94,4 @@ set_tests_properties(browser PROPERTIES
 add_subdirectory(compile_errors)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
+add_subdirectory(sanitizers)
