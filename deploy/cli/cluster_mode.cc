@@ -57,8 +57,11 @@ absl::StatusOr<AppId> HandOver(const std::string& master, const Config& config,
 // Passes on the output of a submission's attempts, one after another.
 class Follower {
  public:
-  Follower(rpc::Credentials credentials, std::string master, AppId id)
-      : client_(std::move(credentials), absl::Seconds(5)), master_(std::move(master)) {
+  // `patience` is for when neither the master nor the worker answers.
+  Follower(rpc::Credentials credentials, std::string master, AppId id, absl::Duration patience)
+      : client_(std::move(credentials), absl::Seconds(5)),
+        master_(std::move(master)),
+        patience_(patience) {
     ref_.set_id(id);
   }
 
@@ -74,12 +77,15 @@ class Follower {
   }
 
  private:
+  // While the master is away, the driver's worker shows whether the job goes on.
   absl::StatusOr<proto::Submission> Poll() {
-    for (const absl::Time deadline = absl::Now() + kMasterPatience;;
-         absl::SleepFor(kPollInterval)) {
+    const absl::Time start = absl::Now();
+    for (absl::Time last_sign = start;; absl::SleepFor(kPollInterval)) {
       auto submission = client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
       if (submission.ok()) return submission;
-      if (absl::IsNotFound(submission.status()) || absl::Now() > deadline) {
+      if (CopyOutput().ok()) last_sign = absl::Now();
+      if (absl::IsNotFound(submission.status()) ||
+          absl::Now() > std::min(start + kMasterPatience, last_sign + patience_)) {
         return absl::UnavailableError(absl::StrFormat("Lost the master at %s: %s.", master_,
                                                       rpc::DescribeFailure(submission.status())));
       }
@@ -91,10 +97,11 @@ class Follower {
     const proto::Submission::Attempt& attempt = submission.attempts(attempt_);
     if (std::exchange(app_, attempt.app()) != attempt.app()) {
       offsets_ = {};
+      worker_ = attempt.worker().address();
       absl::FPrintF(stderr, "minispark: the driver of %s runs on the worker at %s.\n",
-                    FormatAppId(app_), attempt.worker().address());
+                    FormatAppId(app_), worker_);
     }
-    const absl::Status copied = CopyOutput(attempt.worker().address());
+    const absl::Status copied = CopyOutput();
     if (!attempt.has_exit()) return false;
     if (!copied.ok() && !absl::IsNotFound(copied)) {
       absl::FPrintF(stderr, "minispark: some of its output may be missing: %s.\n",
@@ -107,7 +114,7 @@ class Follower {
     return true;
   }
 
-  absl::Status CopyOutput(const std::string& worker) {
+  absl::Status CopyOutput() {
     proto::ReadOutputRequest request;
     request.set_app(app_);
     for (const bool errors : {false, true}) {
@@ -115,7 +122,7 @@ class Follower {
       for (size_t count = 1; count > 0; offsets_[errors] += count) {
         request.set_offset(offsets_[errors]);
         MS_ASSIGN_OR_RETURN(const std::string text,
-                            client_.Call(worker, rpc::kReadOutput, request));
+                            client_.Call(worker_, rpc::kReadOutput, request));
         count = text.size();
         std::fwrite(text.data(), 1, count, errors ? stderr : stdout);
       }
@@ -126,9 +133,11 @@ class Follower {
 
   rpc::Client client_;
   const std::string master_;
+  const absl::Duration patience_;
   proto::AppRef ref_;
   int attempt_ = 0;
   AppId app_ = 0;
+  std::string worker_;
   // In its standard output and error.
   std::array<uint64_t, 2> offsets_ = {};
 };
@@ -149,8 +158,9 @@ absl::Status SubmitToCluster(const Config& config, const std::vector<std::string
   }
   MS_ASSIGN_OR_RETURN(rpc::Credentials credentials, rpc::Credentials::Load());
   MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::FromMasterUrl(master));
-  MS_ASSIGN_OR_RETURN(const int code,
-                      Follower(std::move(credentials), address.ToString(), id).Follow());
+  MS_ASSIGN_OR_RETURN(const int code, Follower(std::move(credentials), address.ToString(), id,
+                                               config.Duration(settings::kExecutorWait))
+                                          .Follow());
   MS_RETURN_IF_ERROR(FlushStandardOutput());
   _exit(code);
 }

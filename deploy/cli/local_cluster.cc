@@ -116,6 +116,18 @@ absl::Status LaunchAll(const ClusterFlags& flags, std::vector<Daemon>& started) 
   return absl::OkStatus();
 }
 
+// At the address that the workers are waiting for, which the last master's file still has.
+absl::Status RestartMaster() {
+  MS_ASSIGN_OR_RETURN(const std::string last, ReadFile(LocalMasterFile()));
+  const std::string port(absl::StripAsciiWhitespace(last.substr(last.rfind(':') + 1)));
+  std::vector<Daemon> started;
+  MS_RETURN_IF_ERROR(Launch("master", {"master", "--port", port}, started));
+  MS_ASSIGN_OR_RETURN(const DaemonInfo master, AwaitStart(started.front()));
+  absl::PrintF("The workers are still running, so only a master was started, at\n%s\n",
+               master.address);
+  return absl::OkStatus();
+}
+
 void Signal(const Daemon& daemon, int signal) {
   if (IsLocked(daemon.pid_file())) kill(daemon.pid, signal);
 }
@@ -132,11 +144,11 @@ void AwaitEnd(const Daemon& daemon) {
 
 absl::Status StartCluster(const ClusterFlags& flags) {
   MS_ASSIGN_OR_RETURN(const File lock, LockClusterDir());
-  if (!RunningDaemons().empty()) {
-    return absl::AlreadyExistsError(
-        absl::StrFormat("A cluster is already running%s. Stop it with 'minispark cluster stop'.",
-                        LocalClusterUrl() ? " at " + *LocalClusterUrl() : ", without its master"));
+  if (const std::optional<std::string> url = LocalClusterUrl()) {
+    return absl::AlreadyExistsError(absl::StrFormat(
+        "A cluster is already running at %s. Stop it with 'minispark cluster stop'.", *url));
   }
+  if (!RunningDaemons().empty()) return RestartMaster();
   std::vector<Daemon> started;
   absl::Status status = LaunchAll(flags, started);
   if (status.ok()) return status;

@@ -129,6 +129,17 @@ TEST_F(ClusterMode, KillingTheFirstIdEndsALaterAttemptForGood) {
   EXPECT_EQ(States().size(), 2);
 }
 
+TEST_F(ClusterMode, StoppingTheClusterEndsTheJobForGood) {
+  Process job = SubmitThere({"--supervise", "--conf", "spark.minispark.executorWait=300ms"},
+                            {"driver_held", gates_.path()});
+  const pid_t driver = AwaitDriver();
+  cluster_.Stop();
+  EXPECT_THAT(job.Wait().err, HasSubstr("Lost the master"));
+  EXPECT_FALSE(IsAlive(driver));
+  EXPECT_THAT(NamesIn(cluster_.state_dir() + "/submissions"), testing::IsEmpty());
+  cluster_.Start();
+}
+
 TEST_F(ClusterMode, WrongUsesAreNamed) {
   EXPECT_THAT(cluster_.Run({"submit", "--supervise", kScenarios}),
               Refuses(1, "needs --deploy-mode cluster"));

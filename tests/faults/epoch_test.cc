@@ -131,6 +131,19 @@ TEST_F(P7, AJobKeepsItsExecutorsOverARestart) {
   EXPECT_THAT(Column<int>(cluster_.Query({"tasks", "last"}), "attempt"), Each(0));
 }
 
+TEST_F(P7, StartingALocalClusterAgainBringsItsMasterBack) {
+  cluster_.Start();
+  Process job = Submit({"held", gates_.path(), "1", "0"});
+  gate_.AwaitArrival();
+  StopMaster(SIGKILL);
+  WaitUntil("it is gone", [this] { return cluster_.Run({"cluster", "start"}).code == 0; });
+  WaitUntil("the job is back",
+            [this] { return Sum(cluster_.Status().at("apps"), "executors") == 2; });
+  EXPECT_EQ(cluster_.Status().at("master"), url_);
+  gate_.Open();
+  EXPECT_THAT(job.Wait(), Prints(kHeldAnswer));
+}
+
 TEST_F(P7, AJobEndsWithoutAMasterAndTheNextOneCleansUp) {
   cluster_.Start();
   Process job = Submit({"held", gates_.path(), "0", "0"});

@@ -1,6 +1,7 @@
 #include "tests/cluster/harness/process.h"
 
 #include <absl/time/clock.h>
+#include <gtest/gtest.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -17,7 +18,9 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
 }
 
 void WaitUntil(const std::string& what, const std::function<bool()>& done) {
-  const absl::Time deadline = absl::Now() + absl::Seconds(30);
+  const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
+  const bool is_slow = test != nullptr && std::string_view(test->name()).starts_with("Slow");
+  const absl::Time deadline = absl::Now() + (is_slow ? absl::Minutes(5) : absl::Seconds(30));
   while (!done()) {
     if (absl::Now() > deadline) throw Error("Waited in vain until " + what);
     absl::SleepFor(absl::Milliseconds(2));
