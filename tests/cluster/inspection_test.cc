@@ -116,11 +116,11 @@ TEST(InspectionTest, FindsWhatIsWrongWithRealJobsAndNothingInHealthyOnes) {
 
 TEST(InspectionTest, StagesNamesTheCommandForTheFailingTasksLog) {
   const Cluster cluster;
-  ASSERT_EQ(cluster.Run({"submit", kScenarios, "throw_in_task"}).code, 1);
+  ASSERT_EQ(cluster.Run({"submit", kScenarios, "tour", "text"}).code, 1);
   const std::string hint = PlainLines(cluster.Output({"stages", "last"})).back();
   const Lines command = PlainWords(hint.substr(hint.find("logs app-")));
   EXPECT_THAT(cluster.Output(command),
-              HasSubstr("task 1, attempt 0] Task failed: std::out_of_range"));
+              HasSubstr("task 2, attempt 0] Task failed: std::invalid_argument"));
 }
 
 TEST(InspectionTest, TheLogOfADriverKilledInMidWriteStillOpens) {
