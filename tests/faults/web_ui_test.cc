@@ -1,4 +1,4 @@
-// Rows A1 and A2, for the port of `minispark ui`.
+// Rows A1 and A2WebUi, for the port of `minispark ui`.
 
 #include "tests/cluster/harness/web_ui.h"
 
@@ -13,7 +13,6 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-// Not plain A1 and A2: the tests of one suite must share a fixture, and those have another.
 using A1WebUi = FaultTest;
 using A2WebUi = FaultTest;
 
