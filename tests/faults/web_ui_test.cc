@@ -13,8 +13,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-using A1 = FaultTest;
-using A2 = FaultTest;
+using A1WebUi = FaultTest;
+using A2WebUi = FaultTest;
 
 Lines AllRoutes() {
   Lines routes = {"/",        "/main.js",     "/style/theme.css", "/icon.svg",
@@ -27,7 +27,7 @@ Lines AllRoutes() {
   return routes;
 }
 
-TEST_F(A1, EveryRouteOfTheWebUiNeedsTheToken) {
+TEST_F(A1WebUi, EveryRouteOfTheWebUiNeedsTheToken) {
   cluster_.Start();
   ASSERT_EQ(Submit({"share"}).Wait().code, 0);
   const WebUi ui(cluster_);
@@ -53,7 +53,7 @@ TEST_F(A1, EveryRouteOfTheWebUiNeedsTheToken) {
   }
 }
 
-TEST_F(A1, TheSignInLinkIsTradedForACookieAndNeitherHoldsTheToken) {
+TEST_F(A1WebUi, TheSignInLinkIsTradedForACookieAndNeitherHoldsTheToken) {
   cluster_.Start();
   WebUi ui(cluster_);
   EXPECT_THAT(ui.process().out(),
@@ -77,7 +77,7 @@ TEST_F(A1, TheSignInLinkIsTradedForACookieAndNeitherHoldsTheToken) {
   EXPECT_EQ(second.Send("/api/apps", {{"Cookie", cookie}}).status, 401);
 }
 
-TEST_F(A1, TheViewerTokenReadsButRunsNothing) {
+TEST_F(A1WebUi, TheViewerTokenReadsButRunsNothing) {
   cluster_.Start();
   const WebUi ui(cluster_);
   const std::string viewer = PlainLines(cluster_.Output({"ui", "--viewer-token"})).at(0);
@@ -95,7 +95,7 @@ TEST_F(A1, TheViewerTokenReadsButRunsNothing) {
   EXPECT_EQ(ui.Send("/metrics", {{"Authorization", "Bearer " + of_another_cluster}}).status, 401);
 }
 
-TEST_F(A1, TheWebUiAnswersOnlyToItsOwnNames) {
+TEST_F(A1WebUi, TheWebUiAnswersOnlyToItsOwnNames) {
   cluster_.Start();
   const WebUi ui(cluster_);
   for (const std::string host : {"localhost:8000", "127.0.0.1", "[::1]:4040"}) {
@@ -108,7 +108,7 @@ TEST_F(A1, TheWebUiAnswersOnlyToItsOwnNames) {
   }
 }
 
-TEST_F(A1, TheWebUiListensWiderOnlyWithTls) {
+TEST_F(A1WebUi, TheWebUiListensWiderOnlyWithTls) {
   cluster_.Start();
   EXPECT_THAT(cluster_.Run({"ui", "--host", "0.0.0.0", "--port", "0"}),
               Refuses(1, "minispark certs"));
@@ -120,7 +120,7 @@ TEST_F(A1, TheWebUiListensWiderOnlyWithTls) {
   EXPECT_THAT(ui.Send(ui.sign_in_target()).Header("Set-Cookie"), HasSubstr("; Secure"));
 }
 
-TEST_F(A2, NoPathOfTheWebUiLeadsToAFile) {
+TEST_F(A2WebUi, NoPathOfTheWebUiLeadsToAFile) {
   cluster_.Start();
   ASSERT_EQ(Submit({"share"}).Wait().code, 0);
   const WebUi ui(cluster_);
@@ -142,7 +142,7 @@ TEST_F(A2, NoPathOfTheWebUiLeadsToAFile) {
   EXPECT_EQ(Contents(marker), "untouched");
 }
 
-TEST_F(A2, TheWebUiGivesNothingPastAnEnd) {
+TEST_F(A2WebUi, TheWebUiGivesNothingPastAnEnd) {
   cluster_.Start();
   ASSERT_EQ(Submit({"share"}).Wait().code, 0);
   const WebUi ui(cluster_);

@@ -20,10 +20,13 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
 void WaitUntil(const std::string& what, const std::function<bool()>& done) {
   const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
   const bool is_slow = test != nullptr && std::string_view(test->name()).starts_with("Slow");
-  const absl::Time deadline = absl::Now() + (is_slow ? absl::Minutes(5) : absl::Seconds(30));
+  const absl::Time start = absl::Now();
+  const absl::Time deadline = start + (is_slow ? absl::Minutes(5) : absl::Seconds(30));
   while (!done()) {
     if (absl::Now() > deadline) throw Error("Waited in vain until " + what);
-    absl::SleepFor(absl::Milliseconds(2));
+    // Asking often starts a process, so a long wait asks less often.
+    absl::SleepFor(
+        std::clamp((absl::Now() - start) / 8, absl::Milliseconds(2), absl::Milliseconds(100)));
   }
 }
 
