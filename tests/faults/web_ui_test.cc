@@ -1,4 +1,4 @@
-// Rows A1 and A2WebUi, for the port of `minispark ui`.
+// Rows A1 and A2, for the port of `minispark ui`.
 
 #include "tests/cluster/harness/web_ui.h"
 
