@@ -28,6 +28,10 @@ void TellDraining(const Applications::StreamPtr& driver, uint64_t worker) {
   Tell(driver, message);
 }
 
+bool Avoids(const proto::ResourceRequest& request, uint64_t worker) {
+  return std::ranges::count(request.avoided_workers(), worker) > 0;
+}
+
 proto::MasterToWorker EndAppMessage(AppId id) {
   proto::MasterToWorker message;
   message.set_end_app(id);
@@ -151,7 +155,16 @@ void Applications::OnDriverMessage(AppId id, const proto::DriverToMaster& messag
   if (message.has_launch_executor()) return Launch(*app, message.launch_executor());
   if (message.has_goodbye()) return End(id, "the application has ended");
   if (message.has_kill_executor()) KillExecutor(*app, message.kill_executor());
-  if (message.has_resources()) app->request = message.resources();
+  if (message.has_resources()) {
+    const proto::ResourceRequest before = std::exchange(app->request, message.resources());
+    // A grant may have crossed the word that its worker is to be avoided.
+    for (auto next = app->executors.begin(); next != app->executors.end();) {
+      const auto& [executor_id, executor] = *next++;
+      if (!executor.launched && Avoids(app->request, executor.worker()) &&
+          !Avoids(before, executor.worker()))
+        RemoveVanished(*app, executor_id);
+    }
+  }
   if (message.has_release_worker()) {
     LeaveWorker(*app, message.release_worker());
     workers_.Send(message.release_worker(), EndAppMessage(id));
@@ -246,10 +259,11 @@ void Applications::RemoveExecutor(App& app, const proto::ExecutorExit& exit) {
 }
 
 void Applications::RemoveVanished(App& app, int id) {
-  proto::ExecutorExit exit;
-  exit.mutable_executor()->set_id(id);
-  exit.mutable_exit()->set_reason("ended while the master was out of touch");
-  RemoveExecutor(app, exit);
+  app.executors.erase(id);
+  proto::MasterToDriver message;
+  // With no `exit`, since nobody knows whether it ever ran.
+  message.mutable_exited()->mutable_executor()->set_id(id);
+  Tell(app.stream, message);
 }
 
 void Applications::LeaveWorker(App& app, uint64_t worker) {
@@ -278,8 +292,8 @@ void Applications::AllocateTo(App& app) {
     if (hello.draining()) continue;
     places[id] = rooms.size();
     locations.push_back(&hello.location());
-    rooms.push_back({hello.cores(), hello.memory(), hello.cores(), hello.memory(),
-                     std::ranges::count(app.request.avoided_workers(), id) > 0});
+    rooms.push_back(
+        {hello.cores(), hello.memory(), hello.cores(), hello.memory(), Avoids(app.request, id)});
   }
   ExecutorRequest request{std::max(0, app.request.executors()), std::max(0, app.request.cores()),
                           std::max<int64_t>(0, app.request.memory())};

@@ -116,7 +116,10 @@ std::optional<int> GuardedProcess::Wait(absl::Duration patience) const {
   if (poll(&watched, 1, static_cast<int>(absl::ToInt64Milliseconds(patience))) <= 0) {
     return std::nullopt;
   }
-  return Hear(socket_).value_or(SIGKILL);
+  if (const std::optional<int> status = Hear(socket_)) return status;
+  // The guard itself was killed.
+  kill(-pid_, SIGKILL);
+  return SIGKILL;
 }
 
 void GuardedProcess::Kill() const { shutdown(socket_, SHUT_WR); }

@@ -8,6 +8,7 @@
 #include "common/file.h"
 #include "common/logging.h"
 #include "common/rpc/methods.h"
+#include "common/state_dir.h"
 #include "common/status.h"
 
 namespace minispark {
@@ -55,6 +56,8 @@ std::vector<proto::ShippedFile*> FilesOf(proto::Submission& submission) {
 }
 
 }  // namespace
+
+fs::path SubmissionsDir(int port) { return StateDir() / "submissions" / std::to_string(port); }
 
 void Submissions::Load() {
   std::error_code ignored;
@@ -117,7 +120,8 @@ absl::Status Submissions::Add(proto::Submission submission) {
 
 absl::StatusOr<proto::Submission> Submissions::Get(AppId id) const {
   if (const auto found = all_.find(id); found != all_.end()) return found->second;
-  return absl::NotFoundError("it does not know " + FormatAppId(id));
+  return absl::NotFoundError("it does not know " + FormatAppId(id) +
+                             ", as after a stop of the cluster");
 }
 
 absl::StatusOr<rpc::Reply> Submissions::Read(const proto::ReadBlobRequest& request) const {
@@ -229,7 +233,7 @@ void Submissions::EndAttempt(proto::Submission& submission, const proto::Process
   Attempt& attempt = *RunningAttempt(submission);
   *attempt.mutable_exit() = exit;
   LogInfo("The driver of %s %s", FormatAppId(attempt.app()), exit.reason());
-  if (exit.code() == 0 || exit.code() == kKilledCode || submission.killed() ||
+  if (exit.code() == 0 || submission.killed() ||
       submission.attempts_size() > submission.max_restarts()) {
     End(submission);
   } else {

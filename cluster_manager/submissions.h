@@ -10,6 +10,9 @@
 
 namespace minispark {
 
+// By port, which a master keeps over a restart and shares with no other.
+std::filesystem::path SubmissionsDir(int port);
+
 // The jobs whose drivers run on workers. The master keeps their files, starts each on a worker, and
 // starts a supervised one again as a new application. Every change goes to disk first, so the next
 // master carries on.

@@ -36,15 +36,21 @@ Worker::Worker(WorkerOptions options, rpc::Credentials credentials, ScratchDir s
       client_(credentials_, options_.timeout),
       master_(loop_, client_, options_.master, rpc::kConnectWorker) {
   ServeFiles(*file_server_, scratch_.path());
+  file_server_->Handle<proto::AppRef>(rpc::kGetDriver, [this](const auto& app) {
+    return loop_.Call([&]() -> absl::StatusOr<rpc::Reply> {
+      if (!drivers_.contains(app.id())) return absl::NotFoundError("it has no such driver");
+      return rpc::Reply::Of(drivers_[app.id()].state.SerializeAsString());
+    });
+  });
   file_server_->Serve();
 }
 
 Worker::~Worker() {
+  file_server_->Stop();
   loop_.Stop();
   while (!drivers_.empty()) EndDriver(drivers_.begin()->first);
   while (!apps_.empty()) EndApp(apps_.begin()->first);
   background_.clear();
-  file_server_->Stop();
 }
 
 void Worker::Drain(std::function<void()> on_drained) {
@@ -58,7 +64,16 @@ void Worker::Drain(std::function<void()> on_drained) {
 }
 
 void Worker::CheckDrained() {
-  if (on_drained_ && (!master_.up() || (apps_.empty() && drivers_.empty()))) on_drained_();
+  if (!on_drained_) return;
+  // Without a master nothing can be moved away, so only what runs is waited for.
+  const auto is_idle = [this](const auto& app) {
+    return !master_.up() && app.second.executors.empty();
+  };
+  const auto has_ended = [this](const auto& driver) {
+    return !master_.up() && driver.second.state.has_exit();
+  };
+  if (std::ranges::all_of(apps_, is_idle) && std::ranges::all_of(drivers_, has_ended))
+    on_drained_();
 }
 
 void Worker::Connect() {
@@ -139,6 +154,7 @@ void Worker::Launch(const proto::LaunchExecutor& launch) {
     message.mutable_exited()->mutable_executor()->set_id(id);
     *message.mutable_exited()->mutable_exit() = exit;
     master_.Send(message);
+    CheckDrained();
   };
   RunInBackground([=, this, process = executor.process, files = app.files] {
     const proto::ProcessExit exit = process->RunExecutor(
@@ -164,6 +180,7 @@ void Worker::LaunchDriver(proto::LaunchDriver launch) {
       proto::WorkerToMaster message;
       *message.mutable_driver_exited() = drivers_[id].state;
       master_.Send(message);
+      CheckDrained();
     });
   });
 }

@@ -36,7 +36,7 @@ class Worker {
   const rpc::Address& address() const { return file_server_->address(); }
 
   // Asks applications to move their work and their files elsewhere. `on_drained` is called on
-  // another thread once all have, or when there is no master to ask through.
+  // another thread once all have.
   void Drain(std::function<void()> on_drained);
 
  private:

@@ -32,4 +32,4 @@ minispark_layer(
 target_link_libraries(minispark_common
   PUBLIC minispark_proto absl::cleanup absl::statusor absl::str_format absl::strings absl::time
          Boost::headers spdlog::spdlog Threads::Threads
-  PRIVATE gRPC::grpc++ OpenSSL::Crypto PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB)
+  PRIVATE absl::synchronization gRPC::grpc++ OpenSSL::Crypto PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB)

@@ -99,7 +99,12 @@ class ClusterBackend final : public Backend, MasterSession::Listener {
     Lose(executor, what_happened, /*suspicious=*/false);
   }
 
-  void AvoidWorker(uint64_t worker) override { master_.Avoid(worker); }
+  void AvoidWorker(uint64_t worker) override {
+    master_.Avoid(worker);
+    for (const int id : ExecutorsOn(worker)) {
+      if (!streams_.contains(id)) master_.Kill(id);
+    }
+  }
 
   void ReleaseWorker(uint64_t worker) override {
     for (const int id : ExecutorsOn(worker)) {
@@ -140,6 +145,11 @@ class ClusterBackend final : public Backend, MasterSession::Listener {
   }
 
   void OnExited(const proto::ExecutorExit& exit) override {
+    if (const int id = exit.executor().id(); !exit.has_exit()) {
+      return streams_.contains(id)
+                 ? Lose(id, "ended while the master was out of touch", /*suspicious=*/true)
+                 : master_.Kill(id);
+    }
     const std::string& tail = exit.exit().log_tail();
     absl::FPrintF(stderr, "%s", crash_notices_.For(exit.executor().id(), tail));
     Lose(exit.executor().id(), exit.exit().reason(), /*suspicious=*/true,

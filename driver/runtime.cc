@@ -1,8 +1,11 @@
 #include "driver/runtime.h"
 
 #include <absl/strings/numbers.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "common/executor_launch.h"
 #include "common/host.h"
@@ -50,6 +53,8 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
 AppId ClaimAppId() {
   if (const std::optional<AppId> given = ParseAppId(GetEnv(kAppIdVariable).value_or(""))) {
     unsetenv(kAppIdVariable);
+    // A driver on a worker must not outlive its guard, should both that and the worker be killed.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     return *given;
   }
   ThrowIfError(MakePrivateDirs(AppsDir()));

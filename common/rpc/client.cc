@@ -1,6 +1,7 @@
 #include "common/rpc/client.h"
 
 #include <absl/strings/match.h>
+#include <absl/synchronization/mutex.h>
 #include <absl/time/clock.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
@@ -17,6 +18,11 @@
 
 namespace minispark::rpc {
 namespace {
+
+// Debian builds Abseil with its check for deadlocks on, which costs every lock that gRPC takes.
+[[gnu::constructor]] void SkipDeadlockCheck() {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
 
 constexpr int kAttempts = 3;
 constexpr absl::Duration kRetryStep = absl::Milliseconds(150);

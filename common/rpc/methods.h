@@ -13,6 +13,7 @@ inline constexpr const char* kKillApp = "/minispark.proto.Master/KillApp";
 inline constexpr const char* kPutFile = "/minispark.proto.Master/PutFile";
 inline constexpr const char* kSubmit = "/minispark.proto.Master/Submit";
 inline constexpr const char* kGetSubmission = "/minispark.proto.Master/GetSubmission";
+inline constexpr const char* kGetDriver = "/minispark.proto.Worker/GetDriver";
 inline constexpr const char* kReadShuffle = "/minispark.proto.WorkerFiles/ReadShuffle";
 inline constexpr const char* kReadPiece = "/minispark.proto.WorkerFiles/ReadPiece";
 inline constexpr const char* kRemoveFiles = "/minispark.proto.WorkerFiles/RemoveFiles";

@@ -17,7 +17,6 @@ namespace {
 
 constexpr size_t kPieceBytes = 1 << 20;
 constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
-constexpr absl::Duration kMasterPatience = absl::Minutes(5);
 
 absl::Status Upload(const std::string& master, const File& file, proto::FilePiece piece) {
   for (size_t count = kPieceBytes; count == kPieceBytes; piece.set_offset(piece.offset() + count)) {
@@ -57,7 +56,7 @@ absl::StatusOr<AppId> HandOver(const std::string& master, const Config& config,
 // Passes on the output of a submission's attempts, one after another.
 class Follower {
  public:
-  // `patience` is for when neither the master nor the worker answers.
+  // `patience` is for when the master is away and no driver is known to run.
   Follower(rpc::Credentials credentials, std::string master, AppId id, absl::Duration patience)
       : client_(std::move(credentials), absl::Seconds(5)),
         master_(std::move(master)),
@@ -68,34 +67,51 @@ class Follower {
   // Gives the last attempt's exit code.
   absl::StatusOr<int> Follow() {
     for (;; absl::SleepFor(kPollInterval)) {
-      MS_ASSIGN_OR_RETURN(const proto::Submission submission, Poll());
-      while (attempt_ < submission.attempts_size() && PassOn(submission)) ++attempt_;
-      if (!submission.ended()) continue;
-      if (submission.killed()) return 128 + SIGTERM;
-      return submission.attempts().rbegin()->exit().code();
+      MS_RETURN_IF_ERROR(Poll());
+      while (attempt_ < known_.attempts_size() && PassOn(known_.attempts(attempt_))) ++attempt_;
+      if (!known_.ended()) continue;
+      if (known_.killed()) return 128 + SIGTERM;
+      return known_.attempts().rbegin()->exit().code();
     }
   }
 
  private:
-  // While the master is away, the driver's worker shows whether the job goes on.
-  absl::StatusOr<proto::Submission> Poll() {
-    const absl::Time start = absl::Now();
-    for (absl::Time last_sign = start;; absl::SleepFor(kPollInterval)) {
-      auto submission = client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
-      if (submission.ok()) return submission;
-      if (CopyOutput().ok()) last_sign = absl::Now();
-      if (absl::IsNotFound(submission.status()) ||
-          absl::Now() > std::min(start + kMasterPatience, last_sign + patience_)) {
+  // While the master is away, the driver's worker tells how the job goes on.
+  absl::Status Poll() {
+    for (absl::Time deadline = absl::Now() + patience_;; absl::SleepFor(kPollInterval)) {
+      const auto submission =
+          client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
+      if (submission.ok()) {
+        known_ = *submission;
+        return absl::OkStatus();
+      }
+      const std::optional<proto::HostedDriver> driver = AskWorker();
+      if (driver && !driver->has_exit()) {
+        deadline = absl::Now() + patience_;
+        CopyOutput().IgnoreError();
+      } else if (driver &&
+                 (driver->exit().code() == 0 || known_.attempts_size() > known_.max_restarts())) {
+        *known_.mutable_attempts()->rbegin()->mutable_exit() = driver->exit();
+        known_.set_ended(true);
+        return absl::OkStatus();
+      } else if (absl::IsNotFound(submission.status()) || absl::Now() > deadline) {
         return absl::UnavailableError(absl::StrFormat("Lost the master at %s: %s.", master_,
                                                       rpc::DescribeFailure(submission.status())));
       }
     }
   }
 
+  std::optional<proto::HostedDriver> AskWorker() {
+    proto::AppRef app;
+    app.set_id(app_);
+    const auto driver = client_.CallFor<proto::HostedDriver>(worker_, rpc::kGetDriver, app);
+    return driver.ok() ? std::optional(*driver) : std::nullopt;
+  }
+
   // True if the attempt has ended.
-  bool PassOn(const proto::Submission& submission) {
-    const proto::Submission::Attempt& attempt = submission.attempts(attempt_);
-    if (std::exchange(app_, attempt.app()) != attempt.app()) {
+  bool PassOn(const proto::Submission::Attempt& attempt) {
+    if (app_ != attempt.app() || worker_ != attempt.worker().address()) {
+      app_ = attempt.app();
       offsets_ = {};
       worker_ = attempt.worker().address();
       absl::FPrintF(stderr, "minispark: the driver of %s runs on the worker at %s.\n",
@@ -135,6 +151,7 @@ class Follower {
   const std::string master_;
   const absl::Duration patience_;
   proto::AppRef ref_;
+  proto::Submission known_;
   int attempt_ = 0;
   AppId app_ = 0;
   std::string worker_;

@@ -51,8 +51,7 @@ absl::Status RunMaster(const MasterFlags& flags) {
   MS_ASSIGN_OR_RETURN(const rpc::Credentials credentials, rpc::Credentials::Load());
   MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::Resolve(flags.host, flags.port));
   MS_ASSIGN_OR_RETURN(auto server, rpc::Server::Listen(address, credentials));
-  // By port, which a master keeps over a restart and shares with no other.
-  const auto submissions = StateDir() / "submissions" / std::to_string(server->address().port);
+  const auto submissions = SubmissionsDir(server->address().port);
   Master master(std::move(server), submissions);
   LogInfo("The master is at %s", master.address().ToMasterUrl());
   MS_RETURN_IF_ERROR(signals.Announce(flags.pid_file, master.address().ToMasterUrl()));

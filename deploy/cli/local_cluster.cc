@@ -1,6 +1,7 @@
 // `minispark cluster start` and `stop`: daemons in the background, known by their locked pid files.
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/strip.h>
 #include <absl/time/clock.h>
 #include <fcntl.h>
@@ -9,14 +10,17 @@
 
 #include <csignal>
 
+#include "cluster_manager/submissions.h"
 #include "common/daemon_file.h"
 #include "common/host.h"
 #include "common/process.h"
+#include "common/rpc/methods.h"
 #include "common/scratch_dir.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
 #include "deploy/cli/commands.h"
+#include "deploy/cli/remote.h"
 
 namespace minispark::cli {
 namespace {
@@ -60,8 +64,7 @@ std::vector<Daemon> RunningDaemons() {
 absl::Status Launch(const std::string& name, std::vector<std::string> arguments,
                     std::vector<Daemon>& started) {
   Daemon daemon{name};
-  MS_ASSIGN_OR_RETURN(const File log,
-                      File::Open(daemon.log(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND));
+  MS_ASSIGN_OR_RETURN(const File log, File::Open(daemon.log(), O_WRONLY | O_CREAT | O_APPEND));
   const std::string self = fs::read_symlink("/proc/self/exe");
   arguments.insert(arguments.begin(), self);
   arguments.insert(arguments.end(), {"--pid-file", daemon.pid_file()});
@@ -101,6 +104,9 @@ absl::Status LaunchAll(const ClusterFlags& flags, std::vector<Daemon>& started) 
       worker.work_dir.empty() ? DefaultWorkDir() : fs::absolute(worker.work_dir);
   MS_RETURN_IF_ERROR(WriteFileAtomically(WorkDirNote(), work_dir));
 
+  for (const auto& entry : fs::directory_iterator(LocalClusterDir())) {
+    if (entry.path().extension() == ".log") RemoveTree(entry.path());
+  }
   MS_RETURN_IF_ERROR(Launch("master", {"master", "--port", std::to_string(flags.port)}, started));
   MS_ASSIGN_OR_RETURN(const DaemonInfo master, AwaitStart(started.front()));
   for (int i = 0; i < workers; ++i) {
@@ -116,15 +122,29 @@ absl::Status LaunchAll(const ClusterFlags& flags, std::vector<Daemon>& started) 
   return absl::OkStatus();
 }
 
-// At the address that the workers are waiting for, which the last master's file still has.
-absl::Status RestartMaster() {
-  MS_ASSIGN_OR_RETURN(const std::string last, ReadFile(LocalMasterFile()));
-  const std::string port(absl::StripAsciiWhitespace(last.substr(last.rfind(':') + 1)));
+// The last master's, which its file still has. 0 if there has been none.
+int LastMasterPort() {
+  const std::string last = ReadFile(LocalMasterFile()).value_or("");
+  int port = 0;
+  return absl::SimpleAtoi(last.substr(last.rfind(':') + 1), &port) ? port : 0;
+}
+
+// At the address that the workers are waiting for.
+absl::Status RestartMaster(int workers) {
   std::vector<Daemon> started;
-  MS_RETURN_IF_ERROR(Launch("master", {"master", "--port", port}, started));
+  MS_RETURN_IF_ERROR(
+      Launch("master", {"master", "--port", std::to_string(LastMasterPort())}, started));
   MS_ASSIGN_OR_RETURN(const DaemonInfo master, AwaitStart(started.front()));
-  absl::PrintF("The workers are still running, so only a master was started, at\n%s\n",
-               master.address);
+  proto::ClusterStatus status;
+  for (const absl::Time deadline = absl::Now() + kWorkerReturnPatience;
+       status.workers_size() < workers && absl::Now() < deadline;
+       absl::SleepFor(absl::Milliseconds(20))) {
+    MS_ASSIGN_OR_RETURN(const std::string reply,
+                        CallMaster(master.address, rpc::kGetStatus, proto::Empty()));
+    status.ParseFromString(reply);
+  }
+  absl::PrintF("Found %s without a master. Ignored the flags, and started only a master, at\n%s\n",
+               Plural(workers, "worker"), master.address);
   return absl::OkStatus();
 }
 
@@ -148,7 +168,8 @@ absl::Status StartCluster(const ClusterFlags& flags) {
     return absl::AlreadyExistsError(absl::StrFormat(
         "A cluster is already running at %s. Stop it with 'minispark cluster stop'.", *url));
   }
-  if (!RunningDaemons().empty()) return RestartMaster();
+  if (const int workers = static_cast<int>(RunningDaemons().size()); workers > 0)
+    return RestartMaster(workers);
   std::vector<Daemon> started;
   absl::Status status = LaunchAll(flags, started);
   if (status.ok()) return status;
@@ -171,6 +192,8 @@ absl::Status StopCluster() {
   }
   for (const Daemon& daemon : daemons) AwaitEnd(daemon);
   ScratchDir::Sweep(ReadFile(WorkDirNote()).value_or(""), kWorkDirPrefix);
+  // A master that had died could not, and the next one would start those jobs again.
+  if (!daemons.empty()) RemoveTree(SubmissionsDir(LastMasterPort()));
   absl::PrintF("%s\n", daemons.empty() ? "No cluster is running." : "Stopped the cluster.");
   return absl::OkStatus();
 }

@@ -42,7 +42,8 @@ Record Describe(const proto::WorkerHello& hello) {
 absl::StatusOr<Record> DescribeCluster(const std::string& master) {
   const std::optional<std::string> url = master.empty() ? DefaultMasterUrl() : master;
   if (!url) {
-    return absl::NotFoundError("No cluster is running. Start one with 'minispark cluster start'.");
+    return absl::NotFoundError(
+        "No cluster is running, or its master has died. Use 'minispark cluster start'.");
   }
   MS_ASSIGN_OR_RETURN(const std::string reply, CallMaster(*url, rpc::kGetStatus, proto::Empty()));
   proto::ClusterStatus status;

@@ -12,6 +12,19 @@ namespace {
 constexpr int kStrikesOfAnExecutor = 3;
 constexpr int kBadExecutorsOfAWorker = 2;
 constexpr int kLossesOfAWorker = 2;
+// Stands in for an executor that has counted against its worker, which it does only once.
+constexpr ExecutorId kBlamedAlready = -1;
+
+// Marks all failures at places whose `field` is `value`.
+void Absolve(auto& stages, auto field, auto value) {
+  for (auto& [id, stage] : stages) {
+    for (auto& [index, places] : stage.failed_at) {
+      for (auto& place : places) {
+        if (place.*field == value) place.executor = kBlamedAlready;
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -22,7 +35,7 @@ void Scheduler::BlameFailures(Stage& stage, const Task& success) {
   bad_executors_.erase(winner.worker);
   const auto failures = stage.failed_at.extract(success.index);
   if (failures.empty() || !limits_.exclude) return;
-  std::set<ExecutorId> blamed = {success.executor};
+  std::set<ExecutorId> blamed = {success.executor, kBlamedAlready};
   for (const Place& place : failures.mapped()) {
     if (!blamed.insert(place.executor).second) continue;
     if (const auto alive = executors_.find(place.executor); alive != executors_.end()) {
@@ -30,6 +43,7 @@ void Scheduler::BlameFailures(Stage& stage, const Task& success) {
       if (executor.leaving || ++executor.strikes < kStrikesOfAnExecutor) continue;
       MarkLeaving(executor);
     }
+    Absolve(stages_, &Place::executor, place.executor);
     if (place.worker != winner.worker) BlameWorker(place.worker);
   }
 }
@@ -54,6 +68,7 @@ void Scheduler::Exclude(WorkerId worker, std::string reason) {
     return;
   }
   actions_.emplace_back(ExcludeWorker{worker, std::move(reason)});
+  Absolve(stages_, &Place::worker, worker);
   for (auto& [id, executor] : executors_) {
     if (executor.worker == worker) MarkLeaving(executor);
   }

@@ -123,6 +123,22 @@ TEST_F(SchedulerTest, ARetryGoesToAnotherWorkerAndTheLastIsNotStolenBack) {
   EXPECT_THAT(Succeed("0.1#0"), ElementsAre("commit 0.1", "run 0.0#2 on 1"));
 }
 
+TEST_F(SchedulerTest, AnExecutorCountsAgainstItsWorkerOnlyOnce) {
+  AddExecutors(2);
+  Step(OneStageJob(9));
+  for (const char* task : {"0.0#0", "0.2#0", "0.3#0", "0.4#0", "0.5#0", "0.6#0"}) Fail(task);
+  Step(ExecutorLost{0, "gone", /*suspicious=*/false});
+  Step(ExecutorAdded{2, /*worker=*/0, /*slots=*/0});
+  std::vector<TaskId> running = {Id("0.1#0")};
+  for (size_t done = 0; done < running.size(); ++done) {
+    for (const Action& action : scheduler_.Step(TaskSucceeded{running[done], kLongMicros})) {
+      EXPECT_FALSE(std::holds_alternative<ExcludeWorker>(action));
+      if (const auto* launch = std::get_if<LaunchTask>(&action)) running.push_back(launch->task);
+    }
+  }
+  EXPECT_EQ(running.size(), 9);
+}
+
 TEST_F(SchedulerTest, APermanentFailureEndsTheJobAndKillsItsOtherTasks) {
   AddExecutors(2);
   Step(OneStageJob(3));

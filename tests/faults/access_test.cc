@@ -125,6 +125,7 @@ using A1 = AccessTest;
 TEST_F(A1, EveryRpcNeedsTheToken) {
   const std::map<std::string, Lines> servers = {
       {"Master", {MasterAddress().ToString()}},
+      {"Worker", {worker_}},
       {"WorkerFiles", {worker_}},
       {"Driver", {app_.driver_address()}},
       {"DriverFiles", {app_.driver_address(), MasterAddress().ToString()}}};

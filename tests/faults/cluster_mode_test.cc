@@ -30,12 +30,21 @@ class ClusterMode : public FaultTest {
     return driver;
   }
 
-  static pid_t WorkerOf(pid_t driver) {
-    const auto parent_of = [](pid_t pid) {
-      const std::string status = Contents(absl::StrFormat("/proc/%d/status", pid));
-      return std::stoi(status.substr(status.find("PPid:") + 5));
-    };
-    return parent_of(parent_of(driver));
+  static pid_t ParentOf(pid_t pid) {
+    const std::string status = Contents(absl::StrFormat("/proc/%d/status", pid));
+    return std::stoi(status.substr(status.find("PPid:") + 5));
+  }
+  static pid_t WorkerOf(pid_t driver) { return ParentOf(ParentOf(driver)); }
+
+  // Once the submitter knows where the driver is.
+  std::string KillMasterUnder(const Process& job) const {
+    WaitUntil("it has said so",
+              [&] { return job.err().find("runs on the worker") != std::string::npos; });
+    const Json status = cluster_.Status();
+    kill(status.at("master_pid"), SIGKILL);
+    WaitUntil("the master is gone",
+              [&] { return !IsLocked(cluster_.state_dir() + "/cluster/master.pid"); });
+    return status.at("master");
   }
 
   Lines States() const { return Column<std::string>(cluster_.Query({"apps"}), "state"); }
@@ -110,6 +119,36 @@ TEST_F(ClusterMode, OneThatSucceedsWhileTheMasterIsAwayDoesNotRunTwice) {
   });
   EXPECT_THAT(job.Wait(), Prints(kHeldAnswer));
   EXPECT_THAT(States(), ElementsAre("succeeded"));
+}
+
+TEST_F(ClusterMode, TheSubmitterLearnsOfSuccessWithoutAMaster) {
+  Process job = Supervise();
+  const pid_t driver = AwaitDriver();
+  KillMasterUnder(job);
+  gate_.Open();
+  EXPECT_THAT(job.Wait(), Prints(kHeldAnswer));
+  EXPECT_FALSE(IsAlive(driver));
+  cluster_.Output({"cluster", "start"});
+}
+
+TEST_F(ClusterMode, StoppingAClusterWithoutItsMasterEndsTheJobToo) {
+  const Process job = Supervise();
+  AwaitDriver();
+  KillMasterUnder(job);
+  cluster_.Stop();
+  EXPECT_THAT(NamesIn(cluster_.state_dir() + "/submissions"), testing::IsEmpty());
+  cluster_.Start();
+}
+
+TEST_F(ClusterMode, ADriverThatLosesItsGuardOrGetsSigtermEndsAndIsStartedAgain) {
+  Process job = Supervise();
+  const pid_t first = AwaitDriver();
+  kill(ParentOf(first), SIGKILL);
+  kill(AwaitDriver(), SIGTERM);
+  EXPECT_FALSE(IsAlive(first));
+  AwaitDriver();
+  gate_.Open();
+  EXPECT_THAT(job.Wait(), Prints(kHeldAnswer));
 }
 
 TEST_F(ClusterMode, RestartsAreBounded) {

@@ -70,6 +70,19 @@ TEST_F(Drain, TheOnlyWorkerFinishesTheJobFirst) {
   cluster_.AddWorker();
 }
 
+TEST_F(Drain, RunningTasksFinishThoughTheMasterGoesAway) {
+  cluster_.Start(/*workers=*/1);
+  Process job = Submit({"held", gates_.path(), "0", "0"});
+  const pid_t worker = DrainWorkerOf(gate_.AwaitArrival());
+  kill(cluster_.Status().at("master_pid"), SIGTERM);
+  AwaitLog("Lost the master");
+  gate_.Open();
+  EXPECT_THAT(job.Wait(), Prints(kHeldAnswer));
+  AwaitExit(worker);
+  cluster_.Stop();
+  cluster_.Start();
+}
+
 TEST_F(Drain, ATaskThatOutlastsTheTimeoutRerunsElsewhere) {
   cluster_.Start(/*workers=*/1);
   kill(cluster_.Status().at("workers").at(0).at("pid"), SIGTERM);

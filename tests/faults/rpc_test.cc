@@ -35,6 +35,7 @@ class N4 : public FaultTest, public testing::WithParamInterface<std::tuple<std::
     log.set_executor(cluster_.Tasks(0).at(0).at("executor"));
     const std::string worker = cluster_.Status().at("workers").at(0).at("address");
     EXPECT_EQ(client.Call(worker, rpc::kReadLog, log).status(), absl::OkStatus());
+    EXPECT_TRUE(absl::IsNotFound(client.Call(worker, rpc::kGetDriver, proto::AppRef()).status()));
     proto::RemoveFilesRequest removal;
     removal.set_app(app);
     removal.set_shuffle(0);
