@@ -44,9 +44,9 @@ class Text {
   bool is_inline() const { return size() <= kInlineBytes; }
   // May point into this object.
   const char* data() const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    // The second word is the rest of a short text, or the address of a long one.
     return is_inline() ? reinterpret_cast<const char*>(words_) + 4
-                       : reinterpret_cast<const char*>(words_[1]);
+                       : reinterpret_cast<const char*>(words_[1]);  // NOLINT(*-int-to-ptr)
   }
   std::string_view view() const { return {data(), size()}; }
 
