@@ -17,7 +17,6 @@ namespace {
 
 constexpr size_t kPieceBytes = 1 << 20;
 constexpr absl::Duration kPollInterval = absl::Milliseconds(50);
-constexpr absl::Duration kMasterPatience = absl::Minutes(5);
 
 absl::Status Upload(const std::string& master, const File& file, proto::FilePiece piece) {
   for (size_t count = kPieceBytes; count == kPieceBytes; piece.set_offset(piece.offset() + count)) {
@@ -57,44 +56,68 @@ absl::StatusOr<AppId> HandOver(const std::string& master, const Config& config,
 // Passes on the output of a submission's attempts, one after another.
 class Follower {
  public:
-  Follower(rpc::Credentials credentials, std::string master, AppId id)
-      : client_(std::move(credentials), absl::Seconds(5)), master_(std::move(master)) {
+  // `patience` is for when the master is away and no driver is known to run.
+  Follower(rpc::Credentials credentials, std::string master, AppId id, absl::Duration patience)
+      : client_(std::move(credentials), absl::Seconds(5)),
+        master_(std::move(master)),
+        patience_(patience) {
     ref_.set_id(id);
   }
 
   // Gives the last attempt's exit code.
   absl::StatusOr<int> Follow() {
     for (;; absl::SleepFor(kPollInterval)) {
-      MS_ASSIGN_OR_RETURN(const proto::Submission submission, Poll());
-      while (attempt_ < submission.attempts_size() && PassOn(submission)) ++attempt_;
-      if (!submission.ended()) continue;
-      if (submission.killed()) return 128 + SIGTERM;
-      return submission.attempts().rbegin()->exit().code();
+      MS_RETURN_IF_ERROR(Poll());
+      while (attempt_ < known_.attempts_size() && PassOn(known_.attempts(attempt_))) ++attempt_;
+      if (!known_.ended()) continue;
+      if (known_.killed()) return 128 + SIGTERM;
+      return known_.attempts().rbegin()->exit().code();
     }
   }
 
  private:
-  absl::StatusOr<proto::Submission> Poll() {
-    for (const absl::Time deadline = absl::Now() + kMasterPatience;;
-         absl::SleepFor(kPollInterval)) {
-      auto submission = client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
-      if (submission.ok()) return submission;
-      if (absl::IsNotFound(submission.status()) || absl::Now() > deadline) {
+  // While the master is away, the driver's worker tells how the job goes on.
+  absl::Status Poll() {
+    for (absl::Time deadline = absl::Now() + patience_;; absl::SleepFor(kPollInterval)) {
+      const auto submission =
+          client_.CallFor<proto::Submission>(master_, rpc::kGetSubmission, ref_);
+      if (submission.ok()) {
+        known_ = *submission;
+        return absl::OkStatus();
+      }
+      const std::optional<proto::HostedDriver> driver = AskWorker();
+      if (driver && !driver->has_exit()) {
+        deadline = absl::Now() + patience_;
+        CopyOutput().IgnoreError();
+      } else if (driver &&
+                 (driver->exit().code() == 0 || known_.attempts_size() > known_.max_restarts())) {
+        *known_.mutable_attempts()->rbegin()->mutable_exit() = driver->exit();
+        known_.set_ended(true);
+        return absl::OkStatus();
+      } else if (absl::IsNotFound(submission.status()) || absl::Now() > deadline) {
         return absl::UnavailableError(absl::StrFormat("Lost the master at %s: %s.", master_,
                                                       rpc::DescribeFailure(submission.status())));
       }
     }
   }
 
+  std::optional<proto::HostedDriver> AskWorker() {
+    proto::AppRef app;
+    app.set_id(app_);
+    const auto driver = client_.CallFor<proto::HostedDriver>(worker_, rpc::kGetDriver, app);
+    return driver.ok() ? std::optional(*driver) : std::nullopt;
+  }
+
   // True if the attempt has ended.
-  bool PassOn(const proto::Submission& submission) {
-    const proto::Submission::Attempt& attempt = submission.attempts(attempt_);
-    if (std::exchange(app_, attempt.app()) != attempt.app()) {
+  bool PassOn(const proto::Submission::Attempt& attempt) {
+    if (app_ != attempt.app() || worker_ != attempt.worker().address()) {
+      app_ = attempt.app();
       offsets_ = {};
+      worker_ = attempt.worker().address();
       absl::FPrintF(stderr, "minispark: the driver of %s runs on the worker at %s.\n",
-                    FormatAppId(app_), attempt.worker().address());
+                    FormatAppId(app_), worker_);
     }
-    const absl::Status copied = CopyOutput(attempt.worker().address());
+    const absl::Status copied = CopyOutput();
     if (!attempt.has_exit()) return false;
     if (!copied.ok() && !absl::IsNotFound(copied)) {
       absl::FPrintF(stderr, "minispark: some of its output may be missing: %s.\n",
@@ -107,7 +130,7 @@ class Follower {
     return true;
   }
 
-  absl::Status CopyOutput(const std::string& worker) {
+  absl::Status CopyOutput() {
     proto::ReadOutputRequest request;
     request.set_app(app_);
     for (const bool errors : {false, true}) {
@@ -115,7 +138,7 @@ class Follower {
       for (size_t count = 1; count > 0; offsets_[errors] += count) {
         request.set_offset(offsets_[errors]);
         MS_ASSIGN_OR_RETURN(const std::string text,
-                            client_.Call(worker, rpc::kReadOutput, request));
+                            client_.Call(worker_, rpc::kReadOutput, request));
         count = text.size();
         std::fwrite(text.data(), 1, count, errors ? stderr : stdout);
       }
@@ -126,9 +149,12 @@ class Follower {
 
   rpc::Client client_;
   const std::string master_;
+  const absl::Duration patience_;
   proto::AppRef ref_;
+  proto::Submission known_;
   int attempt_ = 0;
   AppId app_ = 0;
+  std::string worker_;
   // In its standard output and error.
   std::array<uint64_t, 2> offsets_ = {};
 };
@@ -149,8 +175,9 @@ absl::Status SubmitToCluster(const Config& config, const std::vector<std::string
   }
   MS_ASSIGN_OR_RETURN(rpc::Credentials credentials, rpc::Credentials::Load());
   MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::FromMasterUrl(master));
-  MS_ASSIGN_OR_RETURN(const int code,
-                      Follower(std::move(credentials), address.ToString(), id).Follow());
+  MS_ASSIGN_OR_RETURN(const int code, Follower(std::move(credentials), address.ToString(), id,
+                                               config.Duration(settings::kExecutorWait))
+                                          .Follow());
   MS_RETURN_IF_ERROR(FlushStandardOutput());
   _exit(code);
 }
