@@ -35,7 +35,8 @@ class BloomSet {
     return hashes;
   }
   static uint64_t BitsOf(uint64_t hash) {
-    return uint64_t{1} << (hash % 64) | uint64_t{1} << (hash / 64 % 64) | uint64_t{1} << (hash / 4096 % 64);
+    return uint64_t{1} << (hash % 64) | uint64_t{1} << (hash / 64 % 64) |
+           uint64_t{1} << (hash / 4096 % 64);
   }
   uint64_t& WordOf(uint64_t hash) const { return words_[(hash >> 32) & (words_.size() - 1)]; }
 
@@ -69,14 +70,18 @@ class SetFilter final : public KeyFilter {
 
 }  // namespace
 
-std::shared_ptr<const KeyFilter> KeyFilter::Get(TaskContext& task, const KeyFilterSpec& spec, int stage) {
+std::shared_ptr<const KeyFilter> KeyFilter::Get(TaskContext& task, const KeyFilterSpec& spec,
+                                                int stage) {
   const auto build = [&](ShuffleReader& reader) -> std::shared_ptr<const KeyFilter> {
     if (spec.bounds && KeyBitmap::Suits(*spec.bounds, 16 * spec.source_rows)) {
-      return std::make_shared<SetFilter<KeyBitmap>>(KeyBitmap(*spec.bounds), reader, spec.source_column);
+      return std::make_shared<SetFilter<KeyBitmap>>(KeyBitmap(*spec.bounds), reader,
+                                                    spec.source_column);
     }
-    return std::make_shared<SetFilter<BloomSet>>(BloomSet(spec.source_rows), reader, spec.source_column);
+    return std::make_shared<SetFilter<BloomSet>>(BloomSet(spec.source_rows), reader,
+                                                 spec.source_column);
   };
-  return std::static_pointer_cast<const KeyFilter>(ShareInStage(task, stage, spec.source_column, build));
+  return std::static_pointer_cast<const KeyFilter>(
+      ShareInStage(task, stage, spec.source_column, build));
 }
 
 }  // namespace minispark::sql

@@ -43,12 +43,14 @@ Registry& TheRegistry() {
 
 }  // namespace
 
-std::shared_ptr<const void> ShareInStage(TaskContext& task, int shuffle, int purpose,
+std::shared_ptr<const void> ShareInStage(
+    TaskContext& task, int shuffle, int purpose,
     const std::function<std::shared_ptr<const void>(ShuffleReader&)>& build) {
   ShuffleReader reader(task, {shuffle});
   std::vector<FrameRef> frames = reader.ListFrames();
   Key key{task.env.app, task.info.stage, shuffle, purpose};
-  for (const FrameRef& frame : frames) key.version = internal::HashWord(key.version + frame.map_task);
+  for (const FrameRef& frame : frames)
+    key.version = internal::HashWord(key.version + frame.map_task);
   std::shared_ptr<Entry> entry;
   {
     const std::lock_guard lock(TheRegistry().mutex);

@@ -9,9 +9,10 @@
 
 namespace minispark::sql {
 
-// `build` gets a reader that gives all frames of `shuffle`. `purpose` tells apart what is built from
-// the same shuffle. Output that was made again is never taken for the old.
-std::shared_ptr<const void> ShareInStage(TaskContext& task, int shuffle, int purpose,
+// `build` gets a reader that gives all frames of `shuffle`. `purpose` tells apart what is built
+// from the same shuffle. Output that was made again is never taken for the old.
+std::shared_ptr<const void> ShareInStage(
+    TaskContext& task, int shuffle, int purpose,
     const std::function<std::shared_ptr<const void>(ShuffleReader&)>& build);
 
 void DropSharedOfOtherStages(const TaskContext& task);

@@ -25,13 +25,12 @@ class FlushPolicy {
     rows_ += batch_rows;
     if (groups < kCachedGroups) return false;
     // Where equal keys come together, new ones keep coming at the same rate, and old ones never do.
-    const bool is_clustered = rows_ >= 2 * groups && 4 * new_groups * rows_ >= 3 * groups * batch_rows;
+    const bool is_clustered =
+        rows_ >= 2 * groups && 4 * new_groups * rows_ >= 3 * groups * batch_rows;
     return is_clustered || is_futile_ || groups >= kMostGroups;
   }
 
-  void OnFlush() {
-    is_futile_ = 5 * std::exchange(rows_, 0) < 6 * std::exchange(groups_, 0);
-  }
+  void OnFlush() { is_futile_ = 5 * std::exchange(rows_, 0) < 6 * std::exchange(groups_, 0); }
 
  private:
   static constexpr size_t kCachedGroups = 16 << 10;
@@ -42,7 +41,8 @@ class FlushPolicy {
   bool is_futile_ = false;
 };
 
-void AggregatePartially(TaskContext& task, const AggregateSpec& spec, const std::function<void(const Emit&)>& pull, const Emit& emit) {
+void AggregatePartially(TaskContext& task, const AggregateSpec& spec,
+                        const std::function<void(const Emit&)>& pull, const Emit& emit) {
   GroupTable table(spec);
   Reservation reservation(task.memory);
   FlushPolicy policy;
@@ -55,8 +55,8 @@ void AggregatePartially(TaskContext& task, const AggregateSpec& spec, const std:
   table.DrainStates(BatchRows(task), emit);
 }
 
-// Finishes groups in bounded memory. A table that grows too large is spilled in parts by the hash of
-// its keys, and each part is then finished alone.
+// Finishes groups in bounded memory. A table that grows too large is spilled in parts by the hash
+// of its keys, and each part is then finished alone.
 class Finisher {
  public:
   Finisher(TaskContext& task, const AggregateSpec& spec, int depth)
@@ -66,9 +66,14 @@ class Finisher {
     is_states ? table_.MergeStates(batch) : table_.AddRows(batch);
     if (TryCover(reservation_, table_)) return;
     // Spilling cannot make a single group smaller, and a table of one batch needs no permission.
-    if (table_.size() > 1 && depth_ < kDeepest && (table_.bytes() > kAlwaysAllowedBytes || table_.size() > batch.rows)) return Spill();
+    if (table_.size() > 1 && depth_ < kDeepest &&
+        (table_.bytes() > kAlwaysAllowedBytes || table_.size() > batch.rows))
+      return Spill();
     if (table_.size() == 1 && table_.bytes() > task_.memory.budget.total()) {
-      throw SqlError("SPILL_OUT_OF_MEMORY", "A single group of an aggregate takes more than the executor's " + FormatBytes(task_.memory.budget.total()) + ". Raise spark.executor.memory, or collect less into one group.");
+      throw SqlError("SPILL_OUT_OF_MEMORY",
+                     "A single group of an aggregate takes more than the executor's " +
+                         FormatBytes(task_.memory.budget.total()) +
+                         ". Raise spark.executor.memory, or collect less into one group.");
     }
     reservation_.Resize(table_.bytes());
   }
@@ -119,13 +124,17 @@ class Finisher {
 
 }  // namespace
 
-AggregateOperator::AggregateOperator(internal::KernelArgs& args) : UnaryOperator(args), spec_(args.Next<AggregateSpec>()) {}
+AggregateOperator::AggregateOperator(internal::KernelArgs& args)
+    : UnaryOperator(args), spec_(args.Next<AggregateSpec>()) {}
 
 void AggregateOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   const auto pull = [&](const Emit& consume) { Pull(input(), task, partition, consume); };
-  if (spec_.phase == AggregateSpec::Phase::kPartial) return AggregatePartially(task, spec_, pull, emit);
+  if (spec_.phase == AggregateSpec::Phase::kPartial)
+    return AggregatePartially(task, spec_, pull, emit);
   Finisher finisher(task, spec_, /*depth=*/0);
-  pull([&](const Batch& batch) { finisher.Add(batch, spec_.phase == AggregateSpec::Phase::kFinal); });
+  pull([&](const Batch& batch) {
+    finisher.Add(batch, spec_.phase == AggregateSpec::Phase::kFinal);
+  });
   finisher.Finish(emit);
 }
 

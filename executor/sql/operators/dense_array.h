@@ -13,7 +13,8 @@ template <class T>
 class DenseArray {
  public:
   DenseArray() = default;
-  explicit DenseArray(size_t size, bool zeroed = false) : memory_(std::max<size_t>(size, 1) * sizeof(T), zeroed), size_(size) {}
+  explicit DenseArray(size_t size, bool zeroed = false)
+      : memory_(std::max<size_t>(size, 1) * sizeof(T), zeroed), size_(size) {}
 
   void Resize(size_t size) {
     if (size * sizeof(T) > memory_.size()) {

@@ -21,7 +21,8 @@ constexpr int64_t kMostGatheredBytes = 8 << 20;
 // Joins small batches, and passes large ones on as they are.
 class Gatherer {
  public:
-  Gatherer(int rows, int64_t bytes, Emit emit) : rows_(rows), bytes_(bytes), emit_(std::move(emit)) {}
+  Gatherer(int rows, int64_t bytes, Emit emit)
+      : rows_(rows), bytes_(bytes), emit_(std::move(emit)) {}
 
   void Add(const Batch& batch) {
     if (batch.rows >= rows_ / 2) {
@@ -43,14 +44,16 @@ class Gatherer {
   BatchBuilder builder_;
 };
 
-void Summarize(const Batch& batch, const std::vector<int>& keys, int64_t bytes, ExchangeSummary& summary) {
+void Summarize(const Batch& batch, const std::vector<int>& keys, int64_t bytes,
+               ExchangeSummary& summary) {
   summary.rows += batch.rows;
   summary.bytes += bytes;
   for (size_t i = 0; i < keys.size(); ++i) {
     const Vector& column = batch.columns[keys[i]];
     ExchangeSummary::Key& key = summary.keys[i];
     if (HasWordKeys(column.type())) Include(column, key.bounds);
-    for (int row = 0; column.nulls() != nullptr && !key.has_null && row < batch.rows; ++row) key.has_null = column.IsNull(row);
+    for (int row = 0; column.nulls() != nullptr && !key.has_null && row < batch.rows; ++row)
+      key.has_null = column.IsNull(row);
   }
 }
 
@@ -77,7 +80,8 @@ void Deal(const Batch& batch, std::span<const uint64_t> hashes, int partitions, 
   for (const uint64_t hash : hashes) ++ends[internal::PartitionOf(hash, partitions) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<uint32_t> rows(batch.rows);
-  for (int row = 0; row < batch.rows; ++row) rows[ends[internal::PartitionOf(hashes[row], partitions)]++] = row;
+  for (int row = 0; row < batch.rows; ++row)
+    rows[ends[internal::PartitionOf(hashes[row], partitions)]++] = row;
   for (uint32_t partition = 0, next = 0; partition < partitions; ++partition) {
     while (next < ends[partition]) {
       const uint32_t count = std::min<uint32_t>(ends[partition] - next, most_rows);
@@ -92,7 +96,8 @@ ExchangeWriter::ExchangeWriter(internal::KernelArgs& args)
 
 void ExchangeWriter::Run(TaskContext& task, int partition) const {
   ExchangeSummary summary{.keys = std::vector<ExchangeSummary::Key>(spec_.keys.size()),
-                          .memory_budget = task.env.budget.total(), .slots = task.env.slots};
+                          .memory_budget = task.env.budget.total(),
+                          .slots = task.env.slots};
   BucketWriter buckets(task, spec_.partitions);
   Reservation gathered(task.memory);
   gathered.Resize(std::min(kMostGatheredBytes, gathered.limit() / 8));
@@ -102,7 +107,8 @@ void ExchangeWriter::Run(TaskContext& task, int partition) const {
     const int64_t bytes = batch.Bytes();
     const int64_t rows_before = summary.rows;
     Summarize(batch, spec_.keys, bytes, summary);
-    const int most_rows = static_cast<int>(std::clamp<int64_t>(batch.rows * kMaxBatchBytes / (bytes + 1), 1, batch_rows));
+    const int most_rows = static_cast<int>(
+        std::clamp<int64_t>(batch.rows * kMaxBatchBytes / (bytes + 1), 1, batch_rows));
     const auto add = [&](int bucket, const Batch& rows) {
       buckets.Add(bucket, [&](ByteWriter& out) { internal::Write(out, rows); });
     };
@@ -115,10 +121,14 @@ void ExchangeWriter::Run(TaskContext& task, int partition) const {
     for (int first = 0; first < std::min(spec_.partitions, batch.rows); ++first) {
       std::vector<uint32_t> rows;
       for (int row = first; row < batch.rows; row += spec_.partitions) rows.push_back(row);
-      EmitInSlices(batch.Take(rows), most_rows, std::bind_front(add, (partition + rows_before + first) % spec_.partitions));
+      EmitInSlices(batch.Take(rows), most_rows,
+                   std::bind_front(add, (partition + rows_before + first) % spec_.partitions));
     }
   };
-  const int64_t rows = spec_.partitions == 1 ? batch_rows : std::min<int64_t>(int64_t{2} * kRowsPerShare * spec_.partitions, 2 * kMostGatheredRows);
+  const int64_t rows =
+      spec_.partitions == 1
+          ? batch_rows
+          : std::min<int64_t>(int64_t{2} * kRowsPerShare * spec_.partitions, 2 * kMostGatheredRows);
   Gatherer gatherer(static_cast<int>(rows), gathered.bytes(), write);
   Pull(input_, task, partition, [&](const Batch& batch) { gatherer.Add(batch); });
   gatherer.Flush();
@@ -127,7 +137,9 @@ void ExchangeWriter::Run(TaskContext& task, int partition) const {
 }
 
 ExchangeReader::ExchangeReader(internal::KernelArgs& args)
-    : Operator(args), stage_(args.shuffles.at(0)), ranges_(args.Next<std::vector<ShuffleRange>>()) {}
+    : Operator(args),
+      stage_(args.shuffles.at(0)),
+      ranges_(args.Next<std::vector<ShuffleRange>>()) {}
 
 void ExchangeReader::Produce(TaskContext& task, int partition, const Emit& emit) const {
   ShuffleRange range = ranges_.at(partition);

@@ -69,9 +69,11 @@ void GroupTable::AddRows(const Batch& rows) {
     const Indexes passed = call.filter->Select(rows);
     if (passed.empty()) continue;
     scratch_.resize(passed.size());
-    for (size_t row = 0; groups != nullptr && row < passed.size(); ++row) scratch_[row] = groups[passed[row]];
+    for (size_t row = 0; groups != nullptr && row < passed.size(); ++row)
+      scratch_[row] = groups[passed[row]];
     const Batch args = call.own_args->Evaluate(rows.Take(passed));
-    call.aggregator->Add(args.columns, groups == nullptr ? nullptr : scratch_.data(), static_cast<int>(passed.size()));
+    call.aggregator->Add(args.columns, groups == nullptr ? nullptr : scratch_.data(),
+                         static_cast<int>(passed.size()));
   }
 }
 
@@ -79,17 +81,23 @@ void GroupTable::MergeStates(const Batch& states) {
   auto next = states.columns.begin() + std::ssize(key_types_);
   const uint32_t* groups = GroupsOf({states.rows, {states.columns.begin(), next}});
   for (const Call& call : calls_) {
-    call.aggregator->Merge({std::exchange(next, next + call.state_columns), call.state_columns}, groups, states.rows);
+    call.aggregator->Merge({std::exchange(next, next + call.state_columns), call.state_columns},
+                           groups, states.rows);
   }
 }
 
-void GroupTable::DrainStates(int batch_rows, const Emit& emit) { Drain(batch_rows, /*as_states=*/true, emit); }
+void GroupTable::DrainStates(int batch_rows, const Emit& emit) {
+  Drain(batch_rows, /*as_states=*/true, emit);
+}
 
-void GroupTable::DrainResults(int batch_rows, const Emit& emit) { Drain(batch_rows, /*as_states=*/false, emit); }
+void GroupTable::DrainResults(int batch_rows, const Emit& emit) {
+  Drain(batch_rows, /*as_states=*/false, emit);
+}
 
 void GroupTable::Drain(int batch_rows, bool as_states, const Emit& emit) {
   const int groups = static_cast<int>(size());
-  const int step = static_cast<int>(std::clamp<int64_t>(groups * kMaxBatchBytes / (bytes() + 1), 1, batch_rows));
+  const int step =
+      static_cast<int>(std::clamp<int64_t>(groups * kMaxBatchBytes / (bytes() + 1), 1, batch_rows));
   index_ = KeyIndex(key_types_);
   Batch keys = keys_.Finish();
   for (Vector& column : keys.columns) DropSignOfZeros(column);
@@ -97,7 +105,8 @@ void GroupTable::Drain(int batch_rows, bool as_states, const Emit& emit) {
     Batch batch = keys.Slice(first, std::min(step, groups - first));
     for (const Call& call : calls_) {
       if (as_states) {
-        std::ranges::move(call.aggregator->States(first, batch.rows), std::back_inserter(batch.columns));
+        std::ranges::move(call.aggregator->States(first, batch.rows),
+                          std::back_inserter(batch.columns));
       } else {
         batch.columns.push_back(call.aggregator->Results(first, batch.rows));
       }

@@ -20,16 +20,20 @@ class JoinTable {
   JoinTable(const JoinSpec& spec, Batch rows) : rows_(std::move(rows)) {
     const Batch keys = JoinKeysOf(rows_, spec, /*is_probe=*/false);
     std::optional<KeyBounds> bounds;
-    if (spec.keys.size() == 1 && !spec.keys[0].matches_null && HasWordKeys(keys.columns[0].type())) Include(keys.columns[0], bounds);
+    if (spec.keys.size() == 1 && !spec.keys[0].matches_null && HasWordKeys(keys.columns[0].type()))
+      Include(keys.columns[0], bounds);
     DenseArray<uint32_t> members(rows_.rows + 1);
     DenseArray<uint32_t> ids(rows_.rows);
-    const size_t distinct = bounds && KeyBitmap::Suits(*bounds, rows_.rows) ? FillBitmap(keys.columns[0], *bounds, members, ids) : FillIndex(spec, keys, members, ids);
+    const size_t distinct = bounds && KeyBitmap::Suits(*bounds, rows_.rows)
+                                ? FillBitmap(keys.columns[0], *bounds, members, ids)
+                                : FillIndex(spec, keys, members, ids);
     if (!spec.tests_existence() || spec.condition != nullptr) ListRows(distinct, members, ids);
   }
 
   const Batch& rows() const { return rows_; }
 
-  void Probe(const JoinSpec& spec, const Batch& probe, std::vector<uint32_t>& scratch, JoinOutput& output) const {
+  void Probe(const JoinSpec& spec, const Batch& probe, std::vector<uint32_t>& scratch,
+             JoinOutput& output) const {
     scratch.resize(2 * (probe.rows + 1));
     uint32_t* const found = scratch.data();
     uint32_t* const ids = found + probe.rows + 1;
@@ -41,7 +45,8 @@ class JoinTable {
     } else {
       for (size_t i = 0; i < count; ++i) {
         const uint32_t* partners = &by_key_[starts_[ids[i]]];
-        output.AddPairs(found[i], starts_[ids[i] + 1] - starts_[ids[i]], [=](uint32_t place) { return partners[place]; });
+        output.AddPairs(found[i], starts_[ids[i] + 1] - starts_[ids[i]],
+                        [=](uint32_t place) { return partners[place]; });
       }
     }
     output.End();
@@ -49,7 +54,8 @@ class JoinTable {
 
  private:
   // Both give the rows that have a key, the id of each one's key, and the number of keys.
-  size_t FillBitmap(const Vector& keys, KeyBounds bounds, DenseArray<uint32_t>& members, DenseArray<uint32_t>& ids) {
+  size_t FillBitmap(const Vector& keys, KeyBounds bounds, DenseArray<uint32_t>& members,
+                    DenseArray<uint32_t>& ids) {
     bitmap_.emplace(bounds).Add(keys);
     const size_t distinct = bitmap_->Number();
     members.Resize(bitmap_->Select(keys, members.data()));
@@ -57,7 +63,8 @@ class JoinTable {
     return distinct;
   }
 
-  size_t FillIndex(const JoinSpec& spec, const Batch& keys, DenseArray<uint32_t>& members, DenseArray<uint32_t>& ids) {
+  size_t FillIndex(const JoinSpec& spec, const Batch& keys, DenseArray<uint32_t>& members,
+                   DenseArray<uint32_t>& ids) {
     std::vector<Type> types;
     for (const Vector& column : keys.columns) types.push_back(column.type());
     index_.emplace(types);
@@ -69,12 +76,15 @@ class JoinTable {
       std::iota(members.data(), members.data() + keys.rows, 0);
     }
     for (size_t first = 0; first < members.size(); first += kBuildStep) {
-      index_->Insert(keys.Take({&members[first], std::min<size_t>(kBuildStep, members.size() - first)}), &ids[first]);
+      index_->Insert(
+          keys.Take({&members[first], std::min<size_t>(kBuildStep, members.size() - first)}),
+          &ids[first]);
     }
     return index_->size();
   }
 
-  void ListRows(size_t distinct, const DenseArray<uint32_t>& members, const DenseArray<uint32_t>& ids) {
+  void ListRows(size_t distinct, const DenseArray<uint32_t>& members,
+                const DenseArray<uint32_t>& ids) {
     const size_t count = members.size();
     if (distinct == count && std::equal(members.data(), members.data() + count, ids.data())) return;
     by_key_ = DenseArray<uint32_t>(count);
@@ -93,7 +103,8 @@ class JoinTable {
     if (bitmap_) {
       const Vector flat = keys.columns[0].Flatten();
       const size_t count = bitmap_->Select(flat, found);
-      if (!spec.tests_existence() || spec.condition != nullptr) bitmap_->IdsOf(flat, {found, count}, ids);
+      if (!spec.tests_existence() || spec.condition != nullptr)
+        bitmap_->IdsOf(flat, {found, count}, ids);
       return count;
     }
     index_->Find(keys, ids);
@@ -116,14 +127,17 @@ class JoinTable {
   DenseArray<uint32_t> starts_;
 };
 
-void ProbeAll(const JoinSpec& spec, const JoinTable& table, const BatchSource& input, TaskContext& task, int partition, const Emit& emit) {
-  const bool needs_partner = spec.kind == JoinSpec::Kind::kInner || spec.kind == JoinSpec::Kind::kSemi;
+void ProbeAll(const JoinSpec& spec, const JoinTable& table, const BatchSource& input,
+              TaskContext& task, int partition, const Emit& emit) {
+  const bool needs_partner =
+      spec.kind == JoinSpec::Kind::kInner || spec.kind == JoinSpec::Kind::kSemi;
   if (table.rows().rows == 0 && needs_partner) return;
   JoinOutput output(spec, BatchRows(task), emit);
   std::vector<uint8_t> matched(spec.keeps_build ? table.rows().rows : 0);
   output.SetBuild(table.rows(), spec.keeps_build ? matched.data() : nullptr);
   std::vector<uint32_t> scratch;
-  Pull(input, task, partition, [&](const Batch& batch) { table.Probe(spec, batch, scratch, output); });
+  Pull(input, task, partition,
+       [&](const Batch& batch) { table.Probe(spec, batch, scratch, output); });
   if (spec.keeps_build) output.AddUnmatchedBuild(table.rows(), matched.data());
 }
 
@@ -154,10 +168,12 @@ void BroadcastJoinOperator::Produce(TaskContext& task, int partition, const Emit
   const auto build = [&](ShuffleReader& reader) {
     BatchBuilder rows(spec_.build_types);
     ReadBatches(reader, [&](const Batch& batch) { rows.Append(batch); });
-    return std::make_shared<const BroadcastTable>(spec_, rows, JoinTableBytes(rows.rows(), rows.bytes()), task.memory.budget);
+    return std::make_shared<const BroadcastTable>(
+        spec_, rows, JoinTableBytes(rows.rows(), rows.bytes()), task.memory.budget);
   };
   // Two joins of one stage may read the same shuffle by other keys.
-  const auto table = std::static_pointer_cast<const BroadcastTable>(ShareInStage(task, shuffle_, kTablePurpose - node(), build));
+  const auto table = std::static_pointer_cast<const BroadcastTable>(
+      ShareInStage(task, shuffle_, kTablePurpose - node(), build));
   ProbeAll(spec_, *table, input(), task, partition, emit);
 }
 
@@ -168,7 +184,8 @@ void ShuffledHashJoinOperator::Produce(TaskContext& task, int partition, const E
     BatchBuilder rows(spec().build_types);
     Pull(build(), task, partition, [&](const Batch& batch) {
       rows.Append(batch);
-      if (!reservation.TryResize(JoinTableBytes(rows.rows(), rows.bytes() * 3 / 2))) throw TooLarge();
+      if (!reservation.TryResize(JoinTableBytes(rows.rows(), rows.bytes() * 3 / 2)))
+        throw TooLarge();
     });
     ProbeAll(spec(), JoinTable(spec(), rows.Finish()), input(), task, partition, emit);
   } catch (const TooLarge&) {

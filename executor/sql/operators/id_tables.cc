@@ -25,7 +25,8 @@ std::vector<uint64_t> HashesOf(const Text* texts, size_t count) {
 
 void IdSlots::Reserve(size_t keys) {
   if (2 * keys < slots_.size()) return;
-  const DenseArray<uint64_t> old = std::exchange(slots_, DenseArray<uint64_t>(std::bit_ceil(2 * keys + 1), /*zeroed=*/true));
+  const DenseArray<uint64_t> old =
+      std::exchange(slots_, DenseArray<uint64_t>(std::bit_ceil(2 * keys + 1), /*zeroed=*/true));
   for (const uint64_t slot : std::span(old.data(), old.size())) {
     if (slot != 0) Find(slot, [](uint32_t) { return false; }) = slot;
   }
@@ -33,7 +34,8 @@ void IdSlots::Reserve(size_t keys) {
 
 void IdSlots::Prefetch(std::span<const uint64_t> hashes) const {
   if (slots_.size() < kPrefetchedSlots) return;
-  for (const uint64_t hash : hashes) __builtin_prefetch(&slots_[(hash >> 32) & (slots_.size() - 1)], 0, 2);
+  for (const uint64_t hash : hashes)
+    __builtin_prefetch(&slots_[(hash >> 32) & (slots_.size() - 1)], 0, 2);
 }
 
 // Gives the new size. With a `kWidth` of 0 the width is the table's.
@@ -42,7 +44,8 @@ size_t WordTable::Probe(const uint64_t* words, std::span<uint32_t> ids, size_t s
   const size_t width = kWidth == 0 ? width_ : kWidth;
   std::vector<uint64_t> hashes(ids.size());
   for (size_t row = 0; row < ids.size(); ++row) {
-    for (size_t i = 0; i < width; ++i) hashes[row] = internal::HashWord(hashes[row] + words[row * width + i]);
+    for (size_t i = 0; i < width; ++i)
+      hashes[row] = internal::HashWord(hashes[row] + words[row * width + i]);
   }
   slots_.Prefetch(hashes);
   uint64_t* keys = keys_.data();
@@ -71,12 +74,15 @@ void WordTable::ChooseForm(std::span<const uint64_t> words) {
   }
   least_ = least;
   most_ = most;
-  if (least - direct_base_ < direct_.size() && most - direct_base_ < direct_.size() && least - direct_base_ <= most - direct_base_) return;
+  if (least - direct_base_ < direct_.size() && most - direct_base_ < direct_.size() &&
+      least - direct_base_ <= most - direct_base_)
+    return;
 
   const uint64_t spread = static_cast<uint64_t>(most) - static_cast<uint64_t>(least);
   const bool was_direct = direct_.size() > 0;
   // An array must be twice as dense to be taken up as to be kept, so the forms do not alternate.
-  const uint64_t places = std::max(kSmallDirectPlaces, kDirectPlacesPerKey * (size_ + words.size()));
+  const uint64_t places =
+      std::max(kSmallDirectPlaces, kDirectPlacesPerKey * (size_ + words.size()));
   const bool is_direct = spread < (was_direct ? places : places / 2);
   if (!is_direct && !was_direct) return;
   slots_ = {};
@@ -116,12 +122,15 @@ void WordTable::Insert(const uint64_t* words, std::span<uint32_t> ids) {
   if (width_ == 1) ChooseForm({words, ids.size()});
   if (direct_.size() > 0) return InsertDirectly(words, ids);
   slots_.Reserve(size_ + ids.size());
-  size_ = width_ == 1 ? Probe<1, true>(words, ids, size_) : width_ == 2 ? Probe<2, true>(words, ids, size_) : Probe<0, true>(words, ids, size_);
+  size_ = width_ == 1   ? Probe<1, true>(words, ids, size_)
+          : width_ == 2 ? Probe<2, true>(words, ids, size_)
+                        : Probe<0, true>(words, ids, size_);
 }
 
 WordTable WordTable::Widened(size_t width) const {
   std::vector<uint64_t> words(size_ * width);
-  for (size_t id = 0; id < size_; ++id) std::copy_n(&keys_[id * width_], width_, &words[id * width]);
+  for (size_t id = 0; id < size_; ++id)
+    std::copy_n(&keys_[id * width_], width_, &words[id * width]);
   std::vector<uint32_t> ids(size_);
   WordTable wider(width);
   wider.Insert(words.data(), ids);
@@ -130,7 +139,9 @@ WordTable WordTable::Widened(size_t width) const {
 
 void WordTable::Find(const uint64_t* words, std::span<uint32_t> ids) const {
   if (!slots_.empty()) {
-    width_ == 1 ? Probe<1, false>(words, ids, size_) : width_ == 2 ? Probe<2, false>(words, ids, size_) : Probe<0, false>(words, ids, size_);
+    width_ == 1   ? Probe<1, false>(words, ids, size_)
+    : width_ == 2 ? Probe<2, false>(words, ids, size_)
+                  : Probe<0, false>(words, ids, size_);
     return;
   }
   for (size_t row = 0; row < ids.size(); ++row) {
@@ -162,7 +173,8 @@ void TextTable::Find(const Text* texts, std::span<uint32_t> ids) const {
   const std::vector<uint64_t> hashes = HashesOf(texts, ids.size());
   slots_.Prefetch(hashes);
   for (size_t row = 0; row < ids.size(); ++row) {
-    ids[row] = IdSlots::IdIn(slots_.Find(hashes[row], [&](uint32_t id) { return texts_[id] == texts[row]; }));
+    ids[row] = IdSlots::IdIn(
+        slots_.Find(hashes[row], [&](uint32_t id) { return texts_[id] == texts[row]; }));
   }
 }
 

@@ -51,9 +51,9 @@ class WordTable {
   void Find(const uint64_t* words, std::span<uint32_t> ids) const;
 
   // The same table, with zero words after each key.
-WordTable Widened(size_t width) const;
+  WordTable Widened(size_t width) const;
 
-size_t size() const { return size_; }
+  size_t size() const { return size_; }
   int64_t bytes() const { return keys_.bytes() + slots_.bytes() + direct_.bytes(); }
 
  private:
@@ -80,7 +80,9 @@ class TextTable {
   void Find(const Text* texts, std::span<uint32_t> ids) const;
 
   size_t size() const { return texts_.size(); }
-  int64_t bytes() const { return texts_.bytes() + slots_.bytes() + static_cast<int64_t>(bytes_.used()); }
+  int64_t bytes() const {
+    return texts_.bytes() + slots_.bytes() + static_cast<int64_t>(bytes_.used());
+  }
 
  private:
   DenseArray<Text> texts_;

@@ -1,5 +1,5 @@
-// A join streams its probe side past its build side. The payload of each operator is a JoinSpec, and
-// the probe side is its first parent. With no keys, either is a nested-loop join.
+// A join streams its probe side past its build side. The payload of each operator is a JoinSpec,
+// and the probe side is its first parent. With no keys, either is a nested-loop join.
 #pragma once
 
 #include "executor/sql/operators/row_operators.h"

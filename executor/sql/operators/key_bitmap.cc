@@ -14,11 +14,14 @@ template <class Visit>
 void VisitKeys(const Vector& keys, Visit visit) {
   const Vector flat = keys.Flatten();
   VisitLayout(flat.type().layout(), [&]<class T>(T) {
-    if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(int64_t)) visit(flat.data<T>(), flat.nulls());
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(int64_t))
+      visit(flat.data<T>(), flat.nulls());
   });
 }
 
-uint64_t SpreadOf(KeyBounds bounds) { return static_cast<uint64_t>(bounds.most) - static_cast<uint64_t>(bounds.least); }
+uint64_t SpreadOf(KeyBounds bounds) {
+  return static_cast<uint64_t>(bounds.most) - static_cast<uint64_t>(bounds.least);
+}
 
 }  // namespace
 
@@ -39,25 +42,30 @@ bool KeyBitmap::Suits(KeyBounds bounds, int64_t rows) {
 }
 
 KeyBitmap::KeyBitmap(KeyBounds bounds)
-    : least_(bounds.least), places_((SpreadOf(bounds) + 32) / 32 * 32), words_(places_ / 32 + 1, /*zeroed=*/true) {}
+    : least_(bounds.least),
+      places_((SpreadOf(bounds) + 32) / 32 * 32),
+      words_(places_ / 32 + 1, /*zeroed=*/true) {}
 
 void KeyBitmap::Add(const Vector& keys) {
   VisitKeys(keys, [&](const auto* values, const uint8_t* nulls) {
     for (int row = 0, rows = keys.size(); row < rows; ++row) {
       const uint64_t place = values[row] - least_;
-      if (place < places_ && (nulls == nullptr || nulls[row] == 0)) words_[place / 32].bits |= 1U << (place % 32);
+      if (place < places_ && (nulls == nullptr || nulls[row] == 0))
+        words_[place / 32].bits |= 1U << (place % 32);
     }
   });
 }
 
 int KeyBitmap::Select(const Vector& keys, uint32_t* out) const {
   int count = 0;
-  VisitKeys(keys, [&, words = words_.data(), least = least_, places = places_](const auto* values, const uint8_t* nulls) {
+  VisitKeys(keys, [&, words = words_.data(), least = least_, places = places_](
+                      const auto* values, const uint8_t* nulls) {
     size_t selected = 0;
     for (int row = 0, rows = keys.size(); row < rows; ++row) {
       const uint64_t place = std::min(values[row] - least, places);
       out[selected] = row;
-      selected += (words[place / 32].bits >> (place % 32)) & (nulls == nullptr ? 1 : nulls[row] ^ 1);
+      selected +=
+          (words[place / 32].bits >> (place % 32)) & (nulls == nullptr ? 1 : nulls[row] ^ 1);
     }
     count = static_cast<int>(selected);
   });

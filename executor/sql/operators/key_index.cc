@@ -17,7 +17,8 @@ void Intern(Table& table, const Vector& flat, std::span<uint32_t> ids) {
     table.Insert(flat.data<Text>(), ids);
   }
   if (flat.nulls() == nullptr) return;
-  for (size_t row = 0; row < ids.size(); ++row) ids[row] = flat.nulls()[row] != 0 ? kNullText : ids[row];
+  for (size_t row = 0; row < ids.size(); ++row)
+    ids[row] = flat.nulls()[row] != 0 ? kNullText : ids[row];
 }
 
 template <class Table>
@@ -64,7 +65,9 @@ KeyIndex::KeyIndex(const std::vector<Type>& types) : columns_(types.size()) {
     const Type& type = types[i];
     Column& column = columns_[i];
     column.is_interned = type.layout() >= Layout::kText;
-    const int bits = column.is_interned ? 32 : type.is_floating() ? 64 : 8 * static_cast<int>(WidthOf(type.layout()));
+    const int bits = column.is_interned   ? 32
+                     : type.is_floating() ? 64
+                                          : 8 * static_cast<int>(WidthOf(type.layout()));
     if (used_bits + bits > 64) {
       column.word = std::exchange(value_words_, value_words_ + (bits + 63) / 64);
       used_bits = bits;
@@ -91,7 +94,8 @@ std::vector<uint64_t> KeyIndex::Pack(Self& self, const Batch& keys) {
     auto& column = self.columns_[i];
     if (column.is_interned) {
       const std::vector<uint32_t> ids = IdsOf(column.texts, keys.columns[i]);
-      for (size_t row = 0; row < ids.size(); ++row) words[row * width + column.word] |= uint64_t{ids[row]} << column.shift;
+      for (size_t row = 0; row < ids.size(); ++row)
+        words[row * width + column.word] |= uint64_t{ids[row]} << column.shift;
       continue;
     }
     const Vector flat = keys.columns[i].Flatten();
@@ -137,7 +141,8 @@ bool KeyIndex::InsertByCodes(const Batch& keys, uint32_t* ids) {
   for (const Vector& column : keys.columns) {
     const uint32_t* codes = column.codes();
     const uint32_t entries = column.entry_count();
-    for (int row = 0; codes != nullptr && row < rows; ++row) ids[row] = ids[row] * entries + codes[row];
+    for (int row = 0; codes != nullptr && row < rows; ++row)
+      ids[row] = ids[row] * entries + codes[row];
   }
   std::vector<uint32_t> id_of(combinations, kNoId);
   std::vector<uint32_t> first_rows;

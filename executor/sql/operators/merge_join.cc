@@ -16,12 +16,15 @@ Vector PopKeys(Batch& batch) {
 // key may have more rows on both sides than memory holds.
 class SortedBuild {
  public:
-  SortedBuild(TaskContext& task, bool tracks_matches) : batches_(task), tracks_matches_(tracks_matches) {}
+  SortedBuild(TaskContext& task, bool tracks_matches)
+      : batches_(task), tracks_matches_(tracks_matches) {}
 
   void Add(const Batch& batch) {
     const Vector& keys = batch.columns.back();
     batches_.Add(batch);
-    entries_.push_back({std::string(keys.At<Text>(0).view()), std::string(keys.At<Text>(batch.rows - 1).view()), std::vector<uint8_t>(tracks_matches_ ? batch.rows : 0)});
+    entries_.push_back({std::string(keys.At<Text>(0).view()),
+                        std::string(keys.At<Text>(batch.rows - 1).view()),
+                        std::vector<uint8_t>(tracks_matches_ ? batch.rows : 0)});
   }
 
   // Probe batches come in the order of their keys.
@@ -30,7 +33,8 @@ class SortedBuild {
     const std::span<const Text> keys(probe_keys.data<Text>(), probe.rows);
     output.Begin(probe);
     while (first_ < entries_.size() && entries_[first_].last_key < keys.front().view()) ++first_;
-    for (size_t i = first_; i < entries_.size() && entries_[i].first_key <= keys.back().view(); ++i) {
+    for (size_t i = first_; i < entries_.size() && entries_[i].first_key <= keys.back().view();
+         ++i) {
       Batch build = batches_.Get(i);
       const Vector build_keys = PopKeys(build);
       output.SetBuild(build, tracks_matches_ ? entries_[i].matched.data() : nullptr);
@@ -40,7 +44,8 @@ class SortedBuild {
   }
 
   void EmitUnmatched(JoinOutput& output) {
-    for (size_t i = 0; i < entries_.size(); ++i) output.AddUnmatchedBuild(batches_.Get(i), entries_[i].matched.data());
+    for (size_t i = 0; i < entries_.size(); ++i)
+      output.AddUnmatchedBuild(batches_.Get(i), entries_[i].matched.data());
   }
 
  private:
@@ -53,7 +58,8 @@ class SortedBuild {
   static void Merge(std::span<const Text> probe, std::span<const Text> build, JoinOutput& output) {
     uint32_t begin = 0;
     uint32_t end = 0;
-    for (uint32_t row = std::ranges::lower_bound(probe, build.front()) - probe.begin(); row < probe.size(); ++row) {
+    for (uint32_t row = std::ranges::lower_bound(probe, build.front()) - probe.begin();
+         row < probe.size(); ++row) {
       if (begin == end || build[begin] != probe[row]) {
         for (begin = end; begin < build.size() && build[begin] < probe[row];) ++begin;
         if (begin == build.size()) return;
@@ -70,7 +76,8 @@ class SortedBuild {
 };
 
 // Rows that cannot have a partner are not sorted, but go to `on_keyless` at once.
-void SortSide(const JoinSpec& spec, bool is_probe, const BatchSource& input, TaskContext& task, int partition, const Emit& on_keyless, const Emit& on_sorted) {
+void SortSide(const JoinSpec& spec, bool is_probe, const BatchSource& input, TaskContext& task,
+              int partition, const Emit& on_keyless, const Emit& on_sorted) {
   SortedRunWriter sorter(task, {});
   Pull(input, task, partition, [&](Batch batch) {
     if (const auto keyed = RowsWithKeys(JoinKeysOf(batch, spec, is_probe), spec)) {
@@ -81,9 +88,11 @@ void SortSide(const JoinSpec& spec, bool is_probe, const BatchSource& input, Tas
       on_keyless(batch.Take(keyless));
       batch = batch.Take(*keyed);
     }
-    AddRecords(batch, SortKeysOf(JoinKeysOf(batch, spec, is_probe).columns, {}, batch.rows), sorter);
+    AddRecords(batch, SortKeysOf(JoinKeysOf(batch, spec, is_probe).columns, {}, batch.rows),
+               sorter);
   });
-  RecordDecoder decoder(task, is_probe ? spec.probe_types : spec.build_types, /*keeps_keys=*/true, on_sorted);
+  RecordDecoder decoder(task, is_probe ? spec.probe_types : spec.build_types, /*keeps_keys=*/true,
+                        on_sorted);
   sorter.Merge(decoder.handler());
   decoder.Flush();
 }
@@ -99,15 +108,17 @@ void SortMergeJoinOperator::Produce(TaskContext& task, int partition, const Emit
   const auto keep_build_rows = [&](const Batch& rows) {
     if (spec_.keeps_build) output.AddUnmatchedBuild(rows, std::vector<uint8_t>(rows.rows).data());
   };
-  SortSide(spec_, /*is_probe=*/false, build_, task, partition, keep_build_rows, [&](const Batch& rows) { build.Add(rows); });
+  SortSide(spec_, /*is_probe=*/false, build_, task, partition, keep_build_rows,
+           [&](const Batch& rows) { build.Add(rows); });
   const auto keep_probe_rows = [&](const Batch& rows) {
     output.Begin(rows);
     output.End();
   };
-  SortSide(spec_, /*is_probe=*/true, input(), task, partition, keep_probe_rows, [&](const Batch& rows) {
-    task.StopIfKilled();
-    build.Join(rows, output);
-  });
+  SortSide(spec_, /*is_probe=*/true, input(), task, partition, keep_probe_rows,
+           [&](const Batch& rows) {
+             task.StopIfKilled();
+             build.Join(rows, output);
+           });
   if (spec_.keeps_build) build.EmitUnmatched(output);
 }
 

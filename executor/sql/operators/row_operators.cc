@@ -5,16 +5,19 @@
 namespace minispark::sql {
 
 void EmitInSlices(const Batch& batch, int rows, const Emit& emit) {
-  for (int begin = 0; begin < batch.rows; begin += rows) emit(batch.Slice(begin, std::min(rows, batch.rows - begin)));
+  for (int begin = 0; begin < batch.rows; begin += rows)
+    emit(batch.Slice(begin, std::min(rows, batch.rows - begin)));
 }
 
-ValuesOperator::ValuesOperator(internal::KernelArgs& args) : Operator(args), rows_(args.Next<Batch>()) {}
+ValuesOperator::ValuesOperator(internal::KernelArgs& args)
+    : Operator(args), rows_(args.Next<Batch>()) {}
 
 void ValuesOperator::Produce(TaskContext& task, int /*partition*/, const Emit& emit) const {
   EmitInSlices(rows_, BatchRows(task), emit);
 }
 
-ProjectOperator::ProjectOperator(internal::KernelArgs& args) : UnaryOperator(args), exprs_(args.Next<Exprs>()) {}
+ProjectOperator::ProjectOperator(internal::KernelArgs& args)
+    : UnaryOperator(args), exprs_(args.Next<Exprs>()) {}
 
 void ProjectOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   Evaluator evaluator(exprs_);
@@ -28,7 +31,8 @@ void FilterOperator::Produce(TaskContext& task, int partition, const Emit& emit)
   Predicate predicate(condition_);
   Pull(input(), task, partition, [&](const Batch& batch) {
     const Indexes rows = predicate.Select(batch);
-    if (!rows.empty()) emit(rows.size() == batch.rows ? batch.Select(kept_) : batch.Select(kept_).Take(rows));
+    if (!rows.empty())
+      emit(rows.size() == batch.rows ? batch.Select(kept_) : batch.Select(kept_).Take(rows));
   });
 }
 

@@ -10,7 +10,8 @@ namespace minispark::sql {
 // An operator with one parent.
 class UnaryOperator : public Operator {
  public:
-  explicit UnaryOperator(internal::KernelArgs& args) : Operator(args), input_(args.Parent<BatchSource>()) {}
+  explicit UnaryOperator(internal::KernelArgs& args)
+      : Operator(args), input_(args.Parent<BatchSource>()) {}
 
  protected:
   const BatchSource& input() const { return input_; }

@@ -14,7 +14,9 @@ class KeyMaker {
     for (const SortKey& key : keys) orders_.push_back(key.order);
   }
 
-  Vector KeysOf(const Batch& batch) { return SortKeysOf(evaluator_.Evaluate(batch).columns, orders_, batch.rows); }
+  Vector KeysOf(const Batch& batch) {
+    return SortKeysOf(evaluator_.Evaluate(batch).columns, orders_, batch.rows);
+  }
 
  private:
   static Exprs ExprsOf(const std::vector<SortKey>& keys) {
@@ -27,9 +29,11 @@ class KeyMaker {
   std::vector<SortOrder> orders_;
 };
 
-void Feed(const BatchSource& input, TaskContext& task, int partition, const SortSpec& spec, SortedRunWriter& sorter) {
+void Feed(const BatchSource& input, TaskContext& task, int partition, const SortSpec& spec,
+          SortedRunWriter& sorter) {
   KeyMaker maker(spec.keys);
-  Pull(input, task, partition, [&](const Batch& batch) { AddRecords(batch, maker.KeysOf(batch), sorter); });
+  Pull(input, task, partition,
+       [&](const Batch& batch) { AddRecords(batch, maker.KeysOf(batch), sorter); });
 }
 
 // The first `count` rows by the last column.
@@ -43,7 +47,8 @@ Batch Least(const Batch& rows, int count) {
 
 }  // namespace
 
-SortOperator::SortOperator(internal::KernelArgs& args) : UnaryOperator(args), spec_(args.Next<SortSpec>()) {}
+SortOperator::SortOperator(internal::KernelArgs& args)
+    : UnaryOperator(args), spec_(args.Next<SortSpec>()) {}
 
 void SortOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   SortedRunWriter sorter(task, {});
@@ -53,7 +58,8 @@ void SortOperator::Produce(TaskContext& task, int partition, const Emit& emit) c
   decoder.Flush();
 }
 
-TopOperator::TopOperator(internal::KernelArgs& args) : UnaryOperator(args), spec_(args.Next<SortSpec>()), rows_(args.Next<int>()) {}
+TopOperator::TopOperator(internal::KernelArgs& args)
+    : UnaryOperator(args), spec_(args.Next<SortSpec>()), rows_(args.Next<int>()) {}
 
 void TopOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   KeyMaker maker(spec_.keys);
@@ -82,7 +88,11 @@ void TopOperator::Produce(TaskContext& task, int partition, const Emit& emit) co
 }
 
 SortWriter::SortWriter(internal::KernelArgs& args)
-    : TaskKernel(args), input_(args.Parent<BatchSource>()), spec_(args.Next<SortSpec>()), maps_(args.Next<int>()), reducers_(args.Next<int>()) {}
+    : TaskKernel(args),
+      input_(args.Parent<BatchSource>()),
+      spec_(args.Next<SortSpec>()),
+      maps_(args.Next<int>()),
+      reducers_(args.Next<int>()) {}
 
 void SortWriter::Run(TaskContext& task, int partition) const {
   SortedRunWriter sorter(task, {}, maps_, reducers_);
@@ -91,7 +101,10 @@ void SortWriter::Run(TaskContext& task, int partition) const {
 }
 
 SortReader::SortReader(internal::KernelArgs& args)
-    : Operator(args), stage_(args.shuffles.at(0)), types_(args.Next<std::vector<Type>>()), bounds_(args.Next<std::vector<std::string>>()) {}
+    : Operator(args),
+      stage_(args.shuffles.at(0)),
+      types_(args.Next<std::vector<Type>>()),
+      bounds_(args.Next<std::vector<std::string>>()) {}
 
 void SortReader::Produce(TaskContext& task, int partition, const Emit& emit) const {
   RecordDecoder decoder(task, types_, /*keeps_keys=*/false, emit);

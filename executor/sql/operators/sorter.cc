@@ -13,7 +13,9 @@ void WriteCell(const Vector& vector, int row, ByteWriter& out) {
     const size_t width = WidthOf(type.layout());
     return out.Append({vector.data<char>() + vector.EntryOf(row) * width, width});
   }
-  const Range range = type.is(TypeId::kStruct) ? Range{static_cast<uint32_t>(vector.EntryOf(row)), 1} : vector.At<Range>(row);
+  const Range range = type.is(TypeId::kStruct)
+                          ? Range{static_cast<uint32_t>(vector.EntryOf(row)), 1}
+                          : vector.At<Range>(row);
   out.PutVarint(range.size);
   for (uint32_t item = range.offset; item < range.offset + range.size; ++item) {
     for (size_t i = 0; i < type.children().size(); ++i) WriteCell(vector.child(i), item, out);
@@ -24,7 +26,8 @@ void ReadCell(ByteReader& in, VectorBuilder& builder) {
   if (in.Get<bool>()) return builder.AppendNull();
   const Type& type = builder.type();
   if (type.layout() == Layout::kText) return builder.AppendText(in.GetText());
-  if (!type.is_nested()) return VisitLayout(type.layout(), [&]<class T>(T) { builder.AppendElement(in.Get<T>()); });
+  if (!type.is_nested())
+    return VisitLayout(type.layout(), [&]<class T>(T) { builder.AppendElement(in.Get<T>()); });
   for (size_t left = in.GetVarint(); left > 0; --left) {
     for (size_t i = 0; i < type.children().size(); ++i) ReadCell(in, builder.child(i));
   }
@@ -47,8 +50,12 @@ void AddRecords(const Batch& batch, const Vector& keys, SortedRunWriter& sorter)
   }
 }
 
-RecordDecoder::RecordDecoder(const TaskContext& task, std::vector<Type> types, bool keeps_keys, Emit emit)
-    : batch_rows_(BatchRows(task)), keeps_keys_(keeps_keys), emit_(std::move(emit)), builder_(WithKeyIf(keeps_keys, std::move(types))) {}
+RecordDecoder::RecordDecoder(const TaskContext& task, std::vector<Type> types, bool keeps_keys,
+                             Emit emit)
+    : batch_rows_(BatchRows(task)),
+      keeps_keys_(keeps_keys),
+      emit_(std::move(emit)),
+      builder_(WithKeyIf(keeps_keys, std::move(types))) {}
 
 SortedBatchHandler RecordDecoder::handler() {
   return [this](std::span<const SortRecord> records, std::span<const uint64_t> order) {
