@@ -36,7 +36,7 @@ const TypeFacts& FactsOf(TypeId id) { return kFacts.at(static_cast<size_t>(id));
 std::string UnitsOf(const Type& interval) {
   constexpr std::array kUnits = {"year", "month", "day", "hour", "minute", "second"};
   const int base = interval.is(TypeId::kDayTimeInterval) ? 2 : 0;
-  const std::string first = kUnits.at(base + interval.first_unit());
+  std::string first = kUnits.at(base + interval.first_unit());
   if (interval.first_unit() == interval.last_unit()) return first;
   return first + " to " + kUnits.at(base + interval.last_unit());
 }
