@@ -14,7 +14,7 @@ namespace {
 // The rows of a statement's result.
 class Listing {
  public:
-  explicit Listing(std::initializer_list<const char*> text_columns) {
+  Listing(std::initializer_list<const char*> text_columns) {
     for (const char* name : text_columns) AddColumn(name, TypeId::kString);
   }
 

@@ -35,6 +35,7 @@ struct CostTotal : internal::AccumulatorTotal {
 
 std::string Describe(const Stage& stage) {
   std::vector<std::string> keys;
+  keys.reserve(stage.keys.size());
   for (const ColumnId key : stage.keys)
     keys.push_back(std::ranges::find(stage.columns, key, &Attribute::id)->name);
   std::string text = stage.partitions == 1 ? "whole"

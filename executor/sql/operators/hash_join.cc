@@ -66,6 +66,7 @@ class JoinTable {
   size_t FillIndex(const JoinSpec& spec, const Batch& keys, DenseArray<uint32_t>& members,
                    DenseArray<uint32_t>& ids) {
     std::vector<Type> types;
+    types.reserve(keys.columns.size());
     for (const Vector& column : keys.columns) types.push_back(column.type());
     index_.emplace(types);
     if (const std::optional<std::vector<uint32_t>> valid = RowsWithKeys(keys, spec)) {
