@@ -85,9 +85,8 @@ TEST_F(A1WebUi, TheViewerTokenReadsButRunsNothing) {
 
   dir_.Write("secrets/token", viewer);
   const std::string master = cluster_.Query({"cluster", "status"}).at("master");
-  Process submit(
-      {MINISPARK_BINARY_DIR "/bin/minispark", "submit", "--master", master, kScenarios, "share"},
-      {{"MINISPARK_STATE_DIR", dir_.path()}});
+  Process submit({kMinispark, "submit", "--master", master, kScenarios, "share"},
+                 {{"MINISPARK_STATE_DIR", dir_.path()}});
   EXPECT_THAT(submit.Wait(), Refuses(1, "token"));
   Process other({MINISPARK_BINARY_DIR "/bin/minispark", "ui", "--viewer-token"},
                 {{"MINISPARK_STATE_DIR", dir_.path()}});

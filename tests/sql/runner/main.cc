@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
@@ -61,7 +62,7 @@ Failure CheckContains(const std::string& text, const Lines& parts, bool in_order
       return "Did not expect '" + part.substr(2) + "' in:\n" + text;
     }
     const size_t found = text.find(part, from);
-    if (found == std::string::npos) return "Expected '" + part + "' in:\n" + text;
+    if (found == std::string::npos) return absl::StrFormat("Expected '%s' in:\n%s", part, text);
     if (in_order) from = found + part.size();
   }
   return std::nullopt;
