@@ -15,7 +15,8 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages bison libedit-dev
-[[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0
+[[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0 pyspark==4.1.2 \
+  pandas==2.3.3 grpcio==1.86.1 grpcio-status==1.86.1 zstandard==0.26.0
 
 # Checkouts in different folders share ccache's entries.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

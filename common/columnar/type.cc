@@ -11,25 +11,18 @@ struct TypeFacts {
   Layout layout;
 };
 
-constexpr std::array<TypeFacts, 19> kFacts = {{{"void", Layout::kInt8},
-                                               {"boolean", Layout::kInt8},
-                                               {"tinyint", Layout::kInt8},
-                                               {"smallint", Layout::kInt16},
-                                               {"int", Layout::kInt32},
-                                               {"bigint", Layout::kInt64},
-                                               {"float", Layout::kFloat},
-                                               {"double", Layout::kDouble},
-                                               {"decimal", Layout::kInt64},
-                                               {"string", Layout::kText},
-                                               {"binary", Layout::kText},
-                                               {"date", Layout::kInt32},
-                                               {"timestamp", Layout::kInt64},
-                                               {"timestamp_ntz", Layout::kInt64},
-                                               {"interval", Layout::kInt32},
-                                               {"interval", Layout::kInt64},
-                                               {"array", Layout::kRange},
-                                               {"map", Layout::kRange},
-                                               {"struct", Layout::kStruct}}};
+constexpr std::array<TypeFacts, 21> kFacts = {
+    {{"void", Layout::kInt8},       {"boolean", Layout::kInt8},
+     {"tinyint", Layout::kInt8},    {"smallint", Layout::kInt16},
+     {"int", Layout::kInt32},       {"bigint", Layout::kInt64},
+     {"float", Layout::kFloat},     {"double", Layout::kDouble},
+     {"decimal", Layout::kInt64},   {"string", Layout::kText},
+     {"binary", Layout::kText},     {"date", Layout::kInt32},
+     {"timestamp", Layout::kInt64}, {"timestamp_ntz", Layout::kInt64},
+     {"interval", Layout::kInt32},  {"interval", Layout::kInt64},
+     {"interval", Layout::kInt128}, {"variant", Layout::kText},
+     {"array", Layout::kRange},     {"map", Layout::kRange},
+     {"struct", Layout::kStruct}}};
 
 const TypeFacts& FactsOf(TypeId id) { return kFacts.at(static_cast<size_t>(id)); }
 
@@ -122,6 +115,7 @@ void WriteType(ByteWriter& out, const Type& type) {
     out.PutText(child.name);
     WriteType(out, child.type);
     out.Put(child.nullable);
+    out.PutText(child.metadata);
   }
 }
 
@@ -138,6 +132,7 @@ void Read(ByteReader& in, Type& type) {
     child.name = in.GetText();
     Read(in, child.type);
     child.nullable = in.Get<uint8_t>() != 0;
+    child.metadata = in.GetText();
   }
   if (id == TypeId::kArray) {
     type = Type::Array(children.at(0).type, children.at(0).nullable);

@@ -35,6 +35,10 @@ enum class TypeId : uint8_t {
   kYearMonthInterval,
   // Microseconds.
   kDayTimeInterval,
+  // From the lowest bit: 64 of microseconds, 32 of days and 32 of months, each with its own sign.
+  kCalendarInterval,
+  // In Parquet's variant encoding: the length of the metadata as a uint32_t, that, and the value.
+  kVariant,
   kArray,
   kMap,
   kStruct,
@@ -111,6 +115,8 @@ struct Field {
   std::string name;
   Type type;
   bool nullable = true;
+  // A JSON object, such as {"comment":"..."}, or empty. It means nothing to the engine.
+  std::string metadata;
 };
 
 // With overloads like these two, `internal::Serialize` and `KernelArgs::Next` take a type of this

@@ -23,6 +23,8 @@ struct Attribute {
   std::string name;
   Type type;
   bool nullable = true;
+  // As that of a Field.
+  std::string metadata;
 };
 using Attributes = std::vector<Attribute>;
 

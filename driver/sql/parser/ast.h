@@ -85,11 +85,13 @@ struct Expr {
     // Any function, in lower case. Operators go by the names that resolve.h lists, but "case" may
     // lack its last result. Also "struct", "grouping", "grouping_id", the generators, and
     // "case_of" (a value, pairs of match and result, and perhaps the result otherwise). Sort
-    // keys at the end of `args` are those of WITHIN GROUP.
+    // keys at the end of `args` are those of WITHIN GROUP. An argument by name is a call of "=>" on
+    // a string literal and the value.
     kCall,
     // `args[0]` to `type`. `name` is "cast" or "try_cast".
     kCast,
-    // `args[0]`, named by `parts`: one name, or one for each column of a generator.
+    // `args[0]`, named by `parts`: one name, or one for each column of a generator. `value` is NULL
+    // or the column's metadata.
     kAlias,
     // The body is `args[0]`, in which kColumn names the parameters, `parts`.
     kLambda,
@@ -289,7 +291,7 @@ struct Hint {
   Exprs args;
 };
 
-// As node::Repartition.
+// As node::Repartition, or by ranges if the keys are sort keys.
 struct Repartition {
   Exprs keys;
   std::optional<int> partitions;

@@ -150,7 +150,7 @@ std::shared_ptr<CachedTable> CacheQuery(std::shared_ptr<Query> query, const Plan
 Schema SchemaOf(const Attributes& attributes) {
   Schema schema;
   for (const Attribute& column : attributes) {
-    schema.push_back({column.name, column.type, column.nullable});
+    schema.push_back({column.name, column.type, column.nullable, column.metadata});
   }
   return schema;
 }
