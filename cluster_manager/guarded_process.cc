@@ -1,5 +1,6 @@
 #include "cluster_manager/guarded_process.h"
 
+#include <absl/base/config.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -12,6 +13,10 @@
 #include <csignal>
 
 #include "common/status.h"
+
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+#include <sanitizer/linux_syscall_hooks.h>
+#endif
 
 namespace minispark {
 namespace {
@@ -78,6 +83,19 @@ void KillChildren() {
   _exit(0);
 }
 
+// Unlike fork, this runs none of gRPC's handlers. ThreadSanitizer must be told of it, or the child
+// may inherit one of the sanitizer's own locks from another thread.
+pid_t ForkWithoutHandlers() {
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+  __sanitizer_syscall_pre_fork();
+#endif
+  const pid_t child = _Fork();
+#ifdef ABSL_HAVE_THREAD_SANITIZER
+  __sanitizer_syscall_post_fork(child);
+#endif
+  return child;
+}
+
 std::optional<int> Hear(int socket) {
   int number = 0;
   if (TEMP_FAILURE_RETRY(recv(socket, &number, sizeof number, MSG_WAITALL)) != sizeof number) {
@@ -94,8 +112,7 @@ absl::StatusOr<std::unique_ptr<GuardedProcess>> GuardedProcess::Start(const Spaw
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     return ErrnoError("start", options.program);
   }
-  // Unlike fork, this runs none of gRPC's handlers.
-  const pid_t guard = _Fork();
+  const pid_t guard = ForkWithoutHandlers();
   if (guard == 0) Guard(spawner, sockets[1]);
   const int fork_error = errno;
   close(sockets[1]);

@@ -10,6 +10,9 @@ if(MINISPARK_SANITIZE)
   if(MINISPARK_SANITIZE STREQUAL "thread")
     # mold 1.10 exports these symbols all the same.
     add_link_options(-fuse-ld=gold -Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
+    # Tests of the suite `cluster`. This sanitizer itself dies of a stack overflow, before any
+    # handler can tell of it. The others sort gigabytes to measure a peak that means nothing here.
+    set(MINISPARK_LEFT_OUT "By/CrashTest.*/overflow:MemoryTest.*")
   endif()
   # A sanitizer brings its own malloc.
   set(MINISPARK_ALLOCATOR "")

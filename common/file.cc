@@ -11,6 +11,12 @@
 #include "common/status.h"
 
 namespace minispark {
+namespace {
+
+// While an embedded task runs, `stdout` is a stand-in that its thread has put there.
+FILE* const kStandardOutput = stdout;
+
+}  // namespace
 
 absl::StatusOr<File> File::Open(const std::string& path, int flags, int mode) {
   File file;
@@ -91,8 +97,9 @@ bool IsLocked(const std::string& path) {
 }
 
 absl::Status FlushStandardOutput() {
-  if (std::fflush(stdout) != 0) return ErrnoError("write", "the standard output");
-  if (std::ferror(stdout) != 0) return absl::DataLossError("Cannot write the standard output");
+  if (std::fflush(kStandardOutput) != 0) return ErrnoError("write", "the standard output");
+  if (std::ferror(kStandardOutput) != 0)
+    return absl::DataLossError("Cannot write the standard output");
   return absl::OkStatus();
 }
 

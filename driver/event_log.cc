@@ -4,6 +4,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
 
+#include <iostream>
+
 #include "common/status.h"
 
 namespace minispark {
@@ -173,7 +175,8 @@ void EventLogWriter::FlushUnlessBusy() {
   if (!broken_) {
     const absl::Status status = file_.Write(buffer_.view());
     broken_ = !status.ok();
-    if (broken_) absl::FPrintF(stderr, "minispark: %s. The log ends here.\n", status.message());
+    // Not through `stderr`, a variable that an embedded task may be swapping.
+    if (broken_) std::cerr << "minispark: " + MessageOf(status) + ". The log ends here.\n";
   }
   buffer_.Clear();
 }

@@ -196,6 +196,8 @@ bool Executor::Stop(absl::Duration patience) {
     chore_ready_.notify_all();
     if (!task_ended_.wait_for(lock, absl::ToChronoMilliseconds(patience),
                               [this] { return running_.empty(); })) {
+      for (const pthread_t thread : slots_) pthread_detach(thread);
+      janitor_.detach();
       return false;
     }
   }

@@ -76,7 +76,7 @@ minispark_test_binary(cluster_tests cluster)
 target_link_libraries(cluster_tests PRIVATE cluster_harness GTest::gmock_main)
 add_dependencies(cluster_tests minispark_cli scenarios bench_memory
                  cogroup k_means log_report page_rank sort_lines tiny_tasks word_count)
-add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1)
+add_test(NAME cluster COMMAND cluster_tests --gtest_brief=1 --gtest_filter=-${MINISPARK_LEFT_OUT})
 set_tests_properties(cluster PROPERTIES TIMEOUT 300)
 
 # One suite for each row of the fault matrix in docs/reliability.md.
@@ -90,6 +90,11 @@ set_tests_properties(faults PROPERTIES TIMEOUT 600)
 add_test(NAME browser COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/ui/browser_test.py)
 set_tests_properties(browser PROPERTIES
   TIMEOUT 300 ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
+
+if(MINISPARK_SANITIZE)
+  get_directory_property(suites TESTS)
+  set_tests_properties(${suites} PROPERTIES TIMEOUT 7200)
+endif()
 
 add_subdirectory(compile_errors)
 add_subdirectory(docs)

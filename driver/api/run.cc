@@ -20,6 +20,9 @@ namespace {
 
 using AppEnded = proto::Event::AppEnded;
 
+// Not through `stderr`, a variable that an embedded task may be swapping.
+void Complain(const std::string& text) { std::cerr << "minispark: " + text + "\n"; }
+
 [[noreturn]] void ExitWithoutDestructors(int code) {
   std::cout.flush();
   std::fflush(nullptr);
@@ -57,7 +60,7 @@ class KillSwitch {
       if (disarmed_.get_future().wait_for(std::chrono::seconds(1)) == std::future_status::ready) {
         return;
       }
-      absl::FPrintF(stderr, "minispark: %s\n", Reason());
+      Complain(Reason());
       runtime->Stop(AppEnded::KILLED, Reason());
       ExitWithoutDestructors(128 + pulled_by);
     });
@@ -130,7 +133,7 @@ int internal::RunDriver(int argc, char** argv, const std::function<int(Context&,
     error = KillSwitch::Reason();
     code = 128 + KillSwitch::signal();
   }
-  if (!error.empty()) absl::FPrintF(stderr, "minispark: %s\n", error);
+  if (!error.empty()) Complain(error);
   if (runtime != nullptr && !runtime->Stop(state, error)) ExitWithoutDestructors(code);
   return code;
 }

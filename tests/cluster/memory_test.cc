@@ -1,10 +1,9 @@
 // Data larger than memory: the benchmark's job, which checks its own answers, at a small scale.
 
-#include <absl/base/config.h>
-
 #include <sstream>
 
 #include "tests/cluster/harness/cluster.h"
+#include "tests/support/sanitizer.h"
 
 namespace minispark::test {
 namespace {
@@ -24,9 +23,7 @@ void ExpectToFit(const std::string& operation, int data_mib) {
   for (int64_t executor = 0, bytes = 0; printed >> executor >> bytes;) {
     peak_mib[executor] = bytes >> 20;
   }
-#if defined(ABSL_HAVE_ADDRESS_SANITIZER) || defined(ABSL_HAVE_THREAD_SANITIZER)
-  GTEST_SKIP() << "The answers are right, but the peak is mostly the sanitizer's own memory.";
-#endif
+  if (kIsSanitized) GTEST_SKIP() << "The answers are right, but the peak is the sanitizer's own.";
   EXPECT_THAT(peak_mib, testing::ElementsAre(testing::Pair(0, testing::Lt(kLimitMib)),
                                              testing::Pair(1, testing::Lt(kLimitMib))));
 }

@@ -1,4 +1,5 @@
-// Callers without the token, listeners without it, and names that are paths.
+// Callers without the token, listeners without it, and names that are paths. These use gRPC's
+// completion queues, because ThreadSanitizer cannot follow its callbacks from thread to thread.
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/async_generic_service.h>
@@ -37,56 +38,74 @@ absl::Status CallPlainly(const std::string& address, const std::string& method,
       grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
   grpc::ClientContext context;
   for (const auto& [key, value] : headers) context.AddMetadata(key, value);
-  const grpc::ByteBuffer bytes = rpc::ToByteBuffer(request);
+  grpc::CompletionQueue queue;
+  const auto call = stub.PrepareUnaryCall(&context, method, rpc::ToByteBuffer(request), &queue);
   grpc::ByteBuffer reply;
-  std::promise<grpc::Status> status;
-  stub.UnaryCall(&context, method, {}, &bytes, &reply,
-                 [&](const grpc::Status& end) { status.set_value(end); });
-  return rpc::FromGrpc(status.get_future().get());
+  grpc::Status status;
+  call->StartCall();
+  call->Finish(&reply, &status, &status);
+  queue.Shutdown();
+  void* tag = nullptr;
+  for (bool ok = false; queue.Next(&tag, &ok);) {
+  }
+  return rpc::FromGrpc(status);
 }
 
 // Stands for another account's server on a port that a master had. It agrees to everything.
-class Impostor : public grpc::CallbackGenericService {
+class Impostor {
  public:
   explicit Impostor(const rpc::Address& address) {
     grpc::ServerBuilder builder;
     builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials());
-    builder.RegisterCallbackGenericService(this);
+    builder.RegisterAsyncGenericService(&service_);
+    std::unique_ptr<grpc::ServerCompletionQueue> queue = builder.AddCompletionQueue();
+    queue_ = queue.get();
     server_ = builder.BuildAndStart();
+    loop_ = std::make_unique<rpc::EventLoop>(std::move(queue));
     if (server_ == nullptr) throw Error("The port is taken.");
+    loop_->Call([this] { Accept(); });
+  }
+
+  ~Impostor() {
+    server_->Shutdown(gpr_time_0(GPR_CLOCK_MONOTONIC));
+    loop_->Stop();
   }
 
   // The headers of a call of that method.
   Headers Overhear(const std::string& method) {
     Headers headers;
     WaitUntil("it is called", [&] {
-      const std::lock_guard lock(mutex_);
-      headers = heard_[method];
+      headers = loop_->Call([&] { return heard_[method]; });
       return !headers.empty();
     });
     return headers;
   }
 
  private:
-  struct Agreement : grpc::ServerGenericBidiReactor {
-    Agreement() { StartWriteAndFinish(&reply, {}, grpc::Status::OK); }
-    void OnDone() override { delete this; }
-
-    const grpc::ByteBuffer reply = rpc::ToByteBuffer("");
+  struct Call {
+    grpc::GenericServerContext context;
+    grpc::GenericServerAsyncReaderWriter stream{&context};
   };
 
-  grpc::ServerGenericBidiReactor* CreateReactor(
-      grpc::GenericCallbackServerContext* context) override {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [key, value] : context->client_metadata()) {
-      if (key.starts_with("minispark"))
-        heard_[context->method()][{key.begin(), key.end()}] = {value.begin(), value.end()};
-    }
-    return new Agreement;
+  void Accept() {
+    const auto call = std::make_shared<Call>();
+    void* tag = loop_->Tag([this, call](bool ok) {
+      if (!ok) return;
+      Accept();
+      for (const auto& [key, value] : call->context.client_metadata()) {
+        if (key.starts_with("minispark"))
+          heard_[call->context.method()][{key.begin(), key.end()}] = {value.begin(), value.end()};
+      }
+      call->stream.WriteAndFinish(rpc::ToByteBuffer(""), {}, grpc::Status::OK,
+                                  loop_->Tag([call](bool) {}));
+    });
+    service_.RequestCall(&call->context, &call->stream, queue_, queue_, tag);
   }
 
-  std::mutex mutex_;
   std::map<std::string, Headers> heard_;
+  grpc::AsyncGenericService service_;
+  grpc::ServerCompletionQueue* queue_ = nullptr;
+  std::unique_ptr<rpc::EventLoop> loop_;
   std::unique_ptr<grpc::Server> server_;
 };
 

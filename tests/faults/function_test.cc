@@ -122,6 +122,9 @@ TEST_F(U11, FunctionsAndBoundTextReachAnotherAddressSpace) {
 }
 
 TEST_F(U11, AnAddressThatPassesTheCompilerIsRefusedBeforeAnyTask) {
+#if !__has_builtin(__builtin_clear_padding)
+  GTEST_SKIP() << "The check needs a compiler that can clear a function's padding, as GCC can.";
+#endif
   for (const char* where : {"heap", "stack"}) {
     EXPECT_THAT(Submit({"capture_address", where}).Wait(), Refuses(1, "captures an address"));
     EXPECT_THAT(AllTasks(), IsEmpty());

@@ -77,7 +77,7 @@ TEST_F(S10, TwoHundredJobsLevelOffAndARestartedWorkerSweeps) {
   const Usage early = UsageAt(Gate(gates_ / "40"));
   const Usage late = UsageAt(Gate(gates_ / "200"));
   // In between, 16 jobs failed, 16 were cancelled, and each process handled 37 MiB of broadcasts.
-  EXPECT_LT(late.kibibytes, early.kibibytes + (32 << 10));
+  EXPECT_THAT(late.kibibytes, MemoryBelow(early.kibibytes + (32 << 10)));
   EXPECT_LT(late.threads, early.threads + 16);
   EXPECT_LT(late.descriptors, early.descriptors + 16);
   ExpectARestartToSweepOnlyTheDead(Gate(gates_ / "last"));
@@ -87,8 +87,9 @@ TEST_F(S10, TwoHundredJobsLevelOffAndARestartedWorkerSweeps) {
 TEST_F(S10, AnExecutorDropsOldBroadcastsButNotOneInUse) {
   cluster_.Start(/*workers=*/1);
   EXPECT_THAT(
-      InspectAtTheEnd(Submit({"broadcast_loop", gates_.path()}, {"spark.executor.memory=32m"}),
-                      [this] { EXPECT_LT(PeakMebibytes(Executors().at(0).executor), 112); }),
+      InspectAtTheEnd(
+          Submit({"broadcast_loop", gates_.path()}, {"spark.executor.memory=32m"}),
+          [this] { EXPECT_THAT(PeakMebibytes(Executors().at(0).executor), MemoryBelow(112)); }),
       Prints("384\n"));
   EXPECT_EQ(Sum(AllTasks(), "broadcast_fetches"), 65);
 }

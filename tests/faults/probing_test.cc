@@ -2,6 +2,8 @@
 
 #include <fstream>
 
+#include "tests/support/sanitizer.h"
+
 namespace minispark::test {
 
 namespace fs = std::filesystem;
@@ -69,6 +71,11 @@ std::string StatusOf(pid_t process, const std::string& field) {
 }
 
 int64_t PeakMebibytes(pid_t process) { return std::stoll(StatusOf(process, "VmHWM")) >> 10; }
+
+testing::Matcher<int64_t> MemoryBelow(int64_t limit) {
+  if (kIsSanitized) return testing::_;
+  return testing::Lt(limit);
+}
 
 std::map<std::string, std::string> OpenFilesOf(pid_t process) {
   std::map<std::string, std::string> files;

@@ -33,6 +33,8 @@ class ProbingTest : public FaultTest {
 // A field of /proc/PID/status, such as "Threads" or "VmRSS".
 std::string StatusOf(pid_t process, const std::string& field);
 int64_t PeakMebibytes(pid_t process);
+// Matches a smaller amount of memory. Under a sanitizer, whose own memory counts, it matches any.
+testing::Matcher<int64_t> MemoryBelow(int64_t limit);
 // Where each of its links under /proc/PID/fd leads.
 std::map<std::string, std::string> OpenFilesOf(pid_t process);
 

@@ -89,7 +89,7 @@ class WideShuffleTest : public ProbingTest {
   void ExpectToGrowWithTheRows(int width, int driver_mebibytes) const {
     const Figures figures = Shuffle(10 * width, width, width, kRemoteReads);
     EXPECT_EQ(figures.files, width);
-    EXPECT_LT(figures.driver_mebibytes, driver_mebibytes);
+    EXPECT_THAT(figures.driver_mebibytes, MemoryBelow(driver_mebibytes));
     // With one byte about each map, a reducer alone would need more.
     EXPECT_THAT(figures.driver_bytes_sent / width, AllOf(testing::Gt(0), Le(999)));
   }
@@ -109,8 +109,8 @@ TEST_F(N7, LittleOfALargeInputIsInFlight) {
   const Outcome outcome =
       InspectAtTheEnd(Submit({"funnel", gates_.path()}, {kRemoteReads}), [this] {
         for (const Cluster::Pids pids : Executors()) {
-          EXPECT_LT(PeakMebibytes(pids.executor), 128);
-          EXPECT_LT(PeakMebibytes(pids.worker), 96);
+          EXPECT_THAT(PeakMebibytes(pids.executor), MemoryBelow(128));
+          EXPECT_THAT(PeakMebibytes(pids.worker), MemoryBelow(96));
         }
       });
   EXPECT_THAT(outcome, Prints("4096\n"));
@@ -137,7 +137,10 @@ TEST_F(U6, JoinsAggregatesAndSortsShareSmallMemoryWithAFullCache) {
   cluster_.Start(/*workers=*/1, /*cores=*/2);
   const Outcome outcome = InspectAtTheEnd(
       Submit({"crowded", gates_.path()}, {absl::StrFormat("spark.executor.memory=%db", kMemory)}),
-      [&] { EXPECT_LT(PeakMebibytes(Executors().at(0).executor), (kMemory >> 20) * 5 / 4 + 32); });
+      [&] {
+        EXPECT_THAT(PeakMebibytes(Executors().at(0).executor),
+                    MemoryBelow((kMemory >> 20) * 5 / 4 + 32));
+      });
   EXPECT_THAT(outcome, Prints("32768 32768\n32768 32768\n65536 65536\n"));
   EXPECT_GT(Sum(cluster_.Tasks(1), "cache_memory_bytes"), kBudget / 2);
   EXPECT_GT(Sum(cluster_.Tasks(1), "cache_disk_bytes"), 0);
@@ -156,7 +159,7 @@ class DriverLimitTest : public ProbingTest {
     cluster_.Start();
     const Outcome outcome =
         InspectAtTheEnd(Submit({"too_large", gates_.path(), what}, {limit + "=8m"}),
-                        [this] { EXPECT_LT(PeakMebibytes(Driver()), 128); });
+                        [this] { EXPECT_THAT(PeakMebibytes(Driver()), MemoryBelow(128)); });
     EXPECT_EQ(outcome.code, 0) << outcome;
     EXPECT_THAT(outcome.out, AllOf(HasSubstr(limit + ", which is 8"), EndsWith("\n4950\n")));
   }

@@ -12,21 +12,34 @@
 #include "common/ids.h"
 #include "common/process.h"
 #include "common/status.h"
+#include "tests/support/sanitizer.h"
 
 namespace minispark::test {
 namespace {
+
+// Of all threads. A sanitizer's symbolizer is not among them: it stays as long as this process.
+std::vector<pid_t> Children() {
+  std::vector<pid_t> children;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::ifstream list(thread.path() / "children");
+    for (pid_t child = 0; list >> child;) {
+      const std::string name = ReadFile(absl::StrFormat("/proc/%d/comm", child)).value_or("");
+      if (!name.starts_with("llvm-symbolizer")) children.push_back(child);
+    }
+  }
+  return children;
+}
 
 // True once there is no child at all.
 bool ReapChildren() {
   pid_t reaped = 0;
   while ((reaped = waitpid(-1, nullptr, WNOHANG)) > 0) {
   }
-  return reaped < 0;
+  return reaped < 0 || (kIsSanitized && Children().empty());
 }
 
 void KillChildren() {
-  std::ifstream children(absl::StrFormat("/proc/self/task/%d/children", getpid()));
-  for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
+  for (const pid_t child : Children()) kill(child, SIGKILL);
 }
 
 // The cache of job binaries is meant to stay.

@@ -9,6 +9,7 @@
 #include "common/file.h"
 #include "common/process.h"
 #include "common/status.h"
+#include "tests/support/sanitizer.h"
 
 namespace minispark::test {
 
@@ -21,7 +22,8 @@ void WaitUntil(const std::string& what, const std::function<bool()>& done) {
   const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
   const bool is_slow = test != nullptr && std::string_view(test->name()).starts_with("Slow");
   const absl::Time start = absl::Now();
-  const absl::Time deadline = start + (is_slow ? absl::Minutes(5) : absl::Seconds(30));
+  const absl::Duration patience = is_slow ? absl::Minutes(5) : absl::Seconds(30);
+  const absl::Time deadline = start + patience * (kIsSanitized ? 4 : 1);
   while (!done()) {
     if (absl::Now() > deadline) throw Error("Waited in vain until " + what);
     // Asking often starts a process, so a long wait asks less often.
