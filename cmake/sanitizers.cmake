@@ -10,8 +10,8 @@ if(MINISPARK_SANITIZE)
   if(MINISPARK_SANITIZE STREQUAL "thread")
     # mold 1.10 exports these symbols all the same.
     add_link_options(-fuse-ld=gold -Wl,--version-script=${CMAKE_CURRENT_LIST_DIR}/tsan_symbols.map)
-    # Tests of the suite `cluster`. This sanitizer itself dies of a stack overflow, before any
-    # handler can tell of it. The others sort gigabytes to measure a peak that means nothing here.
+    # Tests of the suite `cluster`. Here a stack overflow kills the process before our handler can
+    # report it, and MemoryTest is too slow for a peak that would be the sanitizer's own.
     set(MINISPARK_LEFT_OUT "By/CrashTest.*/overflow:MemoryTest.*")
   endif()
   # A sanitizer brings its own malloc.

@@ -42,6 +42,10 @@ set_source_files_properties(api/object_file_test.cc PROPERTIES
   COMPILE_DEFINITIONS MINISPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 function(minispark_api_shape name workers)
+  if(MINISPARK_SANITIZE)
+    # A worker counts the sanitizer's memory against the executor.
+    list(APPEND ARGN --conf spark.executor.memoryOverhead=4g)
+  endif()
   add_test(NAME api_${name}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/submit.sh $<TARGET_FILE:minispark_cli> ${workers}
                    --conf spark.driver.maxResultSize=100m
