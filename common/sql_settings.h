@@ -21,6 +21,31 @@ inline constexpr Setting kBatchRows{
     "Rows that operators pass on at a time. It is fixed when the application starts."};
 inline constexpr Setting kSqlMaxPartitionBytes{"spark.sql.files.maxPartitionBytes", kBytes, "128m",
                                                "The most of a table's files that one task reads."};
+inline constexpr Setting kPartitionOverwriteMode{
+    "spark.sql.sources.partitionOverwriteMode", kText, "static",
+    "With `dynamic`, an overwrite replaces only the partitions that get rows."};
+inline constexpr Setting kMaxRecordsPerFile{"spark.sql.files.maxRecordsPerFile", kCount, "0",
+                                            "The default of the option `maxRecordsPerFile`.", 0};
+inline constexpr Setting kIgnoreCorruptFiles{"spark.sql.files.ignoreCorruptFiles", kBool, "false",
+                                             "The default of the option `ignoreCorruptFiles`."};
+inline constexpr Setting kIgnoreMissingFiles{"spark.sql.files.ignoreMissingFiles", kBool, "false",
+                                             "The default of the option `ignoreMissingFiles`."};
+inline constexpr Setting kParquetCodec{"spark.sql.parquet.compression.codec", kText, "snappy",
+                                       "The default of Parquet's option `compression`."};
+inline constexpr Setting kMergeSchema{"spark.sql.parquet.mergeSchema", kBool, "false",
+                                      "The default of Parquet's option `mergeSchema`."};
+inline constexpr Setting kDatetimeRebaseMode{
+    "spark.sql.parquet.datetimeRebaseModeInRead", kText, "CORRECTED",
+    "The default of Parquet's option `datetimeRebaseMode`."};
+inline constexpr Setting kInt96RebaseMode{"spark.sql.parquet.int96RebaseModeInRead", kText,
+                                          "CORRECTED",
+                                          "The default of Parquet's option `int96RebaseMode`."};
+inline constexpr Setting kCorruptRecordColumn{
+    "spark.sql.columnNameOfCorruptRecord", kText, "_corrupt_record",
+    "The default of the option `columnNameOfCorruptRecord`."};
+inline constexpr Setting kIgnoreNullFields{"spark.sql.jsonGenerator.ignoreNullFields", kBool,
+                                           "true",
+                                           "The default of JSON's option `ignoreNullFields`."};
 inline constexpr Setting kShufflePartitions{"spark.sql.shuffle.partitions", kCount, "",
                                             "Partitions of a shuffle before they are coalesced. By "
                                             "default a number that suits its estimated size."};
@@ -48,10 +73,30 @@ inline constexpr Setting kAdvisoryPartitionBytes{"spark.sql.adaptive.advisoryPar
                                                  "The size that coalescing and splitting aim at."};
 
 inline constexpr std::array kAllOfSql = {
-    &kAnsi,           &kCaseSensitive,          &kTimeZone,          &kWarehouseDir,
-    &kBatchRows,      &kSqlMaxPartitionBytes,   &kShufflePartitions, &kBroadcastThreshold,
-    &kAdaptive,       &kCoalescePartitions,     &kSwitchJoins,       &kSkewJoin,
-    &kRuntimeFilters, &kAdvisoryPartitionBytes,
+    &kAnsi,
+    &kCaseSensitive,
+    &kTimeZone,
+    &kWarehouseDir,
+    &kBatchRows,
+    &kSqlMaxPartitionBytes,
+    &kShufflePartitions,
+    &kBroadcastThreshold,
+    &kAdaptive,
+    &kCoalescePartitions,
+    &kSwitchJoins,
+    &kSkewJoin,
+    &kRuntimeFilters,
+    &kAdvisoryPartitionBytes,
+    &kPartitionOverwriteMode,
+    &kMaxRecordsPerFile,
+    &kIgnoreCorruptFiles,
+    &kIgnoreMissingFiles,
+    &kParquetCodec,
+    &kMergeSchema,
+    &kDatetimeRebaseMode,
+    &kInt96RebaseMode,
+    &kCorruptRecordColumn,
+    &kIgnoreNullFields,
 };
 
 }  // namespace minispark::settings

@@ -28,10 +28,41 @@ const SharedValue& SharedVariables::BroadcastValue(BroadcastRef ref, SharedValue
   return *value;
 }
 
-int64_t SharedVariables::AddAccumulator(std::unique_ptr<AccumulatorTotal> total) {
+int64_t SharedVariables::Register(Registered accumulator) {
   const std::lock_guard lock(mutex_);
-  accumulators_.push_back(std::move(total));
-  return accumulators_.size() - 1;
+  accumulators_.emplace(next_accumulator_, std::move(accumulator));
+  return next_accumulator_++;
+}
+
+SharedVariables::Registered* SharedVariables::Find(int64_t accumulator) {
+  if (accumulator < 0 || accumulator >= next_accumulator_) {
+    throw Error("The accumulator does not belong to this Context.");
+  }
+  const auto found = accumulators_.find(accumulator);
+  return found == accumulators_.end() ? nullptr : &found->second;
+}
+
+int64_t SharedVariables::AddAccumulator(std::unique_ptr<AccumulatorTotal> total) {
+  return Register({std::move(total)});
+}
+
+int64_t SharedVariables::AddHiddenAccumulator(std::unique_ptr<AccumulatorTotal> total) {
+  return Register({std::move(total), /*is_hidden=*/true});
+}
+
+std::vector<int> SharedVariables::JobsOf(int64_t accumulator) {
+  const std::lock_guard lock(mutex_);
+  return accumulators_.at(accumulator).jobs;
+}
+
+void SharedVariables::RemoveAccumulator(int64_t accumulator) {
+  const std::lock_guard lock(mutex_);
+  accumulators_.erase(accumulator);
+}
+
+size_t SharedVariables::accumulator_count() {
+  const std::lock_guard lock(mutex_);
+  return accumulators_.size();
 }
 
 void SharedVariables::Accumulate(int64_t accumulator, std::string_view update) {
@@ -41,10 +72,7 @@ void SharedVariables::Accumulate(int64_t accumulator, std::string_view update) {
 void SharedVariables::WithAccumulator(int64_t accumulator,
                                       const std::function<void(AccumulatorTotal&)>& use) {
   const std::lock_guard lock(mutex_);
-  if (accumulator < 0 || accumulator >= accumulators_.size()) {
-    throw Error("The accumulator does not belong to this Context.");
-  }
-  use(*accumulators_[accumulator]);
+  if (Registered* found = Find(accumulator)) use(*found->total);
 }
 
 std::vector<proto::Event> SharedVariables::DescribeAccumulators(
@@ -53,14 +81,19 @@ std::vector<proto::Event> SharedVariables::DescribeAccumulators(
   for (const proto::AccumulatorUpdate& update : updates) ids.insert(update.accumulator());
   std::vector<proto::Event> events;
   for (const int64_t id : ids) {
-    WithAccumulator(id, [&](const AccumulatorTotal& total) {
-      auto& changed = *events.emplace_back().mutable_accumulator_changed();
-      changed.set_id(id);
-      changed.set_name(total.name);
-      changed.set_where(FormatWhere(total.where));
-      changed.set_job(job);
-      changed.set_value(total.Describe());
-    });
+    const std::lock_guard lock(mutex_);
+    Registered* found = Find(id);
+    if (found == nullptr) continue;
+    if (found->is_hidden) {
+      found->jobs.push_back(job);
+      continue;
+    }
+    auto& changed = *events.emplace_back().mutable_accumulator_changed();
+    changed.set_id(id);
+    changed.set_name(found->total->name);
+    changed.set_where(FormatWhere(found->total->where));
+    changed.set_job(job);
+    changed.set_value(found->total->Describe());
   }
   return events;
 }

@@ -77,6 +77,8 @@ class FileSystem {
 
   virtual bool Exists(const std::string& path) = 0;
   virtual bool IsFolder(const std::string& path) = 0;
+  // When a file was last written, in microseconds since 1970.
+  virtual absl::StatusOr<int64_t> ModifiedAt(const std::string& path) = 0;
   // A file, or a folder with all that it holds. There need be none.
   virtual absl::Status Remove(const std::string& path) = 0;
 

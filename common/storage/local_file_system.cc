@@ -273,6 +273,13 @@ class Local : public FileSystem {
     return fs::is_directory(AbsolutePath(path).value_or(""), ignored);
   }
 
+  absl::StatusOr<int64_t> ModifiedAt(const std::string& path) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
+    struct stat info = {};
+    if (stat(absolute.c_str(), &info) != 0) return ErrnoError("inspect", absolute);
+    return static_cast<int64_t>(NanosOf(info.st_mtim)) / 1000;
+  }
+
   absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& planned) override {
     MS_ASSIGN_OR_RETURN(File file, File::OpenForRead(planned.path));
     struct stat info = {};

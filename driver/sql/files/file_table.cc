@@ -13,6 +13,7 @@
 #include "executor/sql/evaluator.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/file_scan.h"
+#include "executor/sql/formats/partition_path.h"
 
 namespace minispark::sql {
 namespace {
@@ -86,6 +87,7 @@ class FileTable : public Table {
   std::string Describe() const override { return description_; }
   const Schema& schema() const override { return schema_; }
   bool applies_filters() const override { return true; }
+  const ScanSpec& files() const { return files_; }
 
   std::vector<std::string> partition_columns() const override {
     std::vector<std::string> names;
@@ -138,6 +140,15 @@ class FileTable : public Table {
 };
 
 }  // namespace
+
+std::vector<std::string> InputFilesOf(const Table& table) {
+  std::vector<std::string> uris;
+  if (const auto* files = dynamic_cast<const FileTable*>(&table)) {
+    for (const ScanFile& file : files->files().files)
+      uris.push_back("file://" + EscapeForUri(file.info.path));
+  }
+  return uris;
+}
 
 TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Runtime>& runtime,
                    const Config& config, internal::Where where) {

@@ -33,6 +33,9 @@ struct FileSource {
 TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Runtime>& runtime,
                    const Config& config, internal::Where where = internal::Where::current());
 
+// As URIs, such as "file:///data/a%20b.csv". None for a table that is not of files.
+std::vector<std::string> InputFilesOf(const Table& table);
+
 enum class SaveMode { kErrorIfExists, kAppend, kOverwrite, kIgnore };
 // From "error", "errorifexists", "default", "append", "overwrite" or "ignore", in any case.
 SaveMode ParseSaveMode(const std::string& name);
@@ -45,6 +48,9 @@ struct FileTarget {
   FileOptions options;
   std::vector<std::string> partition_columns;
   SaveMode mode = SaveMode::kErrorIfExists;
+  // By places in the schema. If there are any, an overwrite replaces only the partitions with these
+  // values, which all rows must have.
+  std::map<size_t, Value> static_partition;
 };
 
 // Whether `WriteFiles` would write: false if the mode is to ignore what is there. Throws what it

@@ -75,9 +75,10 @@ Stages::Stages(std::shared_ptr<internal::Runtime> runtime, const Config& config,
       where_(where),
       dry_(dry),
       accumulator_(
-          dry ? -1 : runtime_->shared_variables().AddAccumulator(std::make_unique<CostTotal>())) {}
+          dry ? -1
+              : runtime_->shared_variables().AddHiddenAccumulator(std::make_unique<CostTotal>())) {}
 
-Stages::~Stages() = default;
+Stages::~Stages() { runtime_->shared_variables().RemoveAccumulator(accumulator_); }
 
 int Stages::cores() const { return runtime_->default_parallelism(); }
 
@@ -95,6 +96,8 @@ StepCosts Stages::Costs() const {
       [&](internal::AccumulatorTotal& total) { costs = static_cast<CostTotal&>(total).costs; });
   return costs;
 }
+
+std::vector<int> Stages::Jobs() const { return runtime_->shared_variables().JobsOf(accumulator_); }
 
 Stream Stages::AddKernel(Parts parts, int kernel, const std::string& payload) {
   const OperatorTag tag = NewTag();

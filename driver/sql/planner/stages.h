@@ -62,6 +62,8 @@ class Stages {
 
   OperatorTag NewTag();
   StepCosts Costs() const;
+  // Those in which an operator has run. Not for a dry run.
+  std::vector<int> Jobs() const;
 
   // What a new operator is made of. Its partitions are those of its first input, unless it has
   // none.

@@ -7,12 +7,13 @@ namespace {
 
 constexpr char kNullName[] = "__HIVE_DEFAULT_PARTITION__";
 
-std::string Escape(std::string_view text) {
-  constexpr std::string_view kSpecial = "\"#%'*/:=?\\\x7F{[]^";
+constexpr std::string_view kSpecialInName = "\"#%'*/:=?\\\x7F{[]^";
+
+std::string Escape(std::string_view text, std::string_view special = kSpecialInName) {
   constexpr char kHex[] = "0123456789ABCDEF";
   std::string escaped;
   for (const char c : text) {
-    if (static_cast<uint8_t>(c) < ' ' || kSpecial.find(c) != std::string_view::npos) {
+    if (static_cast<uint8_t>(c) < ' ' || special.find(c) != std::string_view::npos) {
       escaped += {'%', kHex[c >> 4], kHex[c & 0xF]};
     } else {
       escaped += c;
@@ -56,6 +57,8 @@ std::vector<PartitionFolder> ParsePartitionPath(std::string_view path) {
   }
   return folders;
 }
+
+std::string EscapeForUri(std::string_view path) { return Escape(path, " \"#%<>?[\\]^`{|}\x7F"); }
 
 ValueFormat PartitionValueFormat(const Options& options) {
   return ValueFormat(Options::Of({{"timeZone", options.Get("timeZone", "UTC")}}));

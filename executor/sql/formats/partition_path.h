@@ -20,6 +20,9 @@ std::string FormatPartitionFolder(const PartitionFolder& folder);
 // The run of such folders with which `path` ends.
 std::vector<PartitionFolder> ParsePartitionPath(std::string_view path);
 
+// As Java escapes the path of a URI.
+std::string EscapeForUri(std::string_view path);
+
 // Of a table's options, only the time zone applies to its folders.
 ValueFormat PartitionValueFormat(const Options& options);
 

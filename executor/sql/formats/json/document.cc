@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "executor/sql/formats/value_format.h"
@@ -11,14 +12,13 @@ namespace {
 
 using Kind = JsonNode::Kind;
 
-std::optional<Kind> KindOfWord(std::string_view word) {
+std::optional<Kind> KindOfWord(std::string_view word, const JsonDialect& dialect) {
   if (word == "null") return Kind::kNull;
   if (word == "true" || word == "false") return Kind::kBoolean;
-  if (InferNumber(word, /*drops_zeros=*/false) || word == "NaN" || word == "Infinity" ||
-      word == "+Infinity" || word == "-Infinity") {
-    return Kind::kNumber;
-  }
-  return std::nullopt;
+  if (InferNumber(word, dialect.leading_zeros)) return Kind::kNumber;
+  const bool is_special = word == "NaN" || word == "Infinity" || word == "+Infinity" ||
+                          word == "-Infinity" || word == "+INF" || word == "-INF";
+  return is_special && dialect.non_numeric_numbers ? std::optional(Kind::kNumber) : std::nullopt;
 }
 
 void AppendUtf8(uint32_t code, std::string& out) {
@@ -29,6 +29,30 @@ void AppendUtf8(uint32_t code, std::string& out) {
 
 }  // namespace
 
+const JsonNode* JsonNode::Find(std::string_view name) const {
+  for (const JsonNode& member : *this) {
+    if (kind == Kind::kObject && member.key == name) return &member;
+  }
+  return nullptr;
+}
+
+JsonDialect JsonDialect::Of(const Options& options) {
+  return {.single_quotes = options.Flag("allowSingleQuotes", true),
+          .non_numeric_numbers = options.Flag("allowNonNumericNumbers", true),
+          .comments = options.Flag("allowComments"),
+          .unquoted_names = options.Flag("allowUnquotedFieldNames"),
+          .leading_zeros = options.Flag("allowNumericLeadingZeros"),
+          .any_escape = options.Flag("allowBackslashEscapingAnyCharacter"),
+          .control_characters = options.Flag("allowUnquotedControlChars")};
+}
+
+size_t LengthOfComment(std::string_view text) {
+  if (text.starts_with("//")) return std::min(text.size(), text.find_first_of("\r\n"));
+  if (!text.starts_with("/*")) return 0;
+  const size_t end = text.find("*/", 2);
+  return end == std::string_view::npos ? text.size() : end + 2;
+}
+
 const JsonNode* JsonParser::Parse(std::string_view text) {
   next_ = text.begin();
   end_ = text.end();
@@ -36,7 +60,8 @@ const JsonNode* JsonParser::Parse(std::string_view text) {
   unescaped_.clear();
   if (!ParseValue({}, 1)) return nullptr;
   Peek();
-  return next_ == end_ || Fail("More follows its end.") ? nodes_.data() : nullptr;
+  const bool is_whole = next_ == end_ || dialect_.trailing_text || Fail("More follows its end.");
+  return is_whole ? nodes_.data() : nullptr;
 }
 
 bool JsonParser::Fail(const char* error) {
@@ -45,8 +70,13 @@ bool JsonParser::Fail(const char* error) {
 }
 
 inline char JsonParser::Peek() {
-  while (next_ < end_ && absl::ascii_isspace(*next_)) ++next_;
-  return next_ < end_ ? *next_ : '\0';
+  while (true) {
+    while (next_ < end_ && absl::ascii_isspace(*next_)) ++next_;
+    if (next_ == end_) return '\0';
+    const size_t comment = *next_ == '/' && dialect_.comments ? LengthOfComment({next_, end_}) : 0;
+    if (comment == 0) return *next_;
+    next_ += comment;
+  }
 }
 
 inline bool JsonParser::Take(char expected) {
@@ -57,7 +87,7 @@ inline bool JsonParser::Take(char expected) {
 
 inline bool JsonParser::AtQuote() {
   const char next = Peek();
-  return next == '"' || (next == '\'' && allows_single_quotes_);
+  return next == '"' || (next == '\'' && dialect_.single_quotes);
 }
 
 bool JsonParser::ParseValue(std::string_view key, int depth) {
@@ -79,13 +109,24 @@ bool JsonParser::ParseItems(bool is_object, int depth) {
   do {
     std::string_view key;
     if (is_object) {
-      if (!AtQuote()) return Fail("A name in quotes is missing.");
-      if (!ParseString(key)) return false;
+      if (!ParseName(key)) return false;
       if (!Take(':')) return Fail("A colon is missing.");
     }
     if (!ParseValue(key, depth)) return false;
   } while (Take(','));
   return Take(close) || Fail("A comma or a closing bracket is missing.");
+}
+
+inline bool JsonParser::ParseName(std::string_view& name) {
+  if (AtQuote()) return ParseString(name);
+  const auto is_in_name = [](char c) {
+    return absl::ascii_isalnum(c) || (c & 0x80) != 0 ||
+           std::string_view("_$@#*+-").find(c) != std::string_view::npos;
+  };
+  const char* const start = next_;
+  while (dialect_.unquoted_names && next_ < end_ && is_in_name(*next_)) ++next_;
+  name = {start, next_};
+  return !name.empty() || Fail("A name in quotes is missing.");
 }
 
 bool JsonParser::ParseWord(JsonNode& node) {
@@ -95,17 +136,18 @@ bool JsonParser::ParseWord(JsonNode& node) {
     ++next_;
   }
   node.text = {start, next_};
-  const std::optional<Kind> kind = KindOfWord(node.text);
+  const std::optional<Kind> kind = KindOfWord(node.text, dialect_);
   node.kind = kind.value_or(Kind::kNull);
   return kind || Fail("A value is missing or misspelled.");
 }
 
 bool JsonParser::ParseString(std::string_view& text) {
   const char quote = *next_++;
+  const uint8_t least = dialect_.control_characters ? 0 : ' ';
   std::string* copy = nullptr;
   while (true) {
     const char* at = next_;
-    while (at < end_ && *at != quote && *at != '\\' && static_cast<uint8_t>(*at) >= ' ') ++at;
+    while (at < end_ && *at != quote && *at != '\\' && static_cast<uint8_t>(*at) >= least) ++at;
     text = {std::exchange(next_, at), at};
     if (at == end_ || (*at != quote && *at != '\\'))
       return Fail("A string has a control character.");
@@ -135,6 +177,10 @@ bool JsonParser::ParseEscape(std::string& out) {
       letter != kLetters.npos) {
     out += "\"'\\/\b\f\n\r\t"[letter];
     ++next_;
+    return true;
+  }
+  if (dialect_.any_escape && next_ < end_ && *next_ != 'u') {
+    out += *next_++;
     return true;
   }
   std::optional<uint32_t> code = TakeCodeUnit();
@@ -169,19 +215,23 @@ void PrintJsonString(std::string_view text, std::string& out) {
   out += '"';
 }
 
-void PrintJson(const JsonNode& node, std::string& out) {
+void PrintJson(const JsonNode& node, std::string& out, bool respells_numbers) {
   if (node.kind == Kind::kString) return PrintJsonString(node.text, out);
+  if (respells_numbers && node.kind == Kind::kNumber &&
+      node.text.find_first_of(".eE") != std::string_view::npos) {
+    return PrintDouble(*ParseDouble(node.text), out);
+  }
   out += node.text;
   if (node.kind < Kind::kArray) return;
   const bool is_object = node.kind == Kind::kObject;
   out += is_object ? '{' : '[';
-  for (const JsonNode* child = node.first_child(); child != node.next(); child = child->next()) {
-    if (child != node.first_child()) out += ',';
+  for (const JsonNode& child : node) {
+    if (&child != node.first_child()) out += ',';
     if (is_object) {
-      PrintJsonString(child->key, out);
+      PrintJsonString(child.key, out);
       out += ':';
     }
-    PrintJson(*child, out);
+    PrintJson(child, out, respells_numbers);
   }
   out += is_object ? '}' : ']';
 }

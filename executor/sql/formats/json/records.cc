@@ -34,7 +34,7 @@ size_t LengthOfValue(std::string_view text) {
 
 JsonRecords::JsonRecords(const Options& options, const FileInfo& file, uint64_t begin, uint64_t end)
     : input_(file, options, begin, end),
-      parser_(options.Flag("allowSingleQuotes", true)),
+      parser_(JsonDialect::Of(options)),
       separator_(options.Get("lineSep")) {
   options.Refuse({"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
                   "allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars"});
