@@ -13,6 +13,9 @@ inline constexpr Setting kCaseSensitive{"spark.sql.caseSensitive", kBool, "false
 inline constexpr Setting kTimeZone{
     "spark.sql.session.timeZone", kText, "",
     "The zone in which timestamps are read and shown. By default that of the driver's host."};
+inline constexpr Setting kMapKeyDedupPolicy{
+    "spark.sql.mapKeyDedupPolicy", kText, "EXCEPTION",
+    "What a function does that would give a map a key twice: `EXCEPTION` or `LAST_WIN`."};
 inline constexpr Setting kWarehouseDir{
     "spark.sql.warehouse.dir", kText, "",
     "The folder of the catalog and its tables. By default `warehouse` in the state folder."};
@@ -76,6 +79,7 @@ inline constexpr std::array kAllOfSql = {
     &kAnsi,
     &kCaseSensitive,
     &kTimeZone,
+    &kMapKeyDedupPolicy,
     &kWarehouseDir,
     &kBatchRows,
     &kSqlMaxPartitionBytes,

@@ -69,8 +69,8 @@ std::string DisplayCall(const Expr& call) {
 }  // namespace
 
 std::string Display(const Value& value, const Type& type, const std::string& time_zone) {
-  const TimeZone zone =
-      Contains(type, TypeId::kTimestamp) ? TimeZone::Named(time_zone) : TimeZone();
+  const bool zoned = Contains(type, TypeId::kTimestamp) || Contains(type, TypeId::kVariant);
+  const TimeZone zone = zoned ? TimeZone::Named(time_zone) : TimeZone();
   std::string text;
   PrintValue(Vector::Constant(type, WithBytesSpelled(value, type), 1), 0, zone, "NULL", text);
   return text;

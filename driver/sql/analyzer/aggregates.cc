@@ -218,7 +218,7 @@ ExprPtr Resolver::Window(const ast::Expr& call, const Context& context) {
   // A named window that used itself in its keys would never end.
   inner.allows_windows = call.window->name.empty();
   for (const ast::ExprPtr& key : spec.partition_by)
-    window.partition_by.push_back(Resolve(*key, inner));
+    RefuseVariant(window.partition_by.emplace_back(Resolve(*key, inner))->type);
   for (const ast::ExprPtr& key : spec.order_by)
     CheckOrdered(window.order_by.emplace_back(ResolveSortKey(*key, inner)).expr->type,
                  key->position);

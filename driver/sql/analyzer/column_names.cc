@@ -4,6 +4,8 @@
 
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/display.h"
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
 namespace {
@@ -11,19 +13,22 @@ namespace {
 using Kind = ast::Expr::Kind;
 using Texts = std::vector<std::string>;
 
-// How a call with so many arguments is written. $1 to $3 are the arguments.
+// How a call with so many arguments is written. $1 to $9 are the arguments, $0 is the name, and $_
+// is a parameter of a lambda.
 struct Form {
   std::string_view names;
   size_t arity;
   std::string_view pattern;
 };
 
-constexpr std::array<Form, 35> kForms = {{
-    {"+ - * / % div & | ^ = <=> < <= > >=", 2, "($1 $0 $2)"},
+constexpr Form kForms[] = {
+    {"+ - * / % div & | ^ = <=> < <= > >= << >> >>>", 2, "($1 $0 $2)"},
+    {"==", 2, "($1 = $2)"},
+    {"positive", 1, "(+ $1)"},
     {"+ -", 1, "($0 $1)"},
     {"~", 1, "~$1"},
-    {"!=", 2, "(NOT ($1 = $2))"},
-    {"not", 1, "(NOT $1)"},
+    {"!= <>", 2, "(NOT ($1 = $2))"},
+    {"not !", 1, "(NOT $1)"},
     {"isnull", 1, "($1 IS NULL)"},
     {"isnotnull", 1, "($1 IS NOT NULL)"},
     {"||", 2, "concat($1, $2)"},
@@ -32,12 +37,29 @@ constexpr std::array<Form, 35> kForms = {{
     {"if", 3, "(IF($1, $2, $3))"},
     {"get_field", 2, "$1.$2"},
     {"get_item", 2, "$1[$2]"},
-    {"extract", 2, "extract($1 FROM $2)"},
+    {"ilike", 3, "ilike($1, $2)"},
+    {"extract datepart", 2, "$0($1 FROM $2)"},
     {"trim", 2, "TRIM(BOTH $1 FROM $2)"},
     {"ltrim", 2, "TRIM(LEADING $1 FROM $2)"},
     {"rtrim", 2, "TRIM(TRAILING $1 FROM $2)"},
-    {"log", 1, "ln($1)"},
+    {"ceil floor", 2, "$0($1, $2)"},
+    {"boolean tinyint smallint int bigint float double decimal string binary date timestamp", 1,
+     "$1"},
+    {"with_field", 3, "update_fields($1, WithField($3))"},
+    {"drop_field", 2, "update_fields($1, dropfield())"},
+    {"uuid", 1, "uuid()"},
+    {"shuffle", 2, "shuffle($1)"},
+    {"variant_get try_variant_get", 3, "$0($1, $2)"},
     // The rest show their defaults.
+    {"log", 1, "LOG(E(), $1)"},
+    {"assert_true", 1, "$0($1, '$1' is not true!)"},
+    {"convert_timezone", 2, "$0(current_timezone(), $1, $2)"},
+    {"unix_timestamp", 0, "$0(current_timestamp(), yyyy-MM-dd HH:mm:ss)"},
+    {"aggregate reduce", 3, "$0($1, $2, $3, lambdafunction($_, $_))"},
+    {"array_sort", 1,
+     "$0($1, lambdafunction((IF((($_ IS NULL) AND ($_ IS NULL)), 0, (IF(($_ IS NULL), 1, "
+     "(IF(($_ IS NULL), -1, (IF(($_ < $_), -1, (IF(($_ > $_), 1, 0)))))))))), $_, $_))"},
+    {"regexp_instr", 2, "$0($1, $2, 0)"},
     {"round bround", 1, "$0($1, 0)"},
     {"substring substr", 2, "$0($1, $2, 2147483647)"},
     {"lag lead", 1, "$0($1, 1, NULL)"},
@@ -55,22 +77,60 @@ constexpr std::array<Form, 35> kForms = {{
     {"listagg string_agg", 1, "$0($1, NULL)"},
     {"from_unixtime unix_timestamp to_unix_timestamp", 1, "$0($1, yyyy-MM-dd HH:mm:ss)"},
     {"first last first_value last_value any_value", 2, "$0($1)"},
-}};
+};
+
+// The defaults of the last arguments, of functions that have several.
+struct Defaults {
+  std::string_view names;
+  size_t first;
+  // Each ends in a bar.
+  std::string_view texts;
+};
+
+constexpr Defaults kDefaults[] = {{"aes_encrypt", 2, "GCM|DEFAULT|||"},
+                                  {"aes_decrypt try_aes_decrypt", 2, "GCM|DEFAULT||"},
+                                  {"make_interval try_make_interval", 0, "0|0|0|0|0|0|0.000000|"},
+                                  {"make_dt_interval", 0, "0|0|0|0.000000|"},
+                                  {"make_ym_interval", 0, "0|0|"},
+                                  {"mask", 1, "X|x|n|NULL|"},
+                                  {"sentences", 1, "||"},
+                                  {"str_to_map", 1, ",|:|"}};
+
+constexpr std::pair<std::string_view, std::string_view> kShownAs[] = {
+    {"array_agg", "collect_list"},
+    {"curdate", "current_date"},
+    {"current_database", "current_schema"},
+    {"dateadd", "date_add"},
+    {"random", "rand"},
+    {"to_varchar", "to_char"}};
 
 constexpr std::string_view kInUpperCase =
     "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees e exp expm1 floor "
-    "hypot log log10 log1p log2 pi power radians rlike sec signum sin sinh sqrt tan tanh";
+    "hypot log log10 log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh "
+    "spark_partition_id sqrt tan tanh";
 
 std::string Fill(std::string_view pattern, const std::string& name, const Texts& args) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] != '$') {
       text += pattern[i];
+    } else if (pattern[++i] == '_') {
+      text += "namedlambdavariable()";
     } else {
-      text += pattern[++i] == '0' ? name : args[pattern[i] - '1'];
+      text += pattern[i] == '0' ? name : args[pattern[i] - '1'];
     }
   }
   return text;
+}
+
+Texts WithDefaults(const std::string& name, Texts args) {
+  for (auto [names, place, texts] : kDefaults) {
+    if (!IsAmong(name, names)) continue;
+    for (; !texts.empty(); texts.remove_prefix(texts.find('|') + 1)) {
+      if (place++ == args.size()) args.emplace_back(texts.substr(0, texts.find('|')));
+    }
+  }
+  return args;
 }
 
 std::string SpellCase(const Texts& args, bool has_value) {
@@ -85,7 +145,7 @@ std::string SpellCase(const Texts& args, bool has_value) {
 
 std::string SpellCall(const ast::Expr& call, const Texts& args) {
   const std::string& name = call.name;
-  if (name == "case" || name == "case_of") return SpellCase(args, name == "case_of");
+  if (IsAmong(name, "case case_of when")) return SpellCase(args, name == "case_of");
   if (name == "in" && !args.empty())
     return "(" + args[0] + " IN (" + Joined({args.begin() + 1, args.end()}, ", ") + "))";
   if ((name == "and" || name == "or") && args.size() > 1) {
@@ -99,20 +159,31 @@ std::string SpellCall(const ast::Expr& call, const Texts& args) {
   std::string shown = IsAmong(name, "rank dense_rank percent_rank") || IsAmong(name, kInUpperCase)
                           ? Upper(name)
                           : name;
-  if (name == "array_agg") shown = "collect_list";
-  return shown + (call.distinct ? "(DISTINCT " : "(") + Joined(args, ", ") + ")";
+  for (const auto& [alias, original] : kShownAs) {
+    if (name == alias) shown = original;
+  }
+  return shown + (call.distinct ? "(DISTINCT " : "(") + Joined(WithDefaults(name, args), ", ") +
+         ")";
+}
+
+// In its usual form, if it can be read without the session's zone.
+std::string SpellTypedText(const std::string& text, const Type& type) {
+  const std::optional<ParsedTime> time = ParseTimestamp(text);
+  if (!time || time->zone) return text;
+  return type.is(TypeId::kDate) ? Display(Value::Integer(time->days()), type)
+                                : Display(Value::Integer(time->local), TypeId::kTimestampNtz);
 }
 
 std::string SpellLiteral(const ast::Expr& literal) {
   const Type& type = literal.type;
-  std::string text =
-      literal.kind == Kind::kTypedText ? literal.value.bytes() : Display(literal.value, type);
+  std::string text = literal.kind == Kind::kTypedText ? SpellTypedText(literal.value.bytes(), type)
+                                                      : Display(literal.value, type);
   if (literal.value.is_null()) return text;
   if (type.is(TypeId::kBinary)) {
     std::erase_if(text, [](char byte) { return byte == '[' || byte == ']' || byte == ' '; });
     return "X'" + text + "'";
   }
-  const bool is_time = type.id() >= TypeId::kDate && type.id() <= TypeId::kTimestampNtz;
+  const bool is_time = IsDatetime(type) || type.is(TypeId::kCalendarInterval);
   return is_time ? Upper(type.ToString()) + " '" + text + "'" : text;
 }
 
@@ -163,6 +234,7 @@ std::string SpellWindow(const ast::Expr& call, const Spellings& spellings) {
     case Kind::kStar:
       return "1";
     case Kind::kCast:
+      if (expr.type.is_nested()) return args[0];
       return Upper(expr.name) + "(" + args[0] + " AS " + Upper(expr.type.ToString()) + ")";
     case Kind::kAlias:
       return args[0] + " AS " + Joined(expr.parts, ", ");
@@ -184,7 +256,51 @@ std::string SpellWindow(const ast::Expr& call, const Spellings& spellings) {
   return text;
 }
 
+std::optional<std::string> SpellShift(const std::string& sign, const std::string& time,
+                                      const Type& time_type, const std::string& amount,
+                                      const Type& type) {
+  const bool is_date = time_type.is(TypeId::kDate);
+  if (is_date && type.is_integral())
+    return (sign == "+" ? "date_add(" : "date_sub(") + time + ", " + amount + ")";
+  if (!IsAnyInterval(type) || IsAnyInterval(time_type)) return std::nullopt;
+  if (!is_date || !type.is(TypeId::kDayTimeInterval) || type.last_unit() > 0)
+    return time + " " + sign + " " + amount;
+  const std::string days = "extractansiintervaldays(" + amount + ")";
+  return "date_add(" + time + ", " + (sign == "+" ? days : "(- " + days + ")") + ")";
+}
+
 }  // namespace
+
+std::optional<std::string> SpellByTypes(const ast::Expr& call, const Exprs& args,
+                                        const Spellings& spellings) {
+  const std::string& name = call.name;
+  if (args.size() != 2 || call.args.size() != 2) return std::nullopt;
+  const auto fill = [&](std::string_view pattern) {
+    return Fill(pattern, name, SpellAll(call.args, spellings));
+  };
+  const Type& left = args[0]->type;
+  const Type& right = args[1]->type;
+  if (name == "get_item" || name == "get_field") {
+    const bool is_field =
+        !left.is(TypeId::kMap) && right.is(TypeId::kString) && Contains(left, TypeId::kStruct);
+    return fill(is_field ? "$1.$2" : "$1[$2]");
+  }
+  if (IsAmong(name, "to_char to_varchar") && IsDatetime(left)) return fill("date_format($1, $2)");
+  if (IsAmong(name, "lpad rpad") && left.is(TypeId::kBinary)) return fill("$0($1, $2, X'00')");
+  if (name == "*" || name == "/") {
+    const bool swaps = name == "*" && IsAnyInterval(right);
+    if (!(swaps ? right : left).is(TypeId::kCalendarInterval))
+      return swaps ? std::optional(fill("($2 * $1)")) : std::nullopt;
+    return (name == "*" ? "multiply" : "divide") +
+           fill(swaps ? "_interval($2, $1)" : "_interval($1, $2)");
+  }
+  if (name != "+" && name != "-") return std::nullopt;
+  if (!IsDatetime(left) && !IsDatetime(right) && !IsAnyInterval(left) && !IsAnyInterval(right))
+    return std::nullopt;
+  const Texts texts = SpellAll(call.args, spellings);
+  if (auto text = SpellShift(name, texts[0], left, texts[1], right)) return text;
+  return name == "+" ? SpellShift(name, texts[1], right, texts[0], left) : std::nullopt;
+}
 
 std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
   if (const auto known = spellings.find(&expr); known != spellings.end()) return known->second;
@@ -194,6 +310,13 @@ std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
 std::optional<std::string> OwnName(const ast::Expr& expr) {
   if (expr.kind == Kind::kColumn || expr.kind == Kind::kAlias) return expr.parts.back();
   return std::nullopt;
+}
+
+std::optional<std::string> FieldName(const ast::Expr& expr) {
+  const bool by_key = (expr.IsCall("get_item") || expr.IsCall("get_field")) &&
+                      expr.args.size() == 2 && expr.args[1]->kind == Kind::kLiteral &&
+                      expr.args[1]->type.is(TypeId::kString);
+  return by_key ? expr.args[1]->value.bytes() : OwnName(expr);
 }
 
 std::string ColumnName(const ast::Expr& expr, const Spellings& spellings) {

@@ -13,9 +13,14 @@ using Spellings = std::map<const ast::Expr*, std::string>;
 
 // As part of a name: "(price * 2)".
 std::string Spell(const ast::Expr& expr, const Spellings& spellings);
+// For a call whose text depends on the types of `args`, its resolved arguments. Else nothing.
+std::optional<std::string> SpellByTypes(const ast::Expr& call, const Exprs& args,
+                                        const Spellings& spellings);
 // As a whole name, in which a field or a cast of a column is just that field or column.
 std::string ColumnName(const ast::Expr& expr, const Spellings& spellings);
 // Nothing if Spark would have to make one up.
 std::optional<std::string> OwnName(const ast::Expr& expr);
+// The same as a field of a struct, where `a["b"]` is named b.
+std::optional<std::string> FieldName(const ast::Expr& expr);
 
 }  // namespace minispark::sql

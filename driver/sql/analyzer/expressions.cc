@@ -2,8 +2,11 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/analyzer/selection.h"
+#include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 
 namespace minispark::sql {
 namespace {
@@ -25,6 +28,7 @@ using Kind = ast::Expr::Kind;
 // Throws unless a scalar function can take the call.
 void CheckScalar(const ast::Expr& call, bool is_known) {
   if (!is_known) {
+    At(call.position, [&] { RefuseIfLeftOut(call.name); });
     ast::Names known;
     for (const std::string& name : FunctionNames()) known.push_back(QuotedName({name}));
     const std::string wrong = QuotedName({call.name});
@@ -47,6 +51,17 @@ void CheckSize(const Expr& expr, const ast::Position& at) {
     at.Fail("FAILED_TO_PARSE_TOO_COMPLEX",
             "Written out, this has more than a million parts. Give its operand an alias in a "
             "subquery.");
+  }
+}
+
+// Gives a function what only the driver can make: a type from its name, or the text of a condition.
+void CompleteArguments(const ast::Expr& call, const Spellings& spellings, Exprs& args) {
+  if (call.name == "assert_true" && args.size() == 1)
+    args.push_back(TextLiteral("'" + Spell(*call.args[0], spellings) + "' is not true!"));
+  if (IsAmong(call.name, "variant_get try_variant_get") && args.size() == 3) {
+    if (args[2]->kind != Expr::Kind::kLiteral || !args[2]->type.is(TypeId::kString))
+      throw SqlError("INVALID_SCHEMA.NON_STRING_LITERAL", "The type must be a string literal.");
+    args[2] = MakeLiteral(ParseType(args[2]->value.bytes()), {});
   }
 }
 
@@ -82,7 +97,7 @@ bool HasMap(const Type& type) {
 }
 
 void CheckOrdered(const Type& type, const ast::Position& at) {
-  if (HasMap(type))
+  if (!IsOrderable(type))
     at.Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", Quoted(type) + " has no order.");
 }
 
@@ -208,14 +223,9 @@ ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
     args.erase(args.begin());
   }
   if (name == "case" && args.size() % 2 == 0) args.push_back(MakeLiteral(TypeId::kNull, {}));
-  if ((name == "+" || name == "-") && args.size() == 2 && args[0]->type.is(TypeId::kDate) &&
-      args[1]->type.is_integral()) {
-    spellings_[&call] = (name == "+" ? "date_add(" : "date_sub(") +
-                        Spell(*call.args[0], spellings_) + ", " + Spell(*call.args[1], spellings_) +
-                        ")";
-  } else {
-    spellings_.erase(&call);
-  }
+  spellings_.erase(&call);
+  if (auto text = SpellByTypes(call, args, spellings_)) spellings_[&call] = *std::move(text);
+  At(call.position, [&] { CompleteArguments(call, spellings_, args); });
   ExprPtr resolved = Call(name, std::move(args), call.position);
   if (IsAmong(call.name, "between case_of decode nullif")) CheckSize(*resolved, call.position);
   return resolved;
@@ -228,7 +238,7 @@ ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
       std::ranges::move(Star(*field, context), std::back_inserter(items));
     } else {
       items.push_back({Resolve(*field, context),
-                       OwnName(*field).value_or("col" + std::to_string(items.size() + 1))});
+                       FieldName(*field).value_or("col" + std::to_string(items.size() + 1))});
     }
   }
   return Struct(items);

@@ -1,7 +1,11 @@
 #include "driver/sql/analyzer/scope.h"
 
+#include "common/columnar/sql_error.h"
+
 #include <algorithm>
 #include <set>
+
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -140,7 +144,14 @@ PlanPtr AddColumn(const PlanPtr& input, const Attribute& attribute, ExprPtr expr
   return Extend(node::Project{std::move(exprs)}, input, {attribute});
 }
 
+void RefuseVariant(const Type& compared) {
+  if (!Contains(compared, TypeId::kVariant)) return;
+  throw SqlError("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE",
+                 "Variants cannot be compared. Cast them, or use variant_get.");
+}
+
 PlanPtr Distinct(const PlanPtr& input) {
+  for (const Attribute& column : input->output) RefuseVariant(column.type);
   if (!input->output.empty()) return MakePlan(node::Aggregate{ExprsOf(input->output)}, input);
   return MakePlan(node::Limit{1}, input);
 }

@@ -73,6 +73,8 @@ PlanPtr Project(const PlanPtr& input, Exprs exprs);
 PlanPtr Extend(Plan::Node node, const PlanPtr& input, const Attributes& added);
 PlanPtr AddColumn(const PlanPtr& input, const Attribute& attribute, ExprPtr expr);
 PlanPtr Distinct(const PlanPtr& input);
+// Throws if the type, whose values are to be told apart, has a variant in it.
+void RefuseVariant(const Type& compared);
 
 // Replaces every column, also in subqueries. `replace` gives its argument to keep it.
 using Replacer = std::function<ExprPtr(const ExprPtr&)>;

@@ -3,6 +3,7 @@
 
 #include "driver/sql/analyzer/selection.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -109,6 +110,8 @@ void Resolver::GroupBy(const ast::rel::Select& node, Context context) {
       at.Fail("UNSUPPORTED_EXPR_FOR_OPERATOR",
               "A key of GROUP BY cannot use a window function or a generator. Use a subquery.");
     }
+    if (Contains(key->type, TypeId::kVariant))
+      at.Fail("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "A key of GROUP BY cannot hold a variant.");
     return selection.AddKey(key);
   };
   const auto add_all = [&](const ast::Exprs& keys) {

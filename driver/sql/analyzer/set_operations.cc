@@ -141,6 +141,7 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
       }
       if ((node.kind != SetKind::kUnion || !node.all) && HasMap(type))
         at.Fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "Maps cannot be compared.");
+      if (node.kind != SetKind::kUnion) RefuseVariant(type);
       types[i] = *common;
     }
   }

@@ -139,6 +139,7 @@ Scope Resolver::Step(const ast::rel::Deduplicate& node, const ast::Relation& rel
     Attribute& attribute = scope.columns[i].attribute;
     if (is_key[i]) {
       if (FindAttribute(output, attribute.id) != nullptr) continue;
+      RefuseVariant(attribute.type);
       aggregate.keys.push_back(attribute.AsExpr());
       output.push_back(attribute);
     } else {

@@ -23,6 +23,8 @@ constexpr int64_t kMostWavesForBalance = 4;
 
 bool CanHold(Format format, const Type& type, bool for_writing) {
   if (format == Format::kText) return type.is(TypeId::kString);
+  if (type.is(TypeId::kCalendarInterval)) return false;
+  if (type.is(TypeId::kVariant)) return format != Format::kCsv;
   if (format == Format::kCsv) return !type.is_nested() && !(for_writing && type.is(TypeId::kNull));
   if (format == Format::kParquet && type.is(TypeId::kStruct) && type.children().empty())
     return false;

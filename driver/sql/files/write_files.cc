@@ -29,7 +29,8 @@ WriteSpec SpecOf(const FileTarget& target, const Schema& schema) {
       throw SqlError("COLUMN_ALREADY_EXISTS", "`" + name + "` is a partition column twice.");
     }
     const Type& type = schema[*column].type;
-    if (type.is_nested() || type.is(TypeId::kNull)) {
+    if (type.is_nested() || type.is(TypeId::kNull) || type.is(TypeId::kVariant) ||
+        type.is(TypeId::kCalendarInterval)) {
       throw SqlError("INVALID_PARTITION_COLUMN_DATA_TYPE",
                      "Cannot partition by `" + name + "` of type " + type.ToString() + ".");
     }

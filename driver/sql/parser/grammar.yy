@@ -465,9 +465,9 @@ value:
 | value "+" value { $$ = Call("+", {$1, $3}, AT(@2)); }
 | value "-" value { $$ = Call("-", {$1, $3}, AT(@2)); }
 | value "||" value { $$ = Call("||", {$1, $3}, AT(@2)); }
-| value "<<" value { $$ = Call("shiftleft", {$1, $3}, AT(@2)); }
-| value ">>" value { $$ = Call("shiftright", {$1, $3}, AT(@2)); }
-| value ">>>" value { $$ = Call("shiftrightunsigned", {$1, $3}, AT(@2)); }
+| value "<<" value { $$ = Call("<<", {$1, $3}, AT(@2)); }
+| value ">>" value { $$ = Call(">>", {$1, $3}, AT(@2)); }
+| value ">>>" value { $$ = Call(">>>", {$1, $3}, AT(@2)); }
 | value "&" value { $$ = Call("&", {$1, $3}, AT(@2)); }
 | value "^" value { $$ = Call("^", {$1, $3}, AT(@2)); }
 | value "|" value { $$ = Call("|", {$1, $3}, AT(@2)); }

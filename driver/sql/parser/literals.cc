@@ -7,6 +7,7 @@
 
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/functions/text_conversion.h"
+#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql::parsing {
 namespace {
@@ -21,11 +22,7 @@ std::optional<uint32_t> ReadDigits(std::string_view text, size_t count, int base
 }
 
 void AppendUtf8(uint32_t code, std::string& out) {
-  if (code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) code = '?';
-  const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  constexpr std::array<uint32_t, 4> kLeads = {0, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(kLeads[more] | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+  AppendCodePoint(code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? '?' : code, out);
 }
 
 // `text` follows a backslash. Gives how much of it was used.
@@ -143,7 +140,8 @@ ast::ExprPtr SumOfParts(std::string_view text, size_t& offset, const ast::Positi
     total += part->sign * *count * (is_seconds ? 1 : unit.amount);
     const int64_t most = unit.type == TypeId::kYearMonthInterval ? INT32_MAX : INT64_MAX;
     if (total > most || total < -most - 1) FailInterval("it is too long", at);
-    if (type && !type->is(unit.type)) FailInterval("it mixes months with days or times", at);
+    if (type && !type->is(unit.type))
+      FailInterval("it mixes months with days or times. Use make_interval", at);
     type = Type::Interval(unit.type, std::min(unit.place, type ? type->first_unit() : unit.place),
                           std::max(unit.place, type ? type->last_unit() : unit.place));
     offset = part->unit.span.end;
@@ -256,7 +254,7 @@ ast::ExprPtr IntervalLiteral(std::string_view text, size_t& offset, const ast::P
 
 Type NamedType(const std::string& name, const ast::Exprs& parameters, const ast::Position& at) {
   using enum TypeId;
-  static constexpr std::array<std::pair<std::string_view, TypeId>, 14> kNames = {{
+  static constexpr std::array<std::pair<std::string_view, TypeId>, 16> kNames = {{
       {"void", kNull},
       {"boolean", kBoolean},
       {"tinyint byte", kByte},
@@ -271,6 +269,8 @@ Type NamedType(const std::string& name, const ast::Exprs& parameters, const ast:
       {"date", kDate},
       {"timestamp timestamp_ltz", kTimestamp},
       {"timestamp_ntz", kTimestampNtz},
+      {"interval", kCalendarInterval},
+      {"variant", kVariant},
   }};
   const bool are_integers =
       std::ranges::all_of(parameters, [](const ast::ExprPtr& p) { return p->type.is(kInt); });
@@ -282,6 +282,8 @@ Type NamedType(const std::string& name, const ast::Exprs& parameters, const ast:
                             parameters.size() == 2 ? parameters[1]->value.integer() : 0, at);
     }
   }
+  if (IsAmong(name, "time geometry geography"))
+    at.Fail("UNSUPPORTED_DATATYPE", "minispark does not support the type " + Upper(name) + ".");
   at.Fail("UNSUPPORTED_DATATYPE", "There is no data type " + Upper(name) +
                                       (parameters.empty() ? "." : " with such parameters."));
 }

@@ -172,6 +172,7 @@ int Reader::WordToken(const Takes& takes) const {
   if (current_.Is("any some cast try_cast exists filter pivot position")) is_keyword = next.Is("(");
   if (current_.Is("both leading trailing")) is_keyword &= before_previous_.Is("trim");
   if (current_.Is("both leading trailing") && next.Is("from")) is_keyword = true;
+  if (current_.Is("interval")) is_keyword = next.kind == kWord && !next.Is("not comment as from");
   if (current_.Is("grouping")) is_keyword = next.Is("sets");
   if (current_.Is("current")) is_keyword = next.Is("row");
   if (current_.Is("database schema namespace query extended formatted"))

@@ -7,17 +7,25 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <arrow/util/binary_view_util.h>
+#include <arrow/util/key_value_metadata.h>
 
 #include <limits>
 
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/functions/calendar_interval.h"
+#include "executor/sql/functions/variant/variant.h"
 
 namespace minispark::sql {
 namespace {
 
 using Arrow = arrow::Type;
 using BufferPtr = std::shared_ptr<arrow::Buffer>;
+
+using MonthDayNanos = arrow::MonthDayNanoIntervalType::MonthDayNanos;
+
+// Spark marks the field `metadata` of a variant's struct with this key.
+constexpr const char* kVariantMark = "variant";
 
 bool BitAt(const BufferPtr& bits, int64_t index) {
   return (bits->data()[index / 8] >> index % 8 & 1) != 0;
@@ -107,6 +115,14 @@ void CopyDecimals(const arrow::ArrayData& array, Vector& out) {
   }
 }
 
+void CopyCalendarIntervals(const arrow::ArrayData& array, Vector& out) {
+  for (int row = 0; row < out.size(); ++row) {
+    const MonthDayNanos& from = array.GetValues<MonthDayNanos>(1)[row];
+    out.mutable_data<Int128>()[row] =
+        std::bit_cast<Int128>(CalendarInterval(from.months, from.days, from.nanoseconds / 1000));
+  }
+}
+
 void CopyValues(const arrow::ArrayData& array, Vector& out) {
   const arrow::DataType& type = *array.type;
   if (out.type().is(TypeId::kDecimal) && type.id() != Arrow::UINT64)
@@ -134,6 +150,8 @@ void CopyValues(const arrow::ArrayData& array, Vector& out) {
       return CopyTimes(array, static_cast<const arrow::TimestampType&>(type).unit(), out);
     case Arrow::DURATION:
       return CopyTimes(array, static_cast<const arrow::DurationType&>(type).unit(), out);
+    case Arrow::INTERVAL_MONTH_DAY_NANO:
+      return CopyCalendarIntervals(array, out);
     case Arrow::STRING:
     case Arrow::BINARY:
       return CopyTextsAtOffsets<int32_t>(array, out);
@@ -243,6 +261,32 @@ void AddNumbers(const Vector& flat, arrow::ArrayData& out) {
   }
 }
 
+void AddCalendarIntervals(const Vector& flat, arrow::ArrayData& out) {
+  auto* to = out.buffers.emplace_back(Allocate(sizeof(MonthDayNanos) * flat.size()))
+                 ->mutable_data_as<MonthDayNanos>();
+  for (int row = 0; row < flat.size(); ++row) {
+    const CalendarInterval from(flat.IsNull(row) ? 0 : flat.data<Int128>()[row]);
+    to[row] = {from.months, from.days, ScaleUp(from.micros, 1000)};
+  }
+}
+
+bool IsVariant(const arrow::StructType& type) {
+  const auto value = type.GetFieldByName("value");
+  const auto metadata = type.GetFieldByName("metadata");
+  return type.num_fields() == 2 && value && metadata && metadata->HasMetadata() &&
+         metadata->metadata()->Contains(kVariantMark) &&
+         TypeFromArrow(*value->type()).is(TypeId::kBinary) &&
+         TypeFromArrow(*metadata->type()).is(TypeId::kBinary);
+}
+
+Type StructFromArrow(const arrow::DataType& type) {
+  Schema fields;
+  for (const auto& field : type.fields()) {
+    fields.push_back({field->name(), TypeFromArrow(*field->type()), field->nullable()});
+  }
+  return Type::Struct(std::move(fields));
+}
+
 arrow::FieldVector FieldsToArrow(const Schema& schema) {
   arrow::FieldVector fields;
   for (const Field& field : schema) {
@@ -294,6 +338,8 @@ Type TypeFromArrow(const arrow::DataType& type) {
       return TypeId::kDayTimeInterval;
     case Arrow::INTERVAL_MONTHS:
       return TypeId::kYearMonthInterval;
+    case Arrow::INTERVAL_MONTH_DAY_NANO:
+      return TypeId::kCalendarInterval;
     case Arrow::DECIMAL32:
     case Arrow::DECIMAL64:
     case Arrow::DECIMAL128: {
@@ -310,13 +356,9 @@ Type TypeFromArrow(const arrow::DataType& type) {
       return Type::Map(TypeFromArrow(*map.key_type()), TypeFromArrow(*map.item_type()),
                        map.item_field()->nullable());
     }
-    case Arrow::STRUCT: {
-      Schema fields;
-      for (const auto& field : type.fields()) {
-        fields.push_back({field->name(), TypeFromArrow(*field->type()), field->nullable()});
-      }
-      return Type::Struct(std::move(fields));
-    }
+    case Arrow::STRUCT:
+      return IsVariant(static_cast<const arrow::StructType&>(type)) ? TypeId::kVariant
+                                                                    : StructFromArrow(type);
     case Arrow::DICTIONARY:
       return TypeFromArrow(*static_cast<const arrow::DictionaryType&>(type).value_type());
     case Arrow::EXTENSION:
@@ -337,13 +379,15 @@ Vector VectorFromArrow(const arrow::ArrayData& array) {
   if (array.length > std::numeric_limits<int>::max()) ThrowRowTooLarge();
   const int size = static_cast<int>(array.length);
   if (array.type->id() == Arrow::NA) return Vector::Nulls(TypeId::kNull, size).Flatten();
-  Vector out = Vector::Flat(TypeFromArrow(*array.type), size);
+  const Type type = TypeFromArrow(*array.type);
+  const bool is_variant = type.is(TypeId::kVariant);
+  Vector out = Vector::Flat(is_variant ? StructFromArrow(*array.type) : type, size);
   if (array.GetNullCount() > 0) {
     uint8_t* nulls = out.mutable_nulls();
     for (int row = 0; row < size; ++row) nulls[row] = !BitAt(array.buffers[0], array.offset + row);
   }
   CopyValues(array, out);
-  return out;
+  return is_variant ? JoinVariants(out) : out;
 }
 
 std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type) {
@@ -380,6 +424,13 @@ std::shared_ptr<arrow::DataType> TypeToArrow(const Type& type) {
       return arrow::month_interval();
     case TypeId::kDayTimeInterval:
       return arrow::duration(arrow::TimeUnit::MICRO);
+    case TypeId::kCalendarInterval:
+      return arrow::month_day_nano_interval();
+    case TypeId::kVariant: {
+      const arrow::FieldVector parts = FieldsToArrow(VariantPartsType().children());
+      return arrow::struct_(
+          {parts[0], parts[1]->WithMetadata(arrow::key_value_metadata({kVariantMark}, {"true"}))});
+    }
     case TypeId::kArray:
       return arrow::list(FieldsToArrow(type.children())[0]->WithName("element"));
     case TypeId::kMap: {
@@ -397,7 +448,7 @@ std::shared_ptr<arrow::Schema> SchemaToArrow(const Schema& schema) {
 
 std::shared_ptr<arrow::ArrayData> VectorToArrow(const Vector& vector,
                                                 const std::shared_ptr<arrow::DataType>& type) {
-  const Vector flat = vector.Flatten();
+  const Vector flat = vector.type().is(TypeId::kVariant) ? SplitVariants(vector) : vector.Flatten();
   const int size = flat.size();
   const auto out = arrow::ArrayData::Make(type, size, {nullptr}, /*null_count=*/0);
   if (flat.type().is(TypeId::kNull)) {
@@ -418,6 +469,8 @@ std::shared_ptr<arrow::ArrayData> VectorToArrow(const Vector& vector,
     AddTexts(flat, *out);
   } else if (flat.type().layout() == Layout::kRange) {
     AddLists(flat, *out);
+  } else if (flat.type().is(TypeId::kCalendarInterval)) {
+    AddCalendarIntervals(flat, *out);
   } else {
     AddNumbers(flat, *out);
   }

@@ -302,14 +302,14 @@ ExprPtr ResolveOnNumbers(Binding& call) {
 ExprPtr ResolveShift(Binding& call, const ExprPtr& time, const ExprPtr& amount) {
   const Type& type = amount->type;
   const bool date = time->type.is(TypeId::kDate);
-  if (date && !IsInterval(type)) {
+  if (date && !IsAnyInterval(type)) {
     return call.Resolve(call.name == "+" ? "date_add" : "date_sub", {time, amount});
   }
   const ExprPtr step = call.name == "+" ? amount : Fold(call.Resolve("negative", {amount}));
   if (date && type.is(TypeId::kDayTimeInterval) && type.last_unit() == 0) {
     return call.Resolve("date_add", {time, call.Cast(step, TypeId::kInt)});
   }
-  const bool as_is = IsDatetime(time->type) && (!date || type.is(TypeId::kYearMonthInterval));
+  const bool as_is = IsDatetime(time->type) && (!date || !type.is(TypeId::kDayTimeInterval));
   const ExprPtr shifted =
       call.Resolve("$shift_time", {as_is ? time : call.Cast(time, TypeId::kTimestamp), step});
   return time->type.is(TypeId::kString) ? call.Cast(shifted, TypeId::kString) : shifted;
@@ -327,7 +327,7 @@ ExprPtr ResolveTimeDifference(Binding& call) {
 
 ExprPtr ResolveAddOrSubtract(Binding& call) {
   const auto shifts = [](const Type& time, const Type& amount) {
-    if (IsInterval(amount)) return IsDatetime(time) || time.is(TypeId::kString);
+    if (IsAnyInterval(amount)) return IsDatetime(time) || time.is(TypeId::kString);
     return time.is(TypeId::kDate) && amount.is_integral() && !amount.is(TypeId::kLong);
   };
   const bool plus = call.name == "+";
@@ -340,12 +340,15 @@ ExprPtr ResolveAddOrSubtract(Binding& call) {
       if (call.type(i).is(TypeId::kNull)) return NullLiteral(call.type(1 - i));
     }
   }
+  if (call.type(0).is(TypeId::kCalendarInterval) || call.type(1).is(TypeId::kCalendarInterval)) {
+    return call.MakeByOverload();
+  }
   return call.MakeStrict(MatchNumbers(call));
 }
 
 ExprPtr ResolveMultiplyOrDivide(Binding& call) {
-  if (call.name == "*" && IsInterval(call.type(1))) std::swap(call.args[0], call.args[1]);
-  return IsInterval(call.type(0)) ? call.MakeByOverload() : ResolveOnNumbers(call);
+  if (call.name == "*" && IsAnyInterval(call.type(1))) std::swap(call.args[0], call.args[1]);
+  return IsAnyInterval(call.type(0)) ? call.MakeByOverload() : ResolveOnNumbers(call);
 }
 
 ExprPtr ResolveDivideWhole(Binding& call) {
@@ -361,6 +364,9 @@ ExprPtr ResolveDivideWhole(Binding& call) {
 }
 
 ExprPtr ResolveSign(Binding& call) {
+  if (call.type(0).is(TypeId::kCalendarInterval) && call.name != "abs") {
+    return call.name == "positive" ? call.args[0] : call.MakeByOverload();
+  }
   if (!IsInterval(call.type(0))) call.ExpectNumber(0);
   return call.name == "positive" ? call.args[0] : call.MakeStrict(call.type(0));
 }

@@ -342,8 +342,11 @@ Vector Repeat(Call& call) {
 ExprPtr ResolveZip(Binding& call) {
   Schema fields;
   for (size_t i = 0; i < call.args.size(); ++i) {
-    const bool named = call.args[i]->kind == Expr::Kind::kColumn;
-    fields.push_back({named ? call.args[i]->name : std::to_string(i), ElementOf(call, i).type});
+    const Expr& array = *call.args[i];
+    std::string name = array.kind == Expr::Kind::kColumn ? array.name
+                       : array.IsCall("get_field")       ? array.args[1]->value.bytes()
+                                                         : std::to_string(i);
+    fields.push_back({std::move(name), ElementOf(call, i).type});
   }
   return call.MakeStrict(Type::Array(Type::Struct(std::move(fields)), false));
 }

@@ -16,17 +16,29 @@ std::string Quoted(const Type& type) {
   return '"' + text + '"';
 }
 
-Type WithNullableChildren(const Type& type) {
-  if (!type.is_nested()) return type;
-  Schema children = type.children();
-  for (Field& child : children) child = {child.name, WithNullableChildren(child.type)};
-  return WithChildren(type, std::move(children));
+// A variant may hold a timestamp.
+bool NeedsZone(const Type& type) {
+  return Contains(type, TypeId::kTimestamp) || Contains(type, TypeId::kVariant);
+}
+
+// What a constant such as 'today' stands for in a cast to a date or time. Null for any other.
+ExprPtr NamedMoment(const Binding& cast, const Expr& text) {
+  if (text.kind != Expr::Kind::kLiteral || !text.type.is(TypeId::kString)) return nullptr;
+  const std::string word = LowerName(TrimBlanks(text.value.bytes()));
+  if (word == "now") return cast.Resolve("now", {});
+  if (word == "epoch") return MakeLiteral(TypeId::kDate, Value::Integer(0));
+  if (word != "yesterday" && word != "today" && word != "tomorrow") return nullptr;
+  const int days = word == "today" ? 0 : word == "tomorrow" ? 1 : -1;
+  return Fold(cast.Resolve("date_add", {cast.Resolve("current_date", {}), IntLiteral(days)}));
 }
 
 ExprPtr MakeCast(const Binding& settings, const ExprPtr& expr, const Type& to) {
   if (expr->type == to) return expr;
   const Binding cast{"cast", {expr}, settings.config, settings.on_error};
   if (expr->type.is_floating() && !to.is_floating()) return cast.Make(to);
+  if (Contains(expr->type, TypeId::kVariant) || Contains(to, TypeId::kCalendarInterval)) {
+    return cast.Make(WithNullableChildren(to));
+  }
   return cast.MakeStrict(cast.on_error == OnError::kThrow ? to : WithNullableChildren(to));
 }
 
@@ -74,7 +86,7 @@ const Type& Binding::ExpectNumber(size_t place) {
 }
 
 void Binding::ExpectOrderable(size_t place) const {
-  if (Contains(type(place), TypeId::kMap)) {
+  if (!IsOrderable(type(place))) {
     Mismatch("INVALID_ORDERING_TYPE", "values of " + Quoted(type(place)) + " cannot be compared");
   }
 }
@@ -134,10 +146,7 @@ void Binding::CheckCount(size_t least, size_t most) const {
 }
 
 ExprPtr Binding::Make(const Type& result, bool nullable) const {
-  const bool zoned =
-      Contains(result, TypeId::kTimestamp) || std::ranges::any_of(args, [](const ExprPtr& arg) {
-        return Contains(arg->type, TypeId::kTimestamp);
-      });
+  const bool zoned = NeedsZone(result) || std::ranges::any_of(args, NeedsZone, &Expr::type);
   return std::make_shared<Expr>(Expr{.kind = Expr::Kind::kCall,
                                      .type = result,
                                      .nullable = nullable,
@@ -162,6 +171,9 @@ ExprPtr ResolveCast(const ExprPtr& expr, const Type& type, const Config& config,
       cast.Mismatch("CAST_WITH_CONF_SUGGESTION", cause + " unless spark.sql.ansi.enabled=false");
     }
     cast.Mismatch("CAST_WITHOUT_SUGGESTION", cause);
+  }
+  if (const ExprPtr moment = IsDatetime(type) ? NamedMoment(cast, *expr) : nullptr) {
+    return cast.Cast(moment, type);
   }
   if (mode == CastMode::kTry) cast.on_error = OnError::kNull;
   if (mode == CastMode::kStore) cast.on_error = OnError::kThrow;

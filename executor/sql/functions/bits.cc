@@ -55,6 +55,23 @@ int8_t GetBit(T number, int32_t place) {
                      std::to_string(place) + ".");
 }
 
+// A bitmap has room for this many numbers, and the buckets of positive ones count from 1.
+constexpr int64_t kBitmapBits = 32'768;
+
+int64_t BitmapBucket(int64_t number) {
+  return number > 0 ? 1 + (number - 1) / kBitmapBits : number / kBitmapBits;
+}
+
+int64_t BitmapPosition(int64_t number) {
+  return number > 0 ? (number - 1) % kBitmapBits : -(number % kBitmapBits);
+}
+
+int64_t CountBitmap(Binary bitmap) {
+  int64_t count = 0;
+  for (const uint8_t byte : bitmap.bytes) count += std::popcount(byte);
+  return count;
+}
+
 }  // namespace
 
 void RegisterBitFunctions(FunctionRegistry& registry) {
@@ -72,7 +89,13 @@ void RegisterBitFunctions(FunctionRegistry& registry) {
   registry.AddScalar<CountTruth>("bit_count");
   registry.AddScalar<GetBit<int32_t>>("bit_get");
   registry.AddScalar<GetBit<int64_t>>("bit_get");
+  registry.AddScalar<BitmapBucket>("bitmap_bucket_number");
+  registry.AddScalar<BitmapPosition>("bitmap_bit_position");
+  registry.AddScalar<CountBitmap>("bitmap_count");
   registry.AddAlias("getbit", "bit_get");
+  registry.AddAlias("<<", "shiftleft");
+  registry.AddAlias(">>", "shiftright");
+  registry.AddAlias(">>>", "shiftrightunsigned");
 }
 
 }  // namespace minispark::sql

@@ -4,11 +4,13 @@
 
 #include "executor/sql/display.h"
 #include "executor/sql/functions/calendar.h"
+#include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/scalar.h"
 #include "executor/sql/functions/scanner.h"
+#include "executor/sql/functions/variant/casts.h"
 
 // Most casts between numbers take two steps, through BIGINT, DOUBLE or a decimal, which keeps the
 // loops few. The common ones take one.
@@ -119,6 +121,7 @@ Vector FromString(Call& call) {
     return parsed ? parsed : Malformed(call, text);
   };
   if (to.is(TypeId::kBinary)) return Relabel(call.args[0], to);
+  if (to.is(TypeId::kCalendarInterval)) return MapRows<View>(call, ParseCalendarInterval);
   if (to.is(TypeId::kFloat))
     return MapRows<View>(call, [&](View text) { return checked(ParseFloat(text), text); });
   if (to.is(TypeId::kDouble))
@@ -338,6 +341,10 @@ void PrintValue(const Vector& vector, int row, const TimeZone& zone, std::string
   const Type& type = vector.type();
   if (vector.IsNull(row)) return void(out += null_text);
   if (type.is_nested()) return PrintNested(vector, row, zone, null_text, out);
+  if (type.is(TypeId::kVariant))
+    return VariantToJson(Variant(vector.At<Text>(row).view()), zone, out);
+  if (type.is(TypeId::kCalendarInterval))
+    return PrintCalendarInterval(CalendarInterval(vector.At<Int128>(row)), out);
   if (type.layout() == Layout::kText) return void(out += vector.At<Text>(row).view());
   if (type.is(TypeId::kFloat)) return PrintFloat(vector.At<float>(row), out);
   if (type.is(TypeId::kDouble)) return PrintDouble(vector.At<double>(row), out);
@@ -356,6 +363,8 @@ Vector CastKernel(Call& call) {
   const Type from = SourceOf(call);
   const Type& to = call.type;
   if (from == to) return call.args[0];
+  if (from.is(TypeId::kVariant)) return CastVariants(VariantsOf(call.args[0]), to, call);
+  if (to.is(TypeId::kVariant)) return ToVariants(call);
   if (to.is(TypeId::kString) && !from.is(TypeId::kNull)) return ToString(call);
   if (from.is(TypeId::kNull) || (from.is(TypeId::kDate) && !IsDatetime(to))) {
     return Vector::Nulls(to, call.rows);

@@ -4,11 +4,10 @@
 
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/variant/casts.h"
 
 namespace minispark::sql {
 namespace {
-
-bool IsText(const Type& type) { return type.layout() == Layout::kText; }
 
 Type WiderNumber(const Type& a, const Type& b, bool ansi) {
   if (a.is_floating() || b.is_floating()) {
@@ -30,7 +29,7 @@ std::optional<Type> WiderThanString(const Type& other, bool ansi) {
     if (other.is(TypeId::kBoolean) || other.is(TypeId::kBinary)) return std::nullopt;
     return TypeId::kString;
   }
-  if (IsInterval(other)) return std::nullopt;
+  if (IsAnyInterval(other)) return std::nullopt;
   if (other.is_numeric()) return other.is_integral() ? TypeId::kLong : TypeId::kDouble;
   return other;
 }
@@ -60,20 +59,24 @@ bool CanCastAtomExplicitly(const Type& from, const Type& to, bool ansi) {
       between(exact, IsInterval)) {
     return true;
   }
-  return !ansi && (between(boolean, timestamp) || (from.is_integral() && IsText(to)) ||
+  return !ansi && (between(boolean, timestamp) || (from.is_integral() && to.is(TypeId::kBinary)) ||
                    (from.is(TypeId::kDate) && (number(to) || boolean(to))));
 }
 
 }  // namespace
 
 bool CanCastImplicitly(const Type& from, const Type& to) {
-  if (from.is(TypeId::kString)) return !to.is_nested() && !IsInterval(to);
+  if (from.is(TypeId::kString)) return !to.is_nested() && !IsAnyInterval(to);
   return CanCast(from, to, CastMode::kStore, true);
 }
 
 bool CanCast(const Type& from, const Type& to, CastMode mode, bool ansi) {
   if (from.is(TypeId::kNull)) return true;
   if (to.is(TypeId::kString)) return !from.is_nested() || mode != CastMode::kStore;
+  if (from.is(TypeId::kVariant) != to.is(TypeId::kVariant)) {
+    return mode != CastMode::kStore && !to.is(TypeId::kNull) &&
+           FitsVariant(from, /*with_objects=*/false) && FitsVariant(to, /*with_objects=*/true);
+  }
   if (from.is_nested() || to.is_nested()) {
     return from.is(to.id()) &&
            std::ranges::equal(from.children(), to.children(), [&](const Field& a, const Field& b) {
@@ -141,6 +144,30 @@ Type WithChildren(const Type& type, Schema children) {
   if (type.is(TypeId::kArray)) return Type::Array(children[0].type, children[0].nullable);
   if (type.is(TypeId::kStruct)) return Type::Struct(std::move(children));
   return Type::Map(children[0].type, children[1].type, children[1].nullable);
+}
+
+Type WithNullableChildren(const Type& type) {
+  if (!type.is_nested()) return type;
+  Schema children = type.children();
+  for (Field& child : children) child = {child.name, WithNullableChildren(child.type)};
+  return WithChildren(type, std::move(children));
+}
+
+Type NamedLike(const Type& type, const Type& model) {
+  if (!type.is_nested() || !type.is(model.id()) ||
+      type.children().size() != model.children().size())
+    return type;
+  Schema children = type.children();
+  for (size_t i = 0; i < children.size(); ++i) {
+    children[i].name = model.children()[i].name;
+    children[i].type = NamedLike(children[i].type, model.children()[i].type);
+  }
+  return WithChildren(type, std::move(children));
+}
+
+bool IsOrderable(const Type& type) {
+  return !Contains(type, TypeId::kMap) && !Contains(type, TypeId::kVariant) &&
+         !Contains(type, TypeId::kCalendarInterval);
 }
 
 }  // namespace minispark::sql

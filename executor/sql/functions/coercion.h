@@ -24,12 +24,21 @@ Type DecimalTypeOf(const Expr& operand);
 bool Contains(const Type& type, TypeId id);
 // An array, map or struct like `type`, with these children.
 Type WithChildren(const Type& type, Schema children);
+// At every level.
+Type WithNullableChildren(const Type& type);
+// `type` with the field names of `model`, where their shapes agree.
+Type NamedLike(const Type& type, const Type& model);
+// Whether its values can be compared.
+bool IsOrderable(const Type& type);
 
 inline bool IsDatetime(const Type& type) {
   return type.id() >= TypeId::kDate && type.id() <= TypeId::kTimestampNtz;
 }
 inline bool IsInterval(const Type& type) {
   return type.is(TypeId::kYearMonthInterval) || type.is(TypeId::kDayTimeInterval);
+}
+inline bool IsAnyInterval(const Type& type) {
+  return IsInterval(type) || type.is(TypeId::kCalendarInterval);
 }
 
 const Config& DefaultConfig();

@@ -155,19 +155,7 @@ void CastOperands(Binding& call, const Type& common, size_t column) {
   }
 }
 
-// `type` with the field names of `model`: structs are compared by position.
-Type NamedLike(const Type& type, const Type& model) {
-  if (!type.is_nested() || !type.is(model.id()) ||
-      type.children().size() != model.children().size())
-    return type;
-  Schema children = type.children();
-  for (size_t i = 0; i < children.size(); ++i) {
-    children[i].name = model.children()[i].name;
-    children[i].type = NamedLike(children[i].type, model.children()[i].type);
-  }
-  return WithChildren(type, std::move(children));
-}
-
+// Structs are compared by position.
 void PrepareOperands(Binding& call) {
   call.ExpectOrderable(0);
   for (ExprPtr& arg : call.args) arg = call.Cast(arg, NamedLike(arg->type, call.type(0)));

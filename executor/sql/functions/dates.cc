@@ -178,7 +178,12 @@ ExprPtr Extract(Binding& call) {
   const Value field = call.ExpectConstant(0, TypeId::kString);
   if (field.is_null()) return NullLiteral(TypeId::kDouble);
   const std::string function(FunctionForField(LowerName(field.bytes())));
-  const ExprPtr& source = call.args[1];
+  ExprPtr source = call.args[1];
+  if (source->type.is(TypeId::kCalendarInterval)) {
+    if (function == "day") return call.Resolve("$interval_days", {source});
+    const bool of_months = function == "year" || function == "month";
+    source = call.Resolve(of_months ? "$interval_months" : "$interval_time", {source});
+  }
   ExprPtr part;
   if (IsInterval(source->type) &&
       (function != "$seconds" || source->type.is(TypeId::kYearMonthInterval))) {
@@ -188,7 +193,7 @@ ExprPtr Extract(Binding& call) {
   }
   if (part != nullptr) return part;
   throw SqlError("INVALID_EXTRACT_FIELD",
-                 "A " + source->type.ToString() + " has no field `" + field.bytes() + "`.");
+                 "A " + call.type(1).ToString() + " has no field `" + field.bytes() + "`.");
 }
 
 ExprPtr ResolveSeconds(Binding& call) {

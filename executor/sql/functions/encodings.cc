@@ -9,11 +9,12 @@
 #include <cmath>
 
 #include "absl/strings/escaping.h"
+#include "executor/sql/functions/calendar_interval.h"
+#include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/murmur.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
-#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 namespace {
@@ -32,6 +33,12 @@ uint64_t HashValue(const Vector& vector, int row, uint64_t seed, HashBytes hash)
   const auto of_number = [&](auto number) {
     return hash({reinterpret_cast<const char*>(&number), sizeof number}, seed);
   };
+  if (vector.type().is(TypeId::kCalendarInterval)) {
+    const CalendarInterval interval(vector.At<Int128>(row));
+    seed = of_number(interval.micros);
+    seed = of_number(interval.days);
+    return of_number(interval.months);
+  }
   return VisitLayout(vector.type().layout(), [&]<class T>(T) -> uint64_t {
     const T& value = vector.At<T>(row);
     if constexpr (std::is_same_v<T, Range>) {
@@ -61,6 +68,8 @@ ExprPtr ResolveHash(Binding& call) {
   for (const ExprPtr& arg : call.args) {
     if (Contains(arg->type, TypeId::kMap))
       call.Mismatch("HASH_MAP_TYPE", "equal maps could have different hashes");
+    if (Contains(arg->type, TypeId::kVariant))
+      call.Mismatch("HASH_VARIANT_TYPE", "equal variants could have different hashes");
   }
   return call.Make(row_types::Of<Hash>::kId, false);
 }
@@ -164,43 +173,29 @@ std::optional<Binary> Unbase64(Call& call, View text) {
   return call.Fail("CONVERSION_INVALID_INPUT", "The text is not Base64");
 }
 
-// The greatest code point of the charset.
-char32_t LimitOfCharset(View name) {
-  if (EqualsIgnoringCase(name, "utf-8")) return 0x10FFFF;
-  if (EqualsIgnoringCase(name, "iso-8859-1")) return 0xFF;
-  if (EqualsIgnoringCase(name, "us-ascii")) return 0x7F;
-  if (Scanner{name}.TakeWord("utf-"))
-    ThrowUnsupported("the charset " + std::string(name) + " in encode and decode");
-  throw SqlError("INVALID_PARAMETER_VALUE.CHARSET",
-                 "'" + std::string(name) + "' is not UTF-8, ISO-8859-1 or US-ASCII.");
-}
-
-[[noreturn]] void ThrowNotInCharset(View charset) {
-  throw SqlError("MALFORMED_CHARACTER_CODING",
-                 "The value has a character that " + std::string(charset) + " lacks.");
-}
-
-Binary Encode(Call& call, View text, View charset) {
-  const char32_t limit = LimitOfCharset(charset);
-  if (limit > 0xFF) return {text};
-  std::string& out = call.Scratch();
-  while (!text.empty()) {
-    const char32_t code = CodePointOf(TakeChar(text));
-    if (code > limit) ThrowNotInCharset(charset);
-    out += static_cast<char>(code);
+// Unlike `unhex` and `unbase64`, it passes over nothing but blanks in Base64.
+std::optional<Binary> StrictBytes(Call& call, View text, View format) {
+  if (format == "hex") {
+    if (const std::optional<Binary> bytes = Unhex(call, text)) return bytes;
+  } else if (absl::Base64Unescape({text.data(), text.size()}, &call.scratch)) {
+    return Binary{call.scratch};
   }
-  return {out};
+  return FailUnlessTry(
+      call, "CONVERSION_INVALID_INPUT",
+      Excerpt(text) + " is not " + std::string(format) + ". Use try_to_binary to get NULL.");
 }
 
-View Decode(Call& call, Binary data, View charset) {
-  const char32_t limit = LimitOfCharset(charset);
-  if (limit > 0xFF) return data.bytes;
-  std::string& out = call.Scratch();
-  for (const unsigned char byte : data.bytes) {
-    if (byte > limit) ThrowNotInCharset(charset);
-    AppendCodePoint(byte, out);
+ExprPtr ToBinary(Binding& call) {
+  call.args.resize(2, StringLiteral("hex"));
+  call.Expect(0, TypeId::kString);
+  const Value& given = call.ExpectConstant(1, TypeId::kString);
+  const std::string format = LowerName(given.bytes());
+  if (format == "utf-8" || format == "utf8") return call.Cast(call.args[0], TypeId::kBinary);
+  if (format == "hex" || format == "base64") {
+    return call.Resolve("$strict_bytes", {call.args[0], StringLiteral(format)});
   }
-  return out;
+  if (given.is_null() || call.on_error == OnError::kNull) return NullLiteral(TypeId::kBinary);
+  call.Mismatch("INVALID_ARG_VALUE", "the format must be 'hex', 'base64' or 'utf-8'");
 }
 
 std::string UrlEncode(View text) {
@@ -222,8 +217,10 @@ std::optional<std::string> UrlDecode(Call& call, View text) {
     }
     const std::optional<Binary> byte =
         at + 2 < text.size() ? Unhex(call, text.substr(at + 1, 2)) : std::nullopt;
-    if (!byte)
-      return call.Fail("CANNOT_DECODE_URL", "A '%' must come before two hexadecimal digits");
+    if (!byte) {
+      return FailUnlessTry(call, "CANNOT_DECODE_URL",
+                           "In " + Excerpt(text) + ", a '%' lacks its two hexadecimal digits.");
+    }
     out += byte->bytes;
     at += 2;
   }
@@ -247,8 +244,9 @@ void RegisterEncodingFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Conv>("conv");
   registry.AddScalar<Base64>("base64");
   registry.AddScalar<Unbase64>("unbase64");
-  registry.AddScalar<Encode>("encode");
-  registry.AddScalar<Decode>("$decode");
+  registry.AddScalar<StrictBytes>("$strict_bytes");
+  registry.Add("to_binary", 1, 2, ToBinary);
+  registry.AddTry("try_to_binary", "to_binary");
   registry.AddScalar<UrlEncode>("url_encode");
   registry.AddScalar<UrlDecode>("url_decode");
   registry.AddAlias("sha", "sha1");

@@ -25,6 +25,19 @@ Types KeyAndValue(Binding& call, size_t) {
   return {parts[0].type, parts[1].type};
 }
 
+Type CommonKey(Binding& call) {
+  const std::optional<Type> key = WiderType(call.ExpectNested(0, TypeId::kMap).children()[0].type,
+                                            call.ExpectNested(1, TypeId::kMap).children()[0].type,
+                                            /*ansi=*/true);
+  if (!key) call.Mismatch("MAP_ZIP_WITH_DIFF_TYPES", "the keys have no common type");
+  return *key;
+}
+
+Types KeyAndTwoValues(Binding& call, size_t place) {
+  if (place < 2) return {};
+  return {CommonKey(call), call.type(0).children()[1].type, call.type(1).children()[1].type};
+}
+
 Types StateAndElement(Binding& call, size_t place) {
   if (place < 2) return {};
   return place == 2 ? Types{call.type(1), ElementType(call)} : Types{call.type(1)};
@@ -35,10 +48,10 @@ const Expr& BodyOf(const Binding& call, size_t place) {
   return *call.args[place]->args[0];
 }
 
-// Casts the lambda's result, which must be a bare NULL or have that type.
+// Casts the lambda's result, which must be a bare NULL or have that type but for field names.
 void ExpectBody(Binding& call, size_t place, const Type& type) {
   const Type& own = BodyOf(call, place).type;
-  if (own != type && !own.is(TypeId::kNull)) {
+  if (NamedLike(own, type) != type && !own.is(TypeId::kNull)) {
     call.Mismatch("UNEXPECTED_INPUT_TYPE",
                   "the lambda must give " + type.ToString() + ", and it gives " + own.ToString());
   }
@@ -88,18 +101,68 @@ ExprPtr ResolveTransformMap(Binding& call) {
   const Expr& body = BodyOf(call, 1);
   Schema parts = call.ExpectNested(0, TypeId::kMap).children();
   parts[kPart] = {"", body.type, body.nullable};
-  return call.Make(WithChildren(call.type(0), std::move(parts)));
+  const ExprPtr maps = call.Make(WithChildren(call.type(0), std::move(parts)));
+  return kPart == 0 ? call.Resolve("$unique_keys", {maps}) : maps;
 }
 
 Vector TransformKeys(Call& call) {
   const Lists lists(call.args[0]);
-  return CheckMapKeys(
-      WithItems(call.type, lists.vector, {RunOnItems(call, lists), lists.items(1)}));
+  return WithItems(call.type, lists.vector, {RunOnItems(call, lists), lists.items(1)});
 }
 
 Vector TransformValues(Call& call) {
   const Lists lists(call.args[0]);
   return WithItems(call.type, lists.vector, {lists.items(), RunOnItems(call, lists)});
+}
+
+ExprPtr ResolveZipMaps(Binding& call) {
+  const Expr& body = BodyOf(call, 2);
+  const Type key = CommonKey(call);
+  for (size_t i = 0; i < 2; ++i) {
+    call.args[i] = call.Cast(call.args[i], Type::Map(key, call.type(i).children()[1].type));
+  }
+  return call.Make(Type::Map(key, body.type, body.nullable),
+                   call.args[0]->nullable || call.args[1]->nullable);
+}
+
+// The left map's keys come first, and then those that only the right has.
+Vector ZipMaps(Call& call) {
+  const Lists left(call.args[0]);
+  const Lists right(call.args[1]);
+  const Vector left_keys = KeysOf(left.items());
+  const Vector right_keys = KeysOf(right.items());
+  const std::vector<uint32_t> order = left.SortedItems(left_keys);
+  const auto key_of = [&](uint32_t item) { return left_keys.data<Text>()[item].view(); };
+  std::vector<uint32_t> keys;
+  std::vector<uint32_t> lefts;
+  std::vector<uint32_t> rights;
+  std::vector<uint32_t> owners;
+  ListPicker out(call.NewResult());
+  out.ForEachRow([&](int row) {
+    const size_t start = keys.size();
+    const auto add = [&](uint32_t left_item, uint32_t right_item) {
+      out.Add(keys.size());
+      keys.push_back(left_item != kNoRow ? left_item : left_keys.size() + right_item);
+      lefts.push_back(left_item);
+      rights.push_back(right_item);
+      owners.push_back(row);
+    };
+    for (uint32_t item = left.begin(row); item < left.end(row); ++item) add(item, kNoRow);
+    const auto sorted = std::span(order).subspan(left.begin(row), left.size(row));
+    for (uint32_t item = right.begin(row); item < right.end(row); ++item) {
+      const std::string_view key = right_keys.data<Text>()[item].view();
+      const auto match = std::ranges::lower_bound(sorted, key, {}, key_of);
+      if (match == sorted.end() || key_of(*match) != key) {
+        add(kNoRow, item);
+      } else {
+        rights[start + *match - left.begin(row)] = item;
+      }
+    }
+  });
+  const std::vector<Vector> parameters = {
+      Concatenate(std::vector{left.items(), right.items()}).Take(keys),
+      TakeOrNull(left.items(1), lefts), TakeOrNull(right.items(1), rights)};
+  return out.FinishWith({parameters[0], call.lambdas->Run(2, parameters, owners)});
 }
 
 template <TypeId kInput>
@@ -229,6 +292,7 @@ void RegisterLambdaFunctions(FunctionRegistry& registry) {
   registry.Add("transform_keys", 2, 2, ResolveTransformMap<0>, TransformKeys).Lambda(KeyAndValue);
   registry.Add("transform_values", 2, 2, ResolveTransformMap<1>, TransformValues)
       .Lambda(KeyAndValue);
+  registry.Add("map_zip_with", 3, 3, ResolveZipMaps, ZipMaps).Lambda(KeyAndTwoValues);
   registry.AddAlias("reduce", "aggregate");
 }
 

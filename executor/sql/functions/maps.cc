@@ -1,4 +1,6 @@
 #include "common/columnar/builder.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/regex.h"
@@ -11,11 +13,48 @@ const Schema& PartsOf(Binding& call, size_t place = 0) {
   return call.ExpectNested(place, TypeId::kMap).children();
 }
 
+// Every function that makes keys passes its maps through this one.
+ExprPtr ResolveUniqueKeys(Binding& call) {
+  const Type& key = PartsOf(call)[0].type;
+  if (Contains(key, TypeId::kMap) || Contains(key, TypeId::kVariant)) {
+    call.name = "map";
+    call.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot hold a map or a variant");
+  }
+  const std::string policy = LowerName(call.config.Text(settings::kMapKeyDedupPolicy));
+  if (policy != "exception" && policy != "last_win") {
+    throw SqlError("INVALID_CONF_VALUE.OUT_OF_RANGE_OF_OPTIONS",
+                   "spark.sql.mapKeyDedupPolicy must be EXCEPTION or LAST_WIN.");
+  }
+  call.args.push_back(MakeBoolean(policy == "last_win"));
+  return call.MakeStrict(call.type(0));
+}
+
+// If the last wins, a key keeps its first place.
+Vector UniqueKeys(Call& call) {
+  if (call.args[1].At<int8_t>(0) == 0) return CheckMapKeys(call.args[0]);
+  const Lists maps(call.args[0]);
+  const Vector keys = KeysOf(maps.items());
+  const std::vector<uint32_t> order = maps.SortedItems(keys);
+  const std::vector<uint32_t> owners = maps.Owners();
+  std::vector<uint32_t> values(order.size(), kNoRow);
+  uint32_t first = kNoRow;
+  for (const uint32_t item : order) {
+    const bool repeats = first != kNoRow && owners[first] == owners[item] && !keys.IsNull(item) &&
+                         keys.data<Text>()[first] == keys.data<Text>()[item];
+    if (!repeats) first = item;
+    values[first] = item;
+  }
+  const Lists last(
+      WithItems(call.type, maps.vector, {maps.items(), TakeOrNull(maps.items(1), values)}));
+  return CheckMapKeys(
+      last.Filter(call.NewResult(), [&](int, uint32_t item) { return values[item] != kNoRow; }));
+}
+
 ExprPtr ResolveFromArrays(Binding& call) {
   const Type key = call.ExpectNested(0, TypeId::kArray).children()[0].type;
   const Field value = call.ExpectNested(1, TypeId::kArray).children()[0];
-  if (Contains(key, TypeId::kMap)) call.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot hold a map");
-  return call.MakeStrict(Type::Map(key, value.type, value.nullable));
+  return call.Resolve("$unique_keys",
+                      {call.MakeStrict(Type::Map(key, value.type, value.nullable))});
 }
 
 Vector FromArrays(Call& call) {
@@ -27,7 +66,7 @@ Vector FromArrays(Call& call) {
     throw SqlError("INVALID_PARAMETER_VALUE.LENGTH",
                    "`map_from_arrays` needs as many values as keys.");
   }
-  return CheckMapKeys(WithItems(call.type, zipped.lists, zipped.items));
+  return WithItems(call.type, zipped.lists, zipped.items);
 }
 
 ExprPtr MakeMap(Binding& call) {
@@ -44,9 +83,8 @@ ExprPtr ResolveFromEntries(Binding& call) {
   if (!entry.is(TypeId::kStruct) || entry.children().size() != 2)
     call.Reject(0, "an array of structs with two fields");
   const Schema& fields = entry.children();
-  if (Contains(fields[0].type, TypeId::kMap))
-    call.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot hold a map");
-  return call.Make(Type::Map(fields[0].type, fields[1].type, fields[1].nullable));
+  return call.Resolve("$unique_keys",
+                      {call.Make(Type::Map(fields[0].type, fields[1].type, fields[1].nullable))});
 }
 
 Vector FromEntries(Call& call) {
@@ -55,7 +93,7 @@ Vector FromEntries(Call& call) {
   out.ForEachRow([&](int row) {
     entries.HasNullItem(row) ? out.SetNull(row) : out.AddAll(entries.begin(row), entries.end(row));
   });
-  return CheckMapKeys(out.Finish({FieldOf(entries.items(), 0), FieldOf(entries.items(), 1)}));
+  return out.Finish({FieldOf(entries.items(), 0), FieldOf(entries.items(), 1)});
 }
 
 template <size_t kPart>
@@ -111,7 +149,8 @@ ExprPtr ResolveFromText(Binding& call) {
   if (call.args.size() < 3) call.args.push_back(StringLiteral(":"));
   call.Expect(2, TypeId::kString);
   call.args = {call.Resolve("split", {call.args[0], call.args[1]}), call.args[2]};
-  return call.MakeStrict(Type::Map(TypeId::kString, TypeId::kString));
+  return call.Resolve("$unique_keys",
+                      {call.MakeStrict(Type::Map(TypeId::kString, TypeId::kString))});
 }
 
 // It gets the pairs, and the pattern that parts a key from its value.
@@ -132,13 +171,14 @@ Vector FromText(Call& call) {
       has_value ? values.AppendText({regex.group(0).end(), pair.end()}) : values.AppendNull();
     }
   });
-  return CheckMapKeys(out.FinishWith({keys.Finish(), values.Finish()}));
+  return out.FinishWith({keys.Finish(), values.Finish()});
 }
 
 }  // namespace
 
 void RegisterMapFunctions(FunctionRegistry& registry) {
   registry.Add("map", 0, Function::kAny, MakeMap);
+  registry.Add("$unique_keys", 1, 1, ResolveUniqueKeys, UniqueKeys);
   registry.Add("map_from_arrays", 2, 2, ResolveFromArrays, FromArrays);
   registry.Add("map_from_entries", 1, 1, ResolveFromEntries, FromEntries);
   registry.Add("map_keys", 1, 1, ResolvePart<0>, Part<0>);

@@ -50,7 +50,14 @@ constexpr RealFunction kRealFunctions[] = {
                                      : x < 0 ? -1
                                              : x; }}};
 
+// In months or in seconds.
+ExprPtr AmountOf(const Binding& call, const ExprPtr& interval) {
+  return call.Cast(call.Cast(interval, interval->type.id()), Type::Decimal(Type::kMaxPrecision, 6));
+}
+
 ExprPtr ResolveReal(Binding& call) {
+  if (call.name == "signum" && IsInterval(call.type(0)))
+    call.args[0] = AmountOf(call, call.args[0]);
   call.Expect(0, TypeId::kDouble);
   return call.Make(TypeId::kDouble);
 }
@@ -98,6 +105,17 @@ std::optional<int64_t> WidthBucket(double value, double first, double last, int6
   if (first < last ? value < first : value > first) return 0;
   if (first < last ? value >= last : value <= last) return buckets + 1;
   return Saturate<int64_t>(static_cast<double>(buckets) * (value - first) / (last - first)) + 1;
+}
+
+ExprPtr ResolveWidthBucket(Binding& call) {
+  if (IsInterval(call.type(0))) {
+    const TypeId interval = call.type(0).id();
+    for (size_t i = 0; i < 3; ++i) {
+      call.Expect(i, interval);
+      call.args[i] = AmountOf(call, call.args[i]);
+    }
+  }
+  return call.MakeByOverload();
 }
 
 enum class Rounding { kHalfUp, kHalfEven, kCeiling, kFloor };
@@ -201,6 +219,7 @@ void RegisterMathFunctions(FunctionRegistry& registry) {
   registry.Add("log", 1, 2, ResolveLog);
   registry.AddScalar<Factorial>("factorial");
   registry.AddScalar<WidthBucket>("width_bucket");
+  registry.Add("width_bucket", 4, 4, ResolveWidthBucket);
   registry.Add("pi", 0, 0, [](Binding&) { return DoubleLiteral(pi); });
   registry.Add("e", 0, 0, [](Binding&) { return DoubleLiteral(std::numbers::e); });
   registry.Add("round", 1, 2, ResolveRound, Round<Rounding::kHalfUp>);

@@ -7,6 +7,7 @@
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 
 namespace minispark::sql {
 
@@ -32,6 +33,12 @@ const FunctionRegistry::Table& Functions() {
           RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
           RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
+      add(registry);
+    }
+    for (const auto add :
+         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterUrlFunctions,
+          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
       add(registry);
     }
     return table;

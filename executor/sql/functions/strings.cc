@@ -1,6 +1,6 @@
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
-#include <unicode/uchar.h>
+#include <unicode/stringoptions.h>
 
 #include <algorithm>
 #include <numeric>
@@ -39,17 +39,25 @@ View ChangeCase(Call& call, View text) {
   return out;
 }
 
-std::string InitCap(Call& call, View text) {
-  std::string out;
-  for (View rest = ChangeCase<false>(call, text); !rest.empty();) {
-    const View letter = TakeChar(rest);
-    if (!out.empty() && out.back() != ' ') {
-      out += letter;
-    } else {
-      AppendCodePoint(u_totitle(static_cast<UChar32>(CodePointOf(letter))), out);
+// Only a space starts a word.
+View InitCap(Call& call, View text) {
+  if (IsAscii(text)) {
+    ChangeCase<false>(call, text);
+    char before = ' ';
+    for (char& letter : call.scratch) {
+      if (std::exchange(before, letter) == ' ' && letter >= 'a' && letter <= 'z') letter ^= 32;
     }
+    return call.scratch;
   }
-  return out;
+  icu::StringByteSink<std::string> sink(&call.Scratch());
+  while (!text.empty()) {
+    const View word = text.substr(0, std::min(text.find(' '), text.size()) + 1);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::CaseMap::utf8ToTitle("", U_TITLECASE_WHOLE_STRING | U_TITLECASE_NO_BREAK_ADJUSTMENT,
+                              nullptr, word, sink, nullptr, status);
+    text.remove_prefix(word.size());
+  }
+  return call.scratch;
 }
 
 // Positions count from 1, or from the end if negative.
@@ -70,6 +78,8 @@ View Left(View text, int32_t length) { return FirstChars(text, length); }
 View Right(View text, int32_t length) {
   return SkipChars(text, int64_t{CountChars(text)} - length);
 }
+
+Binary LeftBytes(Binary data, int32_t length) { return SubstringOfBytes(data, 1, length); }
 
 View SubstringIndex(View text, View delimiter, int32_t count) {
   if (delimiter.empty() || count == 0) return {};
@@ -131,7 +141,10 @@ ExprPtr ResolvePad(Binding& call) {
   const ExprPtr zero = MakeLiteral(TypeId::kBinary, Value::Bytes({'\0'}));
   if (call.args.size() == 2)
     call.args.push_back(call.type(0).is(TypeId::kBinary) ? zero : StringLiteral(" "));
-  if (!call.type(2).is(TypeId::kBinary)) call.Expect(0, TypeId::kString);
+  if (!call.type(0).is(TypeId::kBinary) || !call.type(2).is(TypeId::kBinary)) {
+    call.Expect(0, TypeId::kString);
+    call.Expect(2, TypeId::kString);
+  }
   return call.MakeByOverload();
 }
 
@@ -180,6 +193,20 @@ View Overlay(Call& call, View text, View insert, int32_t position, int32_t lengt
       .append(insert)
       .append(
           Substring(text, static_cast<int32_t>(std::min<int64_t>(resume, INT32_MAX)), INT32_MAX));
+}
+
+Binary OverlayBytes(Call& call, Binary data, Binary insert, int32_t position, int32_t length) {
+  const int64_t resume = int64_t{position} + (length < 0 ? ByteCount(insert) : length);
+  const auto rest = static_cast<int32_t>(std::min<int64_t>(resume, INT32_MAX));
+  return {call.Scratch()
+              .append(LeftBytes(data, std::max(position, 1) - 1).bytes)
+              .append(insert.bytes)
+              .append(SubstringOfBytes(data, rest, INT32_MAX).bytes)};
+}
+
+View Quote(Call& call, View text) {
+  Replace(call, text, "'", "\\'");
+  return call.scratch.insert(0, 1, '\'') += '\'';
 }
 
 int32_t Locate(View part, View text, int32_t start) {
@@ -339,6 +366,7 @@ void RegisterStringFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Substring>("substring").Default(IntLiteral(INT32_MAX));
   registry.AddScalar<SubstringOfBytes>("substring");
   registry.AddScalar<Left>("left");
+  registry.AddScalar<LeftBytes>("left");
   registry.AddScalar<Right>("right");
   registry.AddScalar<SubstringIndex>("substring_index");
   registry.AddScalar<TrimSpaces<true, true>>("trim");
@@ -360,6 +388,8 @@ void RegisterStringFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Replace>("replace").Default(StringLiteral(""));
   registry.AddScalar<Translate>("translate");
   registry.AddScalar<Overlay>("overlay").Default(IntLiteral(-1));
+  registry.AddScalar<OverlayBytes>("overlay");
+  registry.AddScalar<Quote>("quote");
   registry.AddScalar<Locate>("locate").Default(IntLiteral(1));
   registry.AddScalar<Instr>("instr");
   registry.AddScalar<ContainsPart>("contains");

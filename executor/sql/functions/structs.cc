@@ -29,6 +29,11 @@ ExprPtr ResolveNamedStruct(Binding& call) {
 
 Vector NamedStruct(Call& call) { return MakeStructs(call.type, call.args, call.rows); }
 
+bool IsNamed(const Field& field, const std::string& name, const Binding& call) {
+  return call.config.Flag(settings::kCaseSensitive) ? field.name == name
+                                                    : LowerName(field.name) == LowerName(name);
+}
+
 // The second argument becomes the field's own spelling, and a third its place.
 ExprPtr ResolveGetField(Binding& call) {
   const Type type = call.type(0);
@@ -41,12 +46,11 @@ ExprPtr ResolveGetField(Binding& call) {
         "INVALID_EXTRACT_BASE_FIELD_TYPE",
         "Cannot take the field `" + name + "` from a value of the type " + type.ToString() + ".");
   }
-  const bool exact = call.config.Flag(settings::kCaseSensitive);
   const Field* found = nullptr;
   std::string names;
   for (const Field& field : owner.children()) {
     names += (names.empty() ? "`" : ", `") + field.name + "`";
-    if (exact ? field.name != name : LowerName(field.name) != LowerName(name)) continue;
+    if (!IsNamed(field, name, call)) continue;
     if (found != nullptr) {
       throw SqlError("AMBIGUOUS_REFERENCE_TO_FIELDS",
                      "The struct has several fields named `" + name + "`.");
@@ -70,11 +74,57 @@ Vector GetField(Call& call) {
   return WithItems(call.type, lists.vector, {FieldOf(lists.items(), place)});
 }
 
+// Stands for the third argument among the places of fields.
+constexpr int kNewValue = -1;
+
+// For "with_field", which has a value, and "drop_field". The second argument becomes an array with
+// the place that each field of the result comes from.
+ExprPtr ResolveEditField(Binding& call) {
+  const Schema old_fields = call.ExpectNested(0, TypeId::kStruct).children();
+  const std::string name = call.ExpectConstant(1, TypeId::kString).bytes();
+  Schema fields;
+  std::vector<Value> sources;
+  const auto add_value = [&] {
+    if (call.args.size() < 3) return;
+    fields.push_back({name, call.type(2), call.args[2]->nullable});
+    sources.push_back(Value::Integer(kNewValue));
+  };
+  bool found = false;
+  for (size_t i = 0; i < old_fields.size(); ++i) {
+    if (IsNamed(old_fields[i], name, call)) {
+      found = true;
+      add_value();
+    } else {
+      fields.push_back(old_fields[i]);
+      sources.push_back(Value::Integer(i));
+    }
+  }
+  if (!found) add_value();
+  if (fields.empty()) call.Mismatch("CANNOT_DROP_ALL_FIELDS", "a struct must keep a field");
+  call.args[1] = MakeLiteral(Type::Array(TypeId::kInt), Value::Items(std::move(sources)));
+  return call.Make(Type::Struct(std::move(fields)), call.args[0]->nullable);
+}
+
+Vector EditField(Call& call) {
+  const Vector structs = call.args[0].Flatten();
+  std::vector<Vector> fields;
+  for (const Value& source : call.expr->args[1]->value.items()) {
+    fields.push_back(source.integer() == kNewValue
+                         ? call.args[2]
+                         : structs.child(static_cast<size_t>(source.integer())));
+  }
+  Vector result = MakeStructs(call.type, std::move(fields), call.rows);
+  AddNullsOf(structs, result);
+  return result;
+}
+
 }  // namespace
 
 void RegisterStructFunctions(FunctionRegistry& registry) {
   registry.Add("named_struct", 0, Function::kAny, ResolveNamedStruct, NamedStruct);
   registry.Add("get_field", 2, 2, ResolveGetField, GetField);
+  registry.Add("with_field", 3, 3, ResolveEditField, EditField);
+  registry.Add("drop_field", 2, 2, ResolveEditField, EditField);
 }
 
 }  // namespace minispark::sql

@@ -4,6 +4,7 @@
 
 #include "common/columnar/builder.h"
 #include "executor/sql/functions/calendar.h"
+#include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/nested.h"
@@ -45,6 +46,28 @@ Time ShiftByMonths(Call& call, Time time, Months months) {
 template <class Time>
 Time ShiftByDuration(Call& call, Time time, Duration duration) {
   return Shift(call, time, 0, duration.micros);
+}
+
+template <class Time>
+Time ShiftByCalendar(const Call& call, Time time, CalendarInterval step, Int128 times) {
+  const Int128 months = std::clamp<Int128>(step.months * times, INT32_MIN, INT32_MAX);
+  time = Shift(call, time, static_cast<int32_t>(months), step.days * times * kMicrosPerDay);
+  return {Checked(time.micros + step.micros * times)};
+}
+
+template <class Time>
+Time ShiftOnce(Call& call, Time time, CalendarInterval step) {
+  return ShiftByCalendar(call, time, step, 1);
+}
+
+Date ShiftDate(Call& call, Date date, CalendarInterval step) {
+  if (step.micros != 0 && call.on_error == OnError::kThrow) {
+    throw SqlError("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION",
+                   "An interval with a time of day cannot be added to a date. Cast the date to "
+                   "TIMESTAMP.");
+  }
+  const LocalTime midnight{Checked(Int128{date.days} * kMicrosPerDay)};
+  return {static_cast<int32_t>(FloorDiv(ShiftOnce(call, midnight, step).micros, kMicrosPerDay))};
 }
 
 // Positive for microseconds, and negative for months.
@@ -207,6 +230,11 @@ std::optional<LocalTime> AtTime(Call& call, Date date, int32_t hour, int32_t min
 
 template <TypeId kResult>
 ExprPtr MakeTimestamp(Binding& call) {
+  if (call.args.size() == 1 && kResult == TypeId::kTimestamp) {
+    call.Expect(0, TypeId::kDate);
+    return call.Cast(call.args[0], kResult);
+  }
+  call.CheckCount(6, 7);
   const Exprs& args = call.args;
   const ExprPtr local =
       call.Resolve("$at_time", {call.Resolve("make_date", {args[0], args[1], args[2]}), args[3],
@@ -236,7 +264,7 @@ ExprPtr ResolveMakeDuration(Binding& call) {
 ExprPtr ResolveSequence(Binding& call) {
   const Type type = call.type(0).is_integral() ? call.UnifyAll() : call.Unify({0, 1});
   const bool has_step = call.args.size() == 3;
-  if (!type.is_integral() && (!IsDatetime(type) || (has_step && !IsInterval(call.type(2))))) {
+  if (!type.is_integral() && (!IsDatetime(type) || (has_step && !IsAnyInterval(call.type(2))))) {
     call.Mismatch("SEQUENCE_WRONG_INPUT_TYPES",
                   "it takes integers, or dates or timestamps with an interval");
   }
@@ -244,7 +272,7 @@ ExprPtr ResolveSequence(Binding& call) {
                     : type.is(TypeId::kDate) ? TypeId::kTimestampNtz
                                              : type;
   for (ExprPtr& arg : call.args) {
-    if (!IsInterval(arg->type)) arg = call.Cast(arg, wide);
+    if (!IsAnyInterval(arg->type)) arg = call.Cast(arg, wide);
   }
   return call.Cast(call.MakeStrict(Type::Array(wide, false)), Type::Array(type, false));
 }
@@ -255,21 +283,26 @@ void AppendSequence(const Call& call, int row, VectorBuilder& out) {
   const int64_t last = call.args[1].At<int64_t>(row);
   const int direction = last < first ? -1 : 1;
   const Vector* given = call.args.size() == 3 ? &call.args[2] : nullptr;
-  const bool months = given != nullptr && given->type().is(TypeId::kYearMonthInterval);
-  const Int128 step =
+  const TypeId kind = given != nullptr ? given->type().id() : TypeId::kNull;
+  const Int128 amount =
       given != nullptr ? given->ValueAt(row).integer() : direction * (numbers ? 1 : kMicrosPerDay);
+  const CalendarInterval parts =
+      kind == TypeId::kCalendarInterval ? CalendarInterval(amount)
+      : kind == TypeId::kYearMonthInterval
+          ? CalendarInterval(static_cast<int32_t>(amount), 0, 0)
+          : CalendarInterval(0, static_cast<int32_t>(amount / kMicrosPerDay),
+                             static_cast<int64_t>(amount % kMicrosPerDay));
+  // With the shortest month, so that it gives a bound on the count.
+  const Int128 step = (Int128{parts.months} * 28 + parts.days) * kMicrosPerDay + parts.micros;
   if (first == last) return out.AppendElement(first);
   if (step * direction <= 0) {
     throw SqlError("INVALID_PARAMETER_VALUE.STEP",
                    "The step of `sequence` does not lead from its start to its stop.");
   }
-  if (!months) CheckItemCount(out.size() + (Int128{last} - first) / step);
-  for (Int128 distance = 0;; distance += step) {
-    const Int128 next =
-        numbers ? first + distance
-                : Shift(call, Timestamp{first}, months ? static_cast<int32_t>(distance) : 0,
-                        months ? 0 : distance)
-                      .micros;
+  CheckItemCount(out.size() + (Int128{last} - first) / step);
+  for (Int128 times = 0;; ++times) {
+    const Int128 next = numbers ? first + step * times
+                                : ShiftByCalendar(call, Timestamp{first}, parts, times).micros;
     if ((next - last) * direction > 0) return;
     out.AppendElement(static_cast<int64_t>(next));
   }
@@ -316,6 +349,9 @@ void RegisterTimestampFunctions(FunctionRegistry& registry) {
   registry.AddScalar<ShiftByMonths<LocalTime>>("$shift_time");
   registry.AddScalar<ShiftByDuration<Timestamp>>("$shift_time");
   registry.AddScalar<ShiftByDuration<LocalTime>>("$shift_time");
+  registry.AddScalar<ShiftOnce<Timestamp>>("$shift_time");
+  registry.AddScalar<ShiftOnce<LocalTime>>("$shift_time");
+  registry.AddScalar<ShiftDate>("$shift_time");
   registry.AddScalar<TimestampAdd<Timestamp>>("timestampadd");
   registry.AddScalar<TimestampAdd<LocalTime>>("timestampadd");
   registry.AddScalar<TimestampDiff>("timestampdiff");
@@ -350,7 +386,7 @@ void RegisterTimestampFunctions(FunctionRegistry& registry) {
   registry.AddTry("try_to_timestamp", "to_timestamp");
 
   registry.AddScalar<AtTime>("$at_time");
-  registry.Add("make_timestamp", 6, 7, MakeTimestamp<TypeId::kTimestamp>);
+  registry.Add("make_timestamp", 1, 7, MakeTimestamp<TypeId::kTimestamp>);
   registry.Add("make_timestamp_ntz", 6, 6, MakeTimestamp<TypeId::kTimestampNtz>);
   registry.AddAlias("make_timestamp_ltz", "make_timestamp");
   registry.AddTry("try_make_timestamp", "make_timestamp");

@@ -1,0 +1,29 @@
+// Steps that the rules and kernels of several families share.
+#pragma once
+
+#include "executor/sql/functions/call.h"
+
+namespace minispark::sql {
+
+// As `Call::Fail`, for an error that only a try_ function tolerates, whatever the ANSI mode. The
+// message is whole, and does not show the call.
+inline std::nullopt_t FailUnlessTry(const Call& call, const char* condition,
+                                    const std::string& message) {
+  if (call.on_error == OnError::kNull) return std::nullopt;
+  throw SqlError(condition, message);
+}
+
+// The start of a value, in quotes, for a message.
+inline std::string Excerpt(std::string_view text) {
+  constexpr size_t kLongest = 200;
+  return "'" + std::string(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
+}
+
+// The same call, run anew for each row even if its arguments are constant.
+inline ExprPtr AsVolatile(const ExprPtr& call) {
+  const auto copy = std::make_shared<Expr>(*call);
+  copy->is_volatile = true;
+  return copy;
+}
+
+}  // namespace minispark::sql

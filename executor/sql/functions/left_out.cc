@@ -1,0 +1,40 @@
+#include <string_view>
+
+#include "common/columnar/sql_error.h"
+#include "executor/sql/functions/families.h"
+
+namespace minispark::sql {
+namespace {
+
+struct LeftOut {
+  // Each stands between spaces. One that ends in '_' is the start of several names.
+  std::string_view names;
+  const char* because;
+};
+
+constexpr LeftOut kLeftOut[] = {
+    {" java_method reflect try_reflect ", "calls into the JVM"},
+    {" current_time make_time time time_diff time_trunc to_time try_to_time ",
+     "needs the type TIME"},
+    {" st_ ", "needs the types GEOMETRY and GEOGRAPHY"},
+    {" hll_ kll_ theta_ count_min_sketch approx_top_k approx_top_k_accumulate "
+     "approx_top_k_combine approx_top_k_estimate ",
+     "works on sketches"},
+    {" from_avro to_avro schema_of_avro from_protobuf to_protobuf from_xml to_xml schema_of_xml ",
+     "needs a format other than JSON and CSV"},
+    {" input_file_block_length input_file_block_start ", "tells of Hadoop's blocks"},
+    {" unwrap_udt ", "works on user-defined types"}};
+
+}  // namespace
+
+void RefuseIfLeftOut(const std::string& name) {
+  for (const auto& [names, because] : kLeftOut) {
+    for (const std::string& part : {name, name.substr(0, name.find('_') + 1)}) {
+      if (names.find(" " + part + " ") != std::string_view::npos) {
+        ThrowUnsupported("the function " + name + ", which " + because);
+      }
+    }
+  }
+}
+
+}  // namespace minispark::sql
