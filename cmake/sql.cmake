@@ -19,6 +19,10 @@ endif()
 set(MINISPARK_SQL ON)
 pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc)
 
+# Spark Connect's messages are made from the PySpark client in the same place.
+file(GLOB MINISPARK_CONNECT CONFIGURE_DEPENDS
+     ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages/pyspark/sql/connect/proto/base_pb2.py)
+
 # Declares the static library `name`, of all .cc files in and below the current folder.
 function(minispark_sql_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)

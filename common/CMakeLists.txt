@@ -23,6 +23,7 @@ minispark_layer(
   serialization/hash.cc
   sha256.cc
   shipping.cc
+  spark_settings.cc
   state_dir.cc
   status_line.cc
   storage/compression.cc

@@ -1,6 +1,7 @@
 #include "common/config.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
@@ -9,6 +10,8 @@
 
 #include <cstdlib>
 
+#include "common/connect_settings.h"
+#include "common/spark_settings.h"
 #include "common/sql_settings.h"
 #include "common/status.h"
 #include "common/units.h"
@@ -21,6 +24,7 @@ constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
 std::vector<const Setting*> AllSettings() {
   std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());
   all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
+  all.insert(all.end(), settings::kAllOfConnect.begin(), settings::kAllOfConnect.end());
   return all;
 }
 
@@ -99,7 +103,13 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
   const std::vector<const Setting*> all = AllSettings();
   const auto found = std::ranges::find(all, key, &Setting::name);
   if (found == all.end()) {
-    if (key.starts_with("spark.")) {
+    const std::optional<SparkSetting> of_spark = FindSparkSetting(key);
+    if (of_spark && of_spark->is_fixed &&
+        !absl::EqualsIgnoreCase(value, std::string(of_spark->fallback))) {
+      return absl::UnimplementedError(absl::StrFormat(
+          "minispark supports %s only as %s, not as '%s'.", key, of_spark->fallback, value));
+    }
+    if (!of_spark && key.starts_with("spark.")) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
     }
@@ -148,8 +158,9 @@ std::string SettingsPage() {
   std::string page =
       "# Settings\n\n"
       "Pass them with `minispark submit --conf KEY=VALUE`. An unknown key under `spark.` is an "
-      "error.\nAny other key is your own: read it with `sc.Conf(key)`. `minispark settings` prints "
-      "this page.\n\n"
+      "error,\nbut for those that only tune the JVM or Spark SQL. Any other key is your own: read "
+      "it "
+      "with\n`sc.Conf(key)`. `minispark settings` prints this page.\n\n"
       "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
   for (const Setting* setting : AllSettings()) {
     absl::StrAppendFormat(&page, "| `%s` | %s | %s |\n", setting->name, setting->fallback,

@@ -1,5 +1,7 @@
 minispark_layer(
+  cli/background.cc
   cli/cluster_mode.cc
+  cli/connect.cc
   cli/daemons.cc
   cli/inspect.cc
   cli/kill.cc
@@ -45,4 +47,7 @@ set_target_properties(minispark_cli PROPERTIES
 
 if(MINISPARK_SQL)
   add_subdirectory(sql)
+endif()
+if(MINISPARK_CONNECT)
+  add_subdirectory(connect)
 endif()

@@ -1,4 +1,4 @@
-// Shared by the files of this folder, which alone include gRPC.
+// Shared by the few files that include gRPC.
 #pragma once
 
 #include <absl/status/status.h>

@@ -55,6 +55,8 @@ std::string ReplyProof(const std::string& token, const std::string& nonce) {
   return Sign(token, {"reply", nonce});
 }
 
+std::string ConnectToken(const std::string& token) { return Sign(token, {"connect"}); }
+
 bool IsSameProof(std::string_view offered, std::string_view expected) {
   return offered.size() == expected.size() &&
          CRYPTO_memcmp(offered.data(), expected.data(), expected.size()) == 0;

@@ -24,6 +24,9 @@ std::string CallProof(const std::string& token, const std::string& nonce, const 
                       std::string_view method, std::string_view request);
 std::string ReplyProof(const std::string& token, const std::string& nonce);
 
+// What a Spark Connect client sends as it is. The cluster's token cannot be worked out from it.
+std::string ConnectToken(const std::string& token);
+
 // Takes the same time wherever they differ.
 bool IsSameProof(std::string_view offered, std::string_view expected);
 

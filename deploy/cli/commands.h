@@ -55,6 +55,18 @@ struct SubmitFlags {
 absl::Status Submit(const SubmitFlags& flags);
 // Submits the job `minispark-sql`, which lies beside this binary. `command` is only its arguments.
 absl::Status SubmitSql(SubmitFlags flags);
+absl::StatusOr<std::string> JobBesideThisBinary(const char* name);
+
+struct ConnectFlags {
+  int port = 15002;
+  // All three, or none for this host alone.
+  std::string host;
+  std::string certificate;
+  std::string key;
+};
+absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application);
+absl::Status PrintConnectUrl();
+absl::Status StopConnect();
 
 struct InspectFlags {
   std::string app;

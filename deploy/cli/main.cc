@@ -37,6 +37,7 @@ class CommandLine {
     AddCluster();
     AddSubmit();
     AddSql();
+    AddConnect();
     AddInspection();
     AddUi();
     AddDaemons();
@@ -190,6 +191,26 @@ class CommandLine {
     AddApplicationFlags(sql);
   }
 
+  void AddConnect() {
+    CLI::App& connect = *app_.add_subcommand("connect", "Start or stop a server for PySpark");
+    CLI::App& start = Add(connect, "start", "Start a Spark Connect server in the background",
+                          [this] { return StartConnect(connect_, submit_); });
+    AddPort(start, connect_.port, "0 picks a free one (default: 15002)");
+    CLI::Option* host =
+        start
+            .add_option("--host", connect_.host,
+                        "The name by which other hosts reach it (default: none can)")
+            ->type_name("NAME");
+    const auto add_file = [&](const char* flag, std::string& path, const char* help) {
+      host->needs(start.add_option(flag, path, help)->type_name("FILE")->needs(host));
+    };
+    add_file("--certificate", connect_.certificate, "A TLS certificate for that name, as PEM");
+    add_file("--key", connect_.key, "Its private key");
+    AddApplicationFlags(start);
+    Add(connect, "url", "Print the running server's URL, with its token", PrintConnectUrl);
+    Add(connect, "stop", "Stop the server and its queries", StopConnect);
+  }
+
   static void Check(const std::string& flag, const std::string& assignment) {
     const absl::Status status = Config().SetAssignment(assignment);
     if (!status.ok())
@@ -278,6 +299,7 @@ class CommandLine {
   ClusterFlags cluster_{.port = rpc::kDefaultMasterPort};
   MasterFlags master_{.port = rpc::kDefaultMasterPort};
   SubmitFlags submit_;
+  ConnectFlags connect_;
   std::vector<std::string> named_settings_;
   InspectFlags inspect_;
   UiFlags ui_;

@@ -40,14 +40,17 @@ absl::Status Submit(const SubmitFlags& flags) {
   return ErrnoError("run the job", job);
 }
 
-absl::Status SubmitSql(SubmitFlags flags) {
+absl::StatusOr<std::string> JobBesideThisBinary(const char* name) {
   std::error_code ignored;
   const std::string job =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("minispark-sql");
-  if (!std::filesystem::exists(job, ignored)) {
-    return absl::NotFoundError(absl::StrFormat(
-        "'minispark sql' needs %s, which was not built. Run deploy/build.sh.", job));
-  }
+      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(name);
+  if (std::filesystem::exists(job, ignored)) return job;
+  return absl::NotFoundError(
+      absl::StrFormat("This command needs %s, which was not built. Run deploy/build.sh.", job));
+}
+
+absl::Status SubmitSql(SubmitFlags flags) {
+  MS_ASSIGN_OR_RETURN(const std::string job, JobBesideThisBinary("minispark-sql"));
   flags.command.insert(flags.command.begin(), job);
   return Submit(flags);
 }

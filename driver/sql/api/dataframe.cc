@@ -4,7 +4,6 @@
 
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
-#include "driver/sql/analyzer/scope.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/commands/command.h"
@@ -31,16 +30,6 @@ Batch BatchOf(const node::Values& values, const Attributes& columns) {
 rel::JoinType TypeOf(JoinKind kind) {
   static_assert(static_cast<int>(JoinKind::kAnti) == static_cast<int>(rel::JoinType::kAnti));
   return static_cast<rel::JoinType>(kind);
-}
-
-// The same columns by the same names, but scanned from a table that has the query's result.
-AnalyzedPtr ReadingFrom(const TablePtr& table, const Analyzed& query) {
-  const PlanPtr scan = ScanAs(table, query.plan->output);
-  Scope scope{.plan = scan, .columns = query.scope->Visible(), .lineage = query.scope->lineage};
-  for (size_t place = 0; place < scope.columns.size(); ++place) {
-    scope.columns[place].attribute = scan->output[place];
-  }
-  return std::make_shared<Analyzed>(Analyzed{scan, std::make_shared<Scope>(std::move(scope))});
 }
 
 void PrintLine(const std::string& text) { std::puts(text.c_str()); }
@@ -295,23 +284,23 @@ std::string DataFrame::ExplainString() const {
 
 void DataFrame::Explain() const { PrintLine(Printable(ExplainString())); }
 
-GroupedData GroupedData::Pivot(const std::string& column, const std::vector<Column>& values) const {
+GroupedData GroupedData::Pivot(const Column& column, const std::vector<Column>& values) const {
   constexpr int kMaxValues = 10'000;
   if (kind_ != Kind::kPlain || pivot_) ThrowUnsupported("Pivot after Rollup, Cube or Pivot");
   std::vector<Column> all = values;
   if (all.empty()) {
-    const DataFrame found = input_.Select(Col(column).As("value")).Distinct().OrderBy("value");
+    const DataFrame found = input_.Select(column.As("value")).Distinct().OrderBy("value");
     const Type type = found.Schema().at(0).type;
     for (const Row& row : found.Limit(kMaxValues + 1).Collect()) {
       all.emplace_back(ast::Literal(type, row[0]));
     }
     if (all.size() > kMaxValues) {
-      throw Error("The pivot column " + column + " has more than " + std::to_string(kMaxValues) +
+      throw Error("The pivot column has more than " + std::to_string(kMaxValues) +
                   " values. List those that you want.");
     }
   }
   GroupedData pivoted = *this;
-  pivoted.pivot_ = Col(column);
+  pivoted.pivot_ = column;
   pivoted.pivot_values_ = Columns::Of(all);
   return pivoted;
 }

@@ -201,7 +201,11 @@ class GroupedData {
 
   // `Agg` then gives a column for each of these values of `column`. Without any, it runs a query
   // now to find them all, and sorts them.
-  GroupedData Pivot(const std::string& column, const std::vector<Column>& values = {}) const;
+  GroupedData Pivot(const Column& column, const std::vector<Column>& values = {}) const;
+  template <std::convertible_to<std::string> Name>
+  GroupedData Pivot(const Name& column, const std::vector<Column>& values = {}) const {
+    return Pivot(Col(column), values);
+  }
 
  private:
   DataFrame Aggregate(const Columns& aggregates) const;

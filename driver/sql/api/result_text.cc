@@ -16,6 +16,7 @@ namespace {
 using Cells = std::vector<std::string>;
 
 constexpr char32_t kReplacement = 0xFFFD;
+constexpr size_t kLeastWidth = 3;
 
 // Takes the first character off the text. A byte that starts none counts as `kReplacement`.
 char32_t TakeCharacter(std::string_view& text) {
@@ -96,6 +97,24 @@ void ForEachRow(const Result& result, int64_t rows,
   }
 }
 
+// The names, and then the first rows.
+std::vector<Cells> CellsOf(const Result& result, int64_t rows, int truncate) {
+  const Schema& schema = result.schema;
+  std::vector<Cells> lines(1);
+  for (const Field& column : schema) lines[0].push_back(TableCell(column.name, 0));
+  ForEachRow(result, rows, [&](const std::vector<Value>& values) {
+    Cells& cells = lines.emplace_back();
+    for (size_t at = 0; at < values.size(); ++at) {
+      cells.push_back(TableCell(Display(values[at], schema[at].type, result.time_zone), truncate));
+    }
+  });
+  return lines;
+}
+
+std::string Footnote(const Result& result, int64_t rows) {
+  return result.rows() > rows ? "only showing top " + Plural(rows, "row") : "";
+}
+
 std::string CsvField(const std::string& text) {
   if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) return text;
   return '"' + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + '"';
@@ -135,17 +154,8 @@ int64_t Result::rows() const {
 }
 
 std::string FormatTable(const Result& result, int64_t rows, int truncate) {
-  constexpr size_t kLeastWidth = 3;
   const Schema& schema = result.schema;
-  std::vector<Cells> lines(1);
-  for (const Field& column : schema) lines[0].push_back(TableCell(column.name, 0));
-  ForEachRow(result, rows, [&](const std::vector<Value>& values) {
-    Cells& cells = lines.emplace_back();
-    for (size_t at = 0; at < values.size(); ++at) {
-      cells.push_back(TableCell(Display(values[at], schema[at].type, result.time_zone), truncate));
-    }
-  });
-
+  const std::vector<Cells> lines = CellsOf(result, rows, truncate);
   std::vector<size_t> widths(schema.size(), kLeastWidth);
   std::string rule = schema.empty() ? "++" : "+";
   for (size_t at = 0; at < widths.size(); ++at) {
@@ -165,7 +175,49 @@ std::string FormatTable(const Result& result, int64_t rows, int truncate) {
     if (&cells == &lines.front()) out += rule;
   }
   out += rule;
-  return result.rows() > rows ? out + "only showing top " + Plural(rows, "row") : out;
+  return out + Footnote(result, rows);
+}
+
+std::string FormatRecords(const Result& result, int64_t rows, int truncate) {
+  const std::vector<Cells> lines = CellsOf(result, rows, truncate);
+  if (lines.size() == 1) return "(0 rows)";
+  size_t name_width = kLeastWidth;
+  size_t value_width = kLeastWidth;
+  for (const Cells& cells : lines) {
+    size_t& width = &cells == &lines.front() ? name_width : value_width;
+    for (const std::string& cell : cells) width = std::max(width, WidthOf(cell));
+  }
+  const auto padded = [](const std::string& text, size_t width, char filler) {
+    return text + std::string(width - std::min(width, WidthOf(text)), filler);
+  };
+  std::string out;
+  for (size_t row = 1; row < lines.size(); ++row) {
+    out += padded("-RECORD " + std::to_string(row - 1), name_width + value_width + 5, '-') + '\n';
+    for (size_t at = 0; at < lines[row].size(); ++at) {
+      out += ' ' + padded(lines[0][at], name_width, ' ') + " | " +
+             padded(lines[row][at], value_width, ' ') + " \n";
+    }
+  }
+  return out + Footnote(result, rows);
+}
+
+std::string FormatHtml(const Result& result, int64_t rows, int truncate) {
+  const std::vector<Cells> lines = CellsOf(result, rows, truncate);
+  std::string out = "<table border='1'>\n";
+  for (const Cells& cells : lines) {
+    const char* tag = &cells == &lines.front() ? "th" : "td";
+    out += "<tr>";
+    for (const std::string& cell : cells) {
+      absl::StrAppendFormat(
+          &out, "<%s>%s</%s>", tag,
+          absl::StrReplaceAll(cell,
+                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}),
+          tag);
+    }
+    out += "</tr>\n";
+  }
+  const std::string footnote = Footnote(result, rows);
+  return out + "</table>\n" + footnote + (footnote.empty() ? "" : "\n");
 }
 
 void FormatCsv(const Result& result, const PrintRecord& print) {

@@ -20,6 +20,9 @@ struct Result {
 // In the layout of Spark's `show`, with at most `rows` rows. Unless `truncate` is 0, values are cut
 // to that many characters and stand on the right.
 std::string FormatTable(const Result& result, int64_t rows, int truncate);
+// The same with a line for each value, and as a table for a notebook.
+std::string FormatRecords(const Result& result, int64_t rows, int truncate);
+std::string FormatHtml(const Result& result, int64_t rows, int truncate);
 
 // Each calls `print` with one record at a time, which ends in a line feed.
 using PrintRecord = std::function<void(const std::string&)>;

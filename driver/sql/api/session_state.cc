@@ -1,9 +1,12 @@
 #include "driver/sql/api/session_state.h"
 
 #include "common/columnar/sql_error.h"
+#include "common/connect_settings.h"
+#include "common/spark_settings.h"
 #include "common/sql_settings.h"
 #include "common/state_dir.h"
 #include "driver/runtime.h"
+#include "driver/sql/analyzer/scope.h"
 #include "driver/sql/optimizer/optimizer.h"
 #include "driver/sql/task_errors.h"
 #include "executor/sql/functions/text_conversion.h"
@@ -17,12 +20,15 @@ const Setting* FindSetting(const auto& all, const std::string& key) {
 }
 
 void CheckChangeable(const std::string& key) {
-  if (FindSetting(settings::kAll, key) != nullptr || key == settings::kBatchRows.name ||
-      key == settings::kWarehouseDir.name) {
-    throw SqlError(
-        key.starts_with("spark.sql.") ? "CANNOT_MODIFY_STATIC_CONFIG" : "CANNOT_MODIFY_CONFIG",
-        key + " is fixed when the application starts. Pass it with --conf.");
-  }
+  if (SessionState::IsChangeable(key)) return;
+  throw SqlError(
+      key.starts_with("spark.sql.") ? "CANNOT_MODIFY_STATIC_CONFIG" : "CANNOT_MODIFY_CONFIG",
+      key + " is fixed when the application starts. Pass it with --conf.");
+}
+
+// Spark lets a session keep any key, and programs put their own under "spark." too.
+bool IsNote(const std::string& key) {
+  return key.starts_with("spark.") && !key.starts_with("spark.sql.") && !FindSparkSetting(key);
 }
 
 void SetChecked(Config& config, const std::string& key, const std::string& value) {
@@ -32,8 +38,9 @@ void SetChecked(Config& config, const std::string& key, const std::string& value
                        "offset such as +05:30.");
   }
   if (const absl::Status status = config.Set(key, value); !status.ok()) {
-    throw SqlError(FindSetting(settings::kAllOfSql, key) == nullptr ? "SQL_CONF_NOT_FOUND"
-                                                                    : "INVALID_CONF_VALUE",
+    throw SqlError(absl::IsUnimplemented(status)                      ? "UNSUPPORTED_FEATURE"
+                   : FindSetting(settings::kAllOfSql, key) == nullptr ? "SQL_CONF_NOT_FOUND"
+                                                                      : "INVALID_CONF_VALUE",
                    std::string(status.message()));
   }
 }
@@ -66,10 +73,20 @@ std::shared_ptr<const Config> SessionState::config() const {
   return config_;
 }
 
+bool SessionState::IsChangeable(const std::string& key) {
+  if (key == settings::kBatchRows.name || key == settings::kWarehouseDir.name) return false;
+  return key == settings::kAppName.name || (FindSetting(settings::kAll, key) == nullptr &&
+                                            FindSetting(settings::kAllOfConnect, key) == nullptr);
+}
+
 void SessionState::Set(const std::string& key, const std::string& value) {
   CheckChangeable(key);
   const std::lock_guard lock(mutex_);
-  config_ = With(*config_, {{key, value}});
+  if (IsNote(key)) {
+    notes_[key] = value;
+  } else {
+    config_ = With(*config_, {{key, value}});
+  }
 }
 
 void SessionState::Reset(const std::string& key) {
@@ -78,6 +95,7 @@ void SessionState::Reset(const std::string& key) {
   Settings kept;
   if (!key.empty()) kept = config_->values();
   kept.erase(key);
+  std::erase_if(notes_, [&](const auto& note) { return key.empty() || note.first == key; });
   config_ = With(*initial_, kept);
 }
 
@@ -85,14 +103,25 @@ std::optional<std::string> SessionState::Get(const std::string& key) const {
   if (key == settings::kTimeZone.name) return time_zone();
   const std::shared_ptr<const Config> now = config();
   if (key == settings::kWarehouseDir.name) return WarehouseOf(*now);
-  if (now->values().contains(key)) return now->values().at(key);
+  if (const Settings all = AllSettings(); all.contains(key)) return all.at(key);
   const Setting* setting = FindSetting(settings::kAllOfSql, key);
   if (setting == nullptr) setting = FindSetting(settings::kAll, key);
-  if (setting == nullptr || setting->fallback.empty()) return std::nullopt;
-  return std::string(setting->fallback);
+  if (setting == nullptr) setting = FindSetting(settings::kAllOfConnect, key);
+  const std::string_view fallback = setting != nullptr
+                                        ? setting->fallback
+                                        : FindSparkSetting(key).value_or(SparkSetting()).fallback;
+  // Programs compute with this one.
+  if (key == settings::kShufflePartitions.name)
+    return std::to_string(runtime_->default_parallelism());
+  return fallback.empty() ? std::nullopt : std::optional<std::string>(fallback);
 }
 
-SessionState::Settings SessionState::AllSettings() const { return config()->values(); }
+SessionState::Settings SessionState::AllSettings() const {
+  const std::lock_guard lock(mutex_);
+  Settings all = notes_;
+  all.insert(config_->values().begin(), config_->values().end());
+  return all;
+}
 
 std::string SessionState::time_zone() const {
   return TimeZone::PortableName(config()->Text(settings::kTimeZone));
@@ -123,6 +152,17 @@ bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal
   return true;
 }
 
-void SessionState::CancelAllJobs() const { runtime_->CancelJobs(std::nullopt); }
+void SessionState::CancelJobs(const std::optional<std::string>& group) const {
+  runtime_->CancelJobs(group);
+}
+
+AnalyzedPtr ReadingFrom(const TablePtr& table, const Analyzed& query) {
+  const PlanPtr scan = ScanAs(table, query.plan->output);
+  Scope scope{.plan = scan, .columns = query.scope->Visible(), .lineage = query.scope->lineage};
+  for (size_t place = 0; place < scope.columns.size(); ++place) {
+    scope.columns[place].attribute = scan->output[place];
+  }
+  return std::make_shared<Analyzed>(Analyzed{scan, std::make_shared<Scope>(std::move(scope))});
+}
 
 }  // namespace minispark::sql

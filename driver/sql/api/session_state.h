@@ -23,6 +23,7 @@ class SessionState {
 
   // As they are now. A later `Set` does not change them.
   std::shared_ptr<const Config> config() const;
+  static bool IsChangeable(const std::string& key);
   void Set(const std::string& key, const std::string& value);
   // Back to how the session began. All of them if the key is empty.
   void Reset(const std::string& key);
@@ -38,8 +39,8 @@ class SessionState {
   TablePtr Open(const FileSource& files) const;
   // False if the mode is to ignore what is there.
   bool Write(const FileTarget& target, const PlanPtr& plan, internal::Where where);
-  // Of the whole application.
-  void CancelAllJobs() const;
+  // Those of one group, or all of the application.
+  void CancelJobs(const std::optional<std::string>& group = {}) const;
 
  private:
   const Context& context_;
@@ -49,6 +50,11 @@ class SessionState {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Config> config_;
+  // What was set and means nothing to the engine.
+  Settings notes_;
 };
+
+// The same columns by the same names, but scanned from a table that has the query's result.
+AnalyzedPtr ReadingFrom(const TablePtr& table, const Analyzed& query);
 
 }  // namespace minispark::sql

@@ -21,15 +21,6 @@ std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& 
                      Lowered(name.back())};
 }
 
-// A glob counts as the folder above its first pattern.
-bool Overlap(const std::string& a, const std::string& b) {
-  const auto folder_of = [](const std::string& path) {
-    const size_t glob = path.find_first_of("*?[{");
-    return glob == std::string::npos ? path + "/" : path.substr(0, path.rfind('/', glob) + 1);
-  };
-  return folder_of(a).starts_with(folder_of(b)) || folder_of(b).starts_with(folder_of(a));
-}
-
 // An open table serves for as long as this stays the same. It has the time zone built in.
 std::string StateOf(const SessionState& session, const std::string& revision) {
   return revision + " " + session.time_zone();
@@ -324,6 +315,14 @@ std::string AbsolutePath(const std::string& path) {
   std::string absolute = std::filesystem::absolute(path).lexically_normal();
   if (absolute.size() > 1 && absolute.ends_with('/')) absolute.pop_back();
   return absolute;
+}
+
+bool Overlap(const std::string& a, const std::string& b) {
+  const auto folder_of = [](const std::string& path) {
+    const size_t glob = path.find_first_of("*?[{");
+    return glob == std::string::npos ? path + "/" : path.substr(0, path.rfind('/', glob) + 1);
+  };
+  return folder_of(a).starts_with(folder_of(b)) || folder_of(b).starts_with(folder_of(a));
 }
 
 std::string Lowered(std::string text) {

@@ -85,6 +85,13 @@ class CachedQuery : public CachedTable {
     if (packed_ != nullptr) internal::Unpersist(*packed_);
   }
 
+  TablePtr Checkpoint() const override {
+    const NodePtr packed =
+        NodeAfter(query_, kKernelId<PackKernel>, "Checkpoint", internal::Where::current());
+    Rdd<std::string>(packed).Checkpoint();
+    return std::make_shared<NodeTable>("checkpoint", schema_, statistics_, packed, /*packed=*/true);
+  }
+
  private:
   const std::shared_ptr<Query> query_;
   const Schema schema_;

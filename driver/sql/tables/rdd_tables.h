@@ -32,6 +32,8 @@ class CachedTable : public Table {
  public:
   // Frees it. Later scans compute the rows each time.
   virtual void Unpersist() = 0;
+  // Computes it now into the checkpoint folder. The result holds on to nothing of the query.
+  virtual TablePtr Checkpoint() const = 0;
 };
 
 // `plan` is the optimized one that `query` runs.

@@ -1,0 +1,75 @@
+// `minispark connect start`, `url` and `stop`.
+
+#include <csignal>
+
+#include "common/config.h"
+#include "common/rpc/credentials.h"
+#include "common/rpc/proof.h"
+#include "common/state_dir.h"
+#include "common/status.h"
+#include "deploy/cli/background.h"
+#include "deploy/cli/commands.h"
+
+namespace minispark::cli {
+namespace {
+
+// It may have to wait for a cluster's cores.
+constexpr absl::Duration kStartPatience = absl::Minutes(1);
+
+Daemon ServerDaemon() { return {StateDir() / "connect", "server"}; }
+
+}  // namespace
+
+absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application) {
+  Daemon server = ServerDaemon();
+  MS_ASSIGN_OR_RETURN(const File lock, LockDaemonFolder(server.folder));
+  if (const auto running = ReadDaemonFile(server.pid_file())) {
+    return absl::AlreadyExistsError(absl::StrFormat(
+        "A Spark Connect server is already running at %s. 'minispark connect url' prints its URL.",
+        running->address));
+  }
+  Config config;
+  MS_RETURN_IF_ERROR(config.Set(settings::kAppName, "Spark Connect"));
+  for (const std::string& setting : application.settings)
+    MS_RETURN_IF_ERROR(config.SetAssignment(setting));
+  MS_ASSIGN_OR_RETURN(const std::string program, JobBesideThisBinary("minispark-connect"));
+  std::vector<std::string> argv = {program, server.pid_file(), std::to_string(flags.port)};
+  if (!flags.host.empty()) argv.insert(argv.end(), {flags.host, flags.certificate, flags.key});
+  RemoveTree(server.log());
+  MS_RETURN_IF_ERROR(server.Launch({program, argv, {config.AsVariable()}}));
+  if (const auto started = server.AwaitStart(kStartPatience); !started.ok()) {
+    kill(server.pid, SIGKILL);
+    WaitForExit(server.pid);
+    return started.status();
+  }
+  absl::PrintF("Started a Spark Connect server at\n");
+  return PrintConnectUrl();
+}
+
+absl::Status PrintConnectUrl() {
+  const auto running = ReadDaemonFile(ServerDaemon().pid_file());
+  if (!running) {
+    return absl::NotFoundError(
+        "No Spark Connect server is running. Start one with 'minispark connect start'.");
+  }
+  MS_ASSIGN_OR_RETURN(const rpc::Credentials credentials, rpc::Credentials::Load());
+  absl::PrintF("%s;token=%s\n", running->address, rpc::ConnectToken(credentials.token));
+  return absl::OkStatus();
+}
+
+absl::Status StopConnect() {
+  Daemon server = ServerDaemon();
+  MS_ASSIGN_OR_RETURN(const File lock, LockDaemonFolder(server.folder));
+  const auto running = ReadDaemonFile(server.pid_file());
+  if (running) {
+    server.pid = running->pid;
+    server.Signal(SIGTERM);
+    server.Signal(SIGCONT);
+    server.AwaitEnd();
+  }
+  absl::PrintF("%s\n", running ? "Stopped the Spark Connect server."
+                               : "No Spark Connect server is running.");
+  return absl::OkStatus();
+}
+
+}  // namespace minispark::cli
