@@ -33,7 +33,7 @@ class Cancellation {
       std::unique_lock lock(mutex);
       while (!std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(20),
                                                      [&] { return stop.stop_requested(); })) {
-        if (interrupted) session.CancelAllJobs();
+        if (interrupted) session.CancelJobs();
       }
     });
   }

@@ -169,8 +169,7 @@ ast::RelationPtr RunCatalogCall(const pb::Catalog& call,
       if (call.set_current_catalog().catalog_name() == sql::kCatalogName) return Rows({}, {});
       throw SqlError("CATALOG_NOT_FOUND", "The only catalog is `spark_catalog`.");
     case kListCatalogs: {
-      const bool listed =
-          sql::MatchesListPattern(PatternOf(call.list_catalogs()), sql::kCatalogName);
+      const bool listed = sql::MatchesPattern(PatternOf(call.list_catalogs()), sql::kCatalogName);
       return Listing("tt", std::vector<Row>(listed ? 1 : 0, {Words(sql::kCatalogName), {}}));
     }
     case kCurrentDatabase:

@@ -11,14 +11,7 @@ namespace {
 void RunSql(const pb::SqlCommand& command, Session& session, Translator& translator,
             pb::Relation& result) {
   result = command.input();
-  if (!command.has_input()) {
-    pb::SQL& text = *result.mutable_sql();
-    text.set_query(command.sql());
-    *text.mutable_args() = command.args();
-    *text.mutable_pos_args() = command.pos_args();
-    *text.mutable_named_arguments() = command.named_arguments();
-    *text.mutable_pos_arguments() = command.pos_arguments();
-  }
+  if (!command.has_input()) sql::ThrowUnsupported("clients older than Spark 4.0");
   const ast::Statement statement = translator.StatementOf(result);
   const sql::DataFrame rows(
       session.state(),

@@ -47,6 +47,7 @@ def main() -> None:
     used = [name for name in messages if ROOTS.search(name) and not OPAQUE.search(name)]
     for name in used:
         for field in fields_within(messages[name]):
+            field.ClearField("options")
             if OPAQUE.search(field.type_name) and not field.type_name.endswith("IsStreaming"):
                 is_message = field.type == FieldDescriptorProto.TYPE_MESSAGE
                 field.type = field.TYPE_BYTES if is_message else field.TYPE_INT32

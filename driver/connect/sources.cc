@@ -104,9 +104,6 @@ ast::Statement Translator::StatementOf(const pb::Relation& relation) {
   const pb::WithRelations& with = relation.with_relations();
   const pb::SQL& text = (relation.has_with_relations() ? with.root() : relation).sql();
   sql::Parameters parameters{.positional = Exprs(text.pos_arguments())};
-  for (const auto& value : text.pos_args()) parameters.positional.push_back(LiteralOf(value));
-  for (const auto& [name, value] : text.args())
-    parameters.named.emplace_back(name, LiteralOf(value));
   for (const auto& [name, value] : text.named_arguments())
     parameters.named.emplace_back(name, Expr(value));
   ast::Statement statement = sql::ParseStatement(text.query(), parameters);

@@ -183,7 +183,7 @@ ast::RelationPtr Translator::Step(const pb::Relation& relation) {
       });
     case kWithColumnsRenamed:
       return over(relation.with_columns_renamed(), [](auto& step) {
-        rel::Rename rename{{step.rename_columns_map().begin(), step.rename_columns_map().end()}};
+        rel::Rename rename;
         for (const auto& each : step.renames())
           rename.names.emplace_back(each.col_name(), each.new_col_name());
         return rename;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/connect/messages.h"
+#include "driver/sql/analyzer/analyzer.h"
 #include "driver/sql/api/dataframe.h"
 
 namespace minispark::connect {

@@ -4,7 +4,7 @@
 #include "driver/sql/parser/parser.h"
 #include "executor/blocks/cached_block.h"
 #include "executor/sql/display.h"
-#include "executor/sql/formats/json/spark_schema.h"
+#include "executor/sql/formats/schema_json.h"
 #include "spark/connect/expressions.pb.h"
 
 namespace minispark::connect {
@@ -174,7 +174,7 @@ void Fill(const Type& type, pb::DataType& out) {
 }
 
 Type TypeOfText(const std::string& text) {
-  if (text.starts_with('{') || text.starts_with('"')) return sql::TypeFromSparkJson(text);
+  if (text.starts_with('{') || text.starts_with('"')) return sql::TypeFromJson(text);
   try {
     return sql::ParseType(text);
   } catch (const SqlError&) {

@@ -8,6 +8,9 @@ namespace minispark::sql {
 // Gives its result as a node::Values, which for most has no column and no row.
 PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, internal::Where where);
 
+// In Spark's patterns, `*` is any text and `|` separates alternatives.
+bool MatchesPattern(const std::optional<std::string>& pattern, const std::string& name);
+
 // One run of a statement. Its methods lie in the files of this folder, by topic.
 class Command {
  public:

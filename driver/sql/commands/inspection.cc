@@ -32,21 +32,11 @@ class Listing {
   node::Values values_;
 };
 
-// In Spark's patterns, `*` is any text and `|` separates alternatives.
-bool Matches(const std::optional<std::string>& pattern, const std::string& name) {
-  if (!pattern) return true;
-  for (const absl::string_view choice : absl::StrSplit(*pattern, '|')) {
-    const std::string glob(absl::StripAsciiWhitespace(choice));
-    if (fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0) return true;
-  }
-  return false;
-}
-
 PlanPtr ListNames(const char* column, const std::vector<std::string>& names,
                   const std::optional<std::string>& pattern) {
   Listing listing({column});
   for (const std::string& name : names) {
-    if (Matches(pattern, name)) listing.Add({name});
+    if (MatchesPattern(pattern, name)) listing.Add({name});
   }
   return listing.Finish();
 }
@@ -75,6 +65,15 @@ void AddDetails(const CatalogName& name, const TableEntry& entry, Listing& listi
 }
 
 }  // namespace
+
+bool MatchesPattern(const std::optional<std::string>& pattern, const std::string& name) {
+  if (!pattern) return true;
+  for (const absl::string_view choice : absl::StrSplit(*pattern, '|')) {
+    const std::string glob(absl::StripAsciiWhitespace(choice));
+    if (fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0) return true;
+  }
+  return false;
+}
 
 PlanPtr Command::Explain() {
   const auto query = session_.Prepare(relations_.Analyze(statement_.query)->plan, where_);
@@ -113,7 +112,7 @@ PlanPtr Command::ShowTables() {
   Listing listing({"namespace", only_views ? "viewName" : "tableName"});
   listing.AddColumn("isTemporary", TypeId::kBoolean);
   const auto add = [&](const CatalogName& name) {
-    if (!Matches(statement_.pattern, name.name)) return;
+    if (!MatchesPattern(statement_.pattern, name.name)) return;
     listing.Add({name.database, name.name}).back() = Value::Integer(IsTemporary(name));
   };
   const std::string database = DatabaseName();

@@ -1,5 +1,6 @@
 #include "executor/sql/formats/arrow_stream.h"
 
+#include <arrow/buffer.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
