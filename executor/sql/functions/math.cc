@@ -6,6 +6,7 @@
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/strict_math.h"
 
 namespace minispark::sql {
 namespace {
@@ -28,8 +29,8 @@ constexpr RealFunction kRealFunctions[] = {
     {"atanh", std::atanh},
     {"cbrt", [](double x) { return static_cast<double>(cbrtl(x)); }},
     {"cos", std::cos},
-    {"cosh", std::cosh},
-    {"exp", std::exp},
+    {"cosh", StrictCosh},
+    {"exp", StrictExp},
     {"expm1", std::expm1},
     {"rint", std::rint},
     {"sin", std::sin},
@@ -37,10 +38,10 @@ constexpr RealFunction kRealFunctions[] = {
     {"sqrt", std::sqrt},
     {"tan", std::tan},
     {"tanh", std::tanh},
-    {"ln", std::log, 0},
-    {"log10", std::log10, 0},
+    {"ln", StrictLog, 0},
+    {"log10", StrictLog10, 0},
     {"log1p", std::log1p, -1},
-    {"log2", [](double x) { return std::log(x) / std::numbers::ln2; }, 0},
+    {"log2", [](double x) { return StrictLog(x) / std::numbers::ln2; }, 0},
     {"cot", [](double x) { return 1 / std::tan(x); }},
     {"csc", [](double x) { return 1 / std::sin(x); }},
     {"sec", [](double x) { return 1 / std::cos(x); }},
@@ -82,7 +83,7 @@ double Hypot(double a, double b) { return std::hypot(a, b); }
 
 std::optional<double> Log(double base, double x) {
   if (base <= 0 || x <= 0) return std::nullopt;
-  return std::log(x) / std::log(base);
+  return StrictLog(x) / StrictLog(base);
 }
 
 ExprPtr ResolveLog(Binding& call) {

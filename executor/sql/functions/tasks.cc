@@ -11,6 +11,7 @@
 #include "executor/sql/functions/murmur.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/strict_math.h"
 #include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
@@ -47,7 +48,7 @@ class Generator {
       const double y = 2 * Uniform() - 1;
       const double square = x * x + y * y;
       if (square >= 1 || square == 0) continue;
-      const double factor = std::sqrt(-2 * std::log(square) / square);
+      const double factor = std::sqrt(-2 * StrictLog(square) / square);
       spare_ = y * factor;
       return x * factor;
     }

@@ -101,3 +101,8 @@ d + INTERVAL '1' MONTH: date | date_add(d, (- extractansiintervaldays(INTERVAL '
 SELECT assert_true(id < 2) FROM homes;
 ---- error USER_RAISED_EXCEPTION
 '(id < 2)' is not true!
+
+-- To the last digit as in Java.
+SELECT exp(1), cosh(1), log2(3), log10(1000), ln(0), exp(-800), exp(800), sign(INTERVAL -2 HOURS);
+---- rows
+2.7182818284590455 | 1.543080634815244 | 1.584962500721156 | 3.0 | NULL | 0.0 | Infinity | -1.0

@@ -1,15 +1,13 @@
 // The functions that make variants and look into them.
-#include <algorithm>
-
 #include "executor/sql/formats/json/document.h"
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
-#include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/variant/builder.h"
 #include "executor/sql/functions/variant/casts.h"
+#include "executor/sql/functions/variant/schema.h"
 
 namespace minispark::sql {
 namespace {
@@ -148,79 +146,14 @@ Vector IsNull(Call& call) {
   return result;
 }
 
-// The narrowest type for both, which at worst is VARIANT. Fields are in the order of their names.
-Type Merged(const Type& a, const Type& b) {
-  if (a == b || b.is(TypeId::kNull)) return a;
-  if (a.is(TypeId::kNull)) return b;
-  if ((a.is_numeric() && b.is_numeric()) || (IsDatetime(a) && IsDatetime(b))) {
-    return *WiderType(a, b, /*ansi=*/false);
-  }
-  if (!a.is_nested() || !a.is(b.id())) return TypeId::kVariant;
-  if (a.is(TypeId::kArray)) return Type::Array(Merged(a.children()[0].type, b.children()[0].type));
-  Schema fields = a.children();
-  for (const Field& field : b.children()) {
-    const auto place = std::ranges::lower_bound(fields, field.name, {}, &Field::name);
-    if (place != fields.end() && place->name == field.name) {
-      place->type = Merged(place->type, field.type);
-    } else {
-      fields.insert(place, field);
-    }
-  }
-  return Type::Struct(std::move(fields));
-}
-
-Type TypeOf(const Variant& variant) {
-  const TypeId id = variant.type();
-  if (id == TypeId::kDecimal) {
-    const Decimal number = variant.decimal();
-    return Type::Decimal(std::max(DigitsOf(number.digits), number.scale), number.scale);
-  }
-  if (id < TypeId::kArray) return id;
-  Type element;
-  Schema fields;
-  for (uint32_t i = 0, size = variant.size(); i < size; ++i) {
-    const Type type = TypeOf(variant.item(i));
-    if (id == TypeId::kArray) element = Merged(element, type);
-    if (id == TypeId::kStruct) fields.push_back({std::string(variant.key(i)), type});
-  }
-  return id == TypeId::kArray ? Type::Array(element) : Type::Struct(std::move(fields));
-}
-
-void PrintName(View name, std::string& out) {
-  const auto is_plain = [](uint8_t letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, is_plain)) {
-    return void(out += name);
-  }
-  out += '`';
-  for (const char letter : name) out.append(letter == '`' ? 2 : 1, letter);
-  out += '`';
-}
-
-void PrintType(const Type& type, std::string& out) {
-  if (!type.is_nested()) {
-    for (const char letter : type.ToString()) out += static_cast<char>(std::toupper(letter));
-    return;
-  }
-  out += type.is(TypeId::kArray) ? "ARRAY<" : "OBJECT<";
-  for (const Field& child : type.children()) {
-    if (&child != type.children().data()) out += ", ";
-    if (type.is(TypeId::kStruct)) {
-      PrintName(child.name, out);
-      out += ": ";
-    }
-    PrintType(child.type, out);
-  }
-  out += '>';
-}
-
 ExprPtr ResolveSchema(Binding& call) {
   ExpectVariant(call);
   return call.MakeStrict(TypeId::kString);
 }
 
-Vector SchemaOf(Call& call) {
+Vector Describe(Call& call) {
   return MapRows<View>(call, [&](View bytes) {
-    PrintType(TypeOf(Variant(bytes)), call.Scratch());
+    PrintSchema(SchemaOf(Variant(bytes)), call.Scratch());
     return View(call.scratch);
   });
 }
@@ -234,7 +167,7 @@ void RegisterVariantFunctions(FunctionRegistry& registry) {
   registry.Add("variant_get", 2, 3, ResolveGet, Get);
   registry.AddTry("try_variant_get", "variant_get");
   registry.Add("is_variant_null", 1, 1, ResolveIsNull, IsNull);
-  registry.Add("schema_of_variant", 1, 1, ResolveSchema, SchemaOf);
+  registry.Add("schema_of_variant", 1, 1, ResolveSchema, Describe);
 }
 
 }  // namespace minispark::sql
