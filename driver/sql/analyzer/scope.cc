@@ -1,10 +1,9 @@
 #include "driver/sql/analyzer/scope.h"
 
-#include "common/columnar/sql_error.h"
-
 #include <algorithm>
 #include <set>
 
+#include "common/columnar/sql_error.h"
 #include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {

@@ -18,6 +18,7 @@ bool TakeValidChar(View& text) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   int32_t size = 0;
   UChar32 code = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): within the macro of ICU.
   U8_NEXT(bytes, size, static_cast<int32_t>(text.size()), code);
   text.remove_prefix(size);
   return code >= 0;
