@@ -17,7 +17,7 @@ else()
   return()
 endif()
 set(MINISPARK_SQL ON)
-pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc)
+pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc pugixml)
 
 # Declares the static library `name`, of all .cc files in and below the current folder.
 function(minispark_sql_library name)

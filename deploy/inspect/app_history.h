@@ -88,6 +88,11 @@ struct Accumulator {
   std::vector<std::pair<int, std::string>> values;
 };
 
+struct Plan {
+  proto::PlanRun run;
+  int64_t end_time = 0;
+};
+
 // What an application's event log says so far. Times are in microseconds since 1970.
 struct AppHistory {
   // Reads the events that are new. `observe` sees each, once it has been applied.
@@ -141,6 +146,8 @@ struct AppHistory {
   int cores = 0;
   std::map<int, Cache> caches;
   std::map<int64_t, Accumulator> accumulators;
+  // Numbered from 0 as they end.
+  std::map<int, Plan> plans;
 };
 
 // Those with a log on this host, the oldest first.

@@ -162,6 +162,9 @@ void ApplyDetail(const Event& event, AppHistory& app) {
       accumulator.values.emplace_back(changed.job(), changed.value());
       return;
     }
+    case Event::kPlanEnded:
+      app.plans.emplace(app.plans.size(), Plan{event.plan_ended(), app.last_time});
+      return;
     default:
       return;
   }

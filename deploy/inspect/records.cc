@@ -188,6 +188,28 @@ Record AccumulatorRecord(const AppHistory& app, int64_t id) {
           {"history", nullptr, history}};
 }
 
+Record PlanRecord(const AppHistory& app, int id) {
+  const auto& [run, end_time] = app.plans.at(id);
+  const proto::PlanRun::Step last =
+      run.steps().empty() ? proto::PlanRun::Step() : *run.steps().rbegin();
+  std::string outline;
+  for (const proto::PlanRun::Step& step : run.steps()) {
+    if (step.inputs().empty() && outline.empty()) outline = step.name() + " " + step.detail();
+  }
+  if (!last.inputs().empty()) outline += " > " + last.name();
+  const int64_t micros = std::clamp<int64_t>(run.micros(), 0, end_time);
+  return {{"query", nullptr, id},
+          {"state", nullptr, run.error().empty() ? "succeeded" : "failed"},
+          {"text", nullptr, OrNull(run.text())},
+          {"outline", nullptr, outline},
+          {"where", nullptr, run.where()},
+          {"started", nullptr, end_time - micros, kUnixMicros},
+          {"seconds", nullptr, micros, kMicros},
+          {"rows", nullptr, last.has_rows() ? Field::Value(last.rows()) : Field::Value()},
+          {"jobs", nullptr, ListOf(run.jobs())},
+          {"error", nullptr, OrNull(run.error())}};
+}
+
 Record FindingRecord(const AppHistory& app, const Finding& finding) {
   return {{"kind", nullptr, finding.kind},
           {"stage", nullptr, finding.stage},

@@ -18,6 +18,7 @@ Record TaskRecord(const AppHistory& app, const Task& task);
 Record ExecutorRecord(const AppHistory& app, int id);
 Record CacheRecord(const AppHistory& app, int id);
 Record AccumulatorRecord(const AppHistory& app, int64_t id);
+Record PlanRecord(const AppHistory& app, int id);
 Record FindingRecord(const AppHistory& app, const Finding& finding);
 
 // Those that were set, and then the other declared ones with their defaults.

@@ -11,6 +11,7 @@
 #include "common/units.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/planner/plan_record.h"
 
 namespace minispark::sql {
 namespace {
@@ -35,6 +36,7 @@ void PrintResult(const Result& result, bool is_plan, const std::string& format) 
 
 void RunAndPrint(const Session& session, const std::string& statement, const OutputFlags& flags) {
   const auto start = std::chrono::steady_clock::now();
+  const QueryLabel label(statement);
   const DataFrame rows = session.Sql(statement);
   const Result result{rows.Schema(), rows.CollectBatches(),
                       *session.Conf(std::string(settings::kTimeZone.name))};

@@ -129,7 +129,11 @@ HttpResponse GetOfApp(const AppHistory& app, std::span<const std::string> path,
   if (path.size() == 2 && part == "stages") {
     return JsonReply(JsonText(StageDetails(app, KeyIn(app.stages, path[1], "stage"))));
   }
+  if (path.size() == 2 && part == "queries") {
+    return JsonReply(JsonText(PlanDetails(app, KeyIn(app.plans, path[1], "query"))));
+  }
   if (path.size() > 1) ThrowNoRoute();
+  if (part == "queries") return PageOf(app, app.plans, query, inspect::PlanRecord);
   if (part == "jobs") return Jobs(app, query);
   if (part == "stages") return Stages(app, query);
   if (part == "tasks") return Tasks(app, query);

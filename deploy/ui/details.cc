@@ -160,6 +160,27 @@ Record StageDetails(const AppHistory& app, int id) {
   return record;
 }
 
+Record PlanDetails(const AppHistory& app, int id) {
+  std::vector<Record> steps;
+  for (const proto::PlanRun::Step& step : app.plans.at(id).run.steps()) {
+    const auto figure = [&](int64_t value) {
+      return step.has_rows() ? Field::Value(value) : Field::Value();
+    };
+    std::vector<int64_t> inputs = ListOf(step.inputs());
+    std::erase_if(inputs, [&](int64_t input) { return input < 0 || input >= std::ssize(steps); });
+    steps.push_back({{"step", nullptr, std::ssize(steps)},
+                     {"name", nullptr, step.name()},
+                     {"detail", nullptr, step.detail()},
+                     {"inputs", nullptr, inputs},
+                     {"starts_stage", nullptr, step.starts_stage()},
+                     {"rows", nullptr, figure(step.rows())},
+                     {"seconds", nullptr, figure(step.micros()), kMicros}});
+  }
+  Record record = PlanRecord(app, id);
+  record.push_back({"steps", nullptr, steps});
+  return record;
+}
+
 Record Timeline(const AppHistory& app, const Query& query) {
   constexpr int64_t kMaxBars = 40'000;
   const std::vector<Lane> lanes = LanesOf(app, TasksInScope(app, query));

@@ -13,6 +13,9 @@ inspect::Record JobDetails(const inspect::AppHistory& app, int id);
 // The stage, with how each metric is spread, histograms, and each executor's share.
 inspect::Record StageDetails(const inspect::AppHistory& app, int id);
 
+// The query, with the `steps` of its plan. The inputs of each are places before its own.
+inspect::Record PlanDetails(const inspect::AppHistory& app, int id);
+
 // Takes "stage" or "job", the window "from" and "to" in microseconds, and its "width" in bars.
 inspect::Record Timeline(const inspect::AppHistory& app, const Query& query);
 

@@ -55,6 +55,17 @@ LAYOUTS = {
     },
 }
 
+# Times in Los Angeles, with the days and microseconds that Spark stores by the old calendar.
+JULIAN = [
+    ("0001-01-01 00:00:00", -719164, -62135740800000000),
+    ("1000-03-01 12:00:00", -354220, -30604536000000000),
+    ("1582-10-04 23:59:59", -141428, -12219264001000000),
+    ("1582-10-15 00:00:00", -141427, -12219264000000000),
+    ("1883-01-01 10:00:00", -31776, -2745381600000000),
+    ("1899-12-31 10:00:00", -25568, -2209010400000000),
+    ("2024-07-01 12:00:00", 19905, 1719860400000000),
+]
+
 
 def as_text(value):
     if isinstance(value, list):
@@ -66,10 +77,10 @@ class Parquet(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def sql(self, text):
+    def sql(self, text, *flags):
         environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
         environment |= {"MINISPARK_STATE_DIR": str(self.folder / "state"), "TZ": "UTC"}
-        command = [MINISPARK, "sql", "--format", "json", "-e", text]
+        command = [MINISPARK, "sql", "--format", "json", "-e", text, *flags]
         out = subprocess.check_output(command, env=environment, text=True, timeout=60)
         return [json.loads(line) for line in out.splitlines()]
 
@@ -94,6 +105,44 @@ class Parquet(unittest.TestCase):
         written = pq.read_table(copy, page_checksum_verification=True).sort_by("id")
         self.assertTrue(written.cast(TABLE.schema).drop("kind").equals(TABLE.drop("kind")))
         self.assertEqual(written["kind"].to_pylist(), TABLE["kind"].to_pylist())
+
+    def test_rebases_old_dates_as_the_footer_or_the_option_says(self):
+        days = pa.array([day for _, day, _ in JULIAN], pa.date32())
+        moments = pa.array([micros for _, _, micros in JULIAN], pa.timestamp("us", "UTC"))
+        table = pa.table({"day": days, "at": moments, "days": [[day] for day in days]})
+        meant = [{"day": text[:10], "at": text, "item": text[:10]} for text, _, _ in JULIAN]
+        version, zone = "org.apache.spark.version", "America/Los_Angeles"
+        flagged = {version: "3.5.0", "org.apache.spark.legacyDateTime": ""}
+
+        def read(notes, options="", int96=False, where="true"):
+            path = self.folder / "old.parquet"
+            noted = table.replace_schema_metadata(notes)
+            pq.write_table(noted, path, row_group_size=1, use_deprecated_int96_timestamps=int96)
+            return self.sql(
+                f"CREATE TEMP VIEW old USING parquet OPTIONS (path '{path}' {options});"
+                f"SELECT day, string(at) AS at, days[0] AS item FROM old WHERE {where}",
+                f"--conf=spark.sql.session.timeZone={zone}",
+            )
+
+        self.assertEqual(read({version: "2.4.8"}), meant)
+        self.assertEqual(read({version: "2.4.8"}, int96=True), meant)
+        self.assertEqual(read(flagged, where="day = '1000-03-01'"), meant[1:2])
+        self.assertEqual(read({}, ", datetimeRebaseMode 'legacy'"), meant)
+        self.assertEqual(read({})[1]["day"], "1000-03-06")
+        self.assertEqual(read({version: "3.5.0"}, ", datetimeRebaseMode 'legacy'"), read({}))
+        self.assertEqual(read(flagged, int96=True)[1]["at"], read({})[1]["at"])
+        with self.assertRaises(subprocess.CalledProcessError):
+            read({}, ", datetimeRebaseMode 'exception'")
+
+    def test_column_metadata_in_sparks_schema_survives_a_copy(self):
+        key = b"org.apache.spark.sql.parquet.row.metadata"
+        field = {"name": "n", "type": "long", "nullable": True, "metadata": {"unit": ["kg"]}}
+        schema = {"type": "struct", "fields": [field]}
+        source, copy = self.folder / "in.parquet", self.folder / "copy"
+        pq.write_table(pa.table({"n": [1]}, metadata={key: json.dumps(schema)}), source)
+        self.sql(f"CREATE TABLE t LOCATION '{copy}' AS SELECT n FROM parquet.`{source}`")
+        written = pq.read_metadata(next(copy.glob("part-*")))
+        self.assertEqual(json.loads(written.metadata[key]), schema)
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ class BrowserTest(unittest.TestCase):
             "cluster": "0 of 2",
             self.tour: MARKUP,
             f"{self.tour}/jobs/1": "Stage 0 · skipped",
+            f"{self.tour}/queries": "No query has ended",
             f"{self.tour}/stages": "Range › Map › ReduceByKey",  # noqa: RUF001
             f"{self.tour}/stages/0": "Shuffle rows written",
             f"{self.tour}/stages/3": MARKUP,
@@ -81,6 +82,31 @@ class BrowserTest(unittest.TestCase):
         self.assertEqual(browser.find(".graph .step.cached .flag").text, "cache hit")
         browser.find(".graph .step", "Values").click()
         browser.find("h2", "Stage 2")
+
+    @unittest.skipUnless((BUILD / "bin/minispark-sql").exists(), "SQL was not built")
+    def test_an_ended_querys_plan_has_rows_and_times_and_its_text_stays_text(self):
+        browser = self.browser
+        join = (
+            f"SELECT /*+ MERGE(a) */ count(*), max(`{MARKUP}`) FROM range(1000) a(`{MARKUP}`) "
+            f"JOIN range(700) b ON `{MARKUP}` = b.id WHERE b.id >= (SELECT count(*) FROM range(9))"
+        )
+        browser.run("sql", "-e", f"{join}; SELECT 1 DIV id FROM range(1)", code=1)
+        browser.open("apps/last/queries")
+        browser.find("tbody tr", "failed").find_element("partial link text", "DIV").click()
+        self.assertIn("DIVIDE_BY_ZERO", browser.find(".notice").text)
+
+        browser.open("apps/last/queries")
+        browser.find("td a", MARKUP).click()
+        self.assertRegex(browser.find(".graph .step", "Join").text, r"691 rows · [\d.]+ [µm]?s")
+        self.assertGreaterEqual(len(browser.all(".graph .edge.feed")), 3)
+        browser.find(".graph .group", "Subquery")
+        self.assertEqual(browser.find(".statement").text, join)
+        self.assertIn(MARKUP, browser.find("tbody tr", "range(0, 1000").text)
+        self.assertEqual(browser.all("main img, b"), [])
+        browser.find(".page-title a", "job").click()
+        browser.find("h2", "Job")
+        browser.open("apps/last/accumulators")
+        browser.find("main", "No job has added")
 
     def test_a_search_of_the_logs_is_a_link_that_needs_signing_in(self):
         browser = self.browser

@@ -10,6 +10,8 @@ import {executorsPage} from './pages/executors.js';
 import {jobPage} from './pages/job.js';
 import {jobsPage} from './pages/jobs.js';
 import {logsPage} from './pages/logs.js';
+import {queriesPage} from './pages/queries.js';
+import {queryPage} from './pages/query.js';
 import {settingsPage} from './pages/settings.js';
 import {stagePage} from './pages/stage.js';
 import {stagesPage} from './pages/stages.js';
@@ -26,6 +28,8 @@ const APP_PAGES = new Map([
   ['', jobsPage],
   ['jobs', jobsPage],
   ['jobs/N', jobPage],
+  ['queries', queriesPage],
+  ['queries/N', queryPage],
   ['stages', stagesPage],
   ['stages/N', stagePage],
   ['stages/N/tasks/N', taskPage],

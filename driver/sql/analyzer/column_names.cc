@@ -61,6 +61,10 @@ constexpr std::string_view kInUpperCase =
     "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees e exp expm1 floor "
     "hypot log log10 log1p log2 pi power radians rlike sec signum sin sinh sqrt tan tanh";
 
+// They show neither their schema nor their options.
+constexpr std::string_view kWithOptions =
+    "from_json to_json schema_of_json from_csv to_csv schema_of_csv from_xml to_xml schema_of_xml";
+
 std::string Fill(std::string_view pattern, const std::string& name, const Texts& args) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
@@ -92,6 +96,7 @@ std::string SpellCall(const ast::Expr& call, const Texts& args) {
     return std::string(args.size() - 1, '(') + args[0] + " " + Upper(name) + " " +
            Joined({args.begin() + 1, args.end()}, ") " + Upper(name) + " ") + ")";
   }
+  if (!args.empty() && IsAmong(name, kWithOptions)) return name + "(" + args[0] + ")";
   for (const Form& form : kForms) {
     if (form.arity == args.size() && !call.distinct && IsAmong(name, form.names))
       return Fill(form.pattern, name, args);

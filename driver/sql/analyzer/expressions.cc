@@ -216,6 +216,10 @@ ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
   } else {
     spellings_.erase(&call);
   }
+  if (args.size() > 1 && IsAmong(name, "from_json from_csv from_xml")) {
+    args[1] = SchemaArgument(args[1], call.position);
+    if (args[1]->type.is(TypeId::kMap)) spellings_[&call] = "entries";
+  }
   ExprPtr resolved = Call(name, std::move(args), call.position);
   if (IsAmong(call.name, "between case_of decode nullif")) CheckSize(*resolved, call.position);
   return resolved;

@@ -142,6 +142,7 @@ std::optional<Item> Resolver::FindStart(const ast::Expr& name, const Context& co
 std::optional<Item> Resolver::FindColumn(const ast::Expr& name, const Context& context) {
   size_t length = 0;
   std::optional<Item> item = FindStart(name, context, length);
+  if (!item) item = FindMetadata(name, *context.scope, length);
   if (!item) return std::nullopt;
   if (context.selection != nullptr) context.selection->NotePosition(item->expr, name.position);
   std::string spelling =

@@ -197,6 +197,12 @@ class Resolver {
   std::optional<Type> CommonTypeWithoutText(const Type& a, const Type& b) const;
   ExprPtr ResolveFunction(const ast::Expr& call, const Context& context);
 
+  // files.cc
+  // The hidden `_metadata` of a table of files, if `name` starts with that.
+  std::optional<Item> FindMetadata(const ast::Expr& name, const Scope& scope, size_t& length) const;
+  // For `from_json` and its like: a NULL of the type that the text gives, as DDL or as JSON.
+  static ExprPtr SchemaArgument(const ExprPtr& schema, const ast::Position& at);
+
   // aggregates.cc
   ExprPtr Aggregate(const ast::Expr& call, const Context& context);
   ExprPtr OrderedAggregate(const ast::Expr& call, const Context& context);

@@ -117,8 +117,9 @@ TablePtr SessionState::Open(const FileSource& files) const {
 bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal::Where where) {
   const Schema schema = SchemaOf(plan->output);
   if (!ShouldWrite(target, schema)) return false;
-  const std::shared_ptr<Query> query = Prepare(plan, where);
-  WithSqlErrors([&] { return WriteFiles(target, query->Start(), schema, *config(), where); });
+  Prepare(plan, where)->Run([&](const internal::NodePtr& batches) {
+    WithSqlErrors([&] { return WriteFiles(target, batches, schema, *config(), where); });
+  });
   relations_.RefreshPath(target.path);
   return true;
 }

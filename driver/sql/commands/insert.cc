@@ -7,24 +7,6 @@
 #include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
-namespace {
-
-// The table's rows outside the partitions that `fixed` names, and then `rows`.
-PlanPtr WithOtherPartitions(const PlanPtr& table, const std::map<size_t, ExprPtr>& fixed,
-                            const PlanPtr& rows) {
-  Exprs matches;
-  for (const auto& [place, value] : fixed) {
-    matches.push_back(MakeCall("<=>", TypeId::kBoolean, {table->output[place].AsExpr(), value}));
-  }
-  const ExprPtr is_other = MakeCall("not", TypeId::kBoolean, {MakeAnd(matches)});
-  Attributes output;
-  for (const Attribute& column : rows->output) {
-    output.push_back(Attribute::New(column.name, column.type));
-  }
-  return MakePlan(node::Union{}, {MakePlan(node::Filter{is_other}, table), rows}, output);
-}
-
-}  // namespace
 
 TableEntry Command::WritableTable(const CatalogName& name) const {
   const std::optional<TempView> view = relations_.FindTempView(name);
@@ -120,15 +102,10 @@ void Command::Insert() {
                                  .type = table.columns[*place].type});
     fixed[*place] = AnalyzeConstant(cast, *session_.config());
   }
-  PlanPtr rows = RowsToInsert(table, fixed);
   FileTarget target{table.format, table.location, table.options, table.partition_columns,
                     statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
-  const auto mode = table.options.find("partitionoverwritemode");
-  const bool is_dynamic = mode != table.options.end() && Lowered(mode->second) == "dynamic";
-  if (statement_.overwrite && !fixed.empty() && !is_dynamic) {
-    rows = WithOtherPartitions(AnalyzeNamed(), fixed, rows);
-  }
-  session_.Write(target, rows, where_);
+  for (const auto& [place, value] : fixed) target.static_partition[place] = value->value;
+  session_.Write(target, RowsToInsert(table, fixed), where_);
   Touch(name);
 }
 

@@ -40,9 +40,58 @@ std::string BaseOf(const FileTree& tree, const Options& options) {
   return root;
 }
 
+// "*.{csv,tsv}" as `fnmatch` spells it: "*.@(csv|tsv)".
+std::string WithoutBraces(const std::string& glob) {
+  std::string pattern;
+  int depth = 0;
+  for (size_t i = 0; i < glob.size(); ++i) {
+    const char c = glob[i];
+    if (c == '\\') {
+      pattern += glob.substr(i++, 2);
+    } else if (c == '{') {
+      pattern += "@(";
+      ++depth;
+    } else if (depth > 0 && (c == ',' || c == '}')) {
+      pattern += c == ',' ? '|' : ')';
+      depth -= c == '}' ? 1 : 0;
+    } else {
+      if (c == '(' || c == ')' || c == '|') pattern += '\\';
+      pattern += c;
+    }
+  }
+  return pattern;
+}
+
+// By `modifiedAfter` and `modifiedBefore`.
+class AgeFilter {
+ public:
+  explicit AgeFilter(const Options& options)
+      : after_(MomentOf(options, "modifiedAfter")), before_(MomentOf(options, "modifiedBefore")) {}
+
+  bool Passes(const FileInfo& file) const {
+    if (!after_ && !before_) return true;
+    const int64_t time =
+        ValueOrThrow(ValueOrThrow(FileSystem::For(file.path))->ModifiedAt(file.path));
+    return (!after_ || time > *after_) && (!before_ || time < *before_);
+  }
+
+ private:
+  static std::optional<int64_t> MomentOf(const Options& options, const char* name) {
+    const std::optional<std::string> text = options.Find(name);
+    if (!text) return std::nullopt;
+    const std::optional<ParsedTime> time = ParseTimestamp(*text);
+    if (!time) options.ThrowInvalid(name, "a time such as 2024-01-31T12:00:00");
+    return time->ToUtc(TimeZone::Named(options.Get("timeZone", "UTC")));
+  }
+
+  const std::optional<int64_t> after_;
+  const std::optional<int64_t> before_;
+};
+
 std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
   const bool is_recursive = table.options.Flag("recursiveFileLookup");
-  const std::string pattern = table.options.Get("pathGlobFilter", "*");
+  const std::string pattern = WithoutBraces(table.options.Get("pathGlobFilter", "*"));
+  const AgeFilter ages(table.options);
   std::vector<FoundFile> found;
   for (const std::string& path : source.paths) {
     for (FileTree& tree : ListTrees(path, source.partition_columns.has_value())) {
@@ -50,7 +99,11 @@ std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table
       std::string skipped;
       for (FileInfo& file : tree.files) {
         const size_t name = file.path.rfind('/') + 1;
-        if (file.size == 0 || fnmatch(pattern.c_str(), file.path.c_str() + name, 0) != 0) continue;
+        if (file.size == 0 ||
+            fnmatch(pattern.c_str(), file.path.c_str() + name, FNM_EXTMATCH) != 0 ||
+            !ages.Passes(file)) {
+          continue;
+        }
         std::vector<PartitionFolder> folders;
         if (!is_recursive) folders = ParsePartitionPath(file.path.substr(base, name - base));
         if (!is_recursive && folders.empty() && name > tree.root.size() + 1) {

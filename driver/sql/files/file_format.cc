@@ -7,10 +7,8 @@
 #include <set>
 
 #include "common/columnar/sql_error.h"
-#include "common/config.h"
-#include "common/sql_settings.h"
 #include "driver/sql/files/files.h"
-#include "executor/sql/functions/text_conversion.h"
+#include "executor/sql/formats/conform.h"
 
 namespace minispark::sql {
 namespace {
@@ -23,12 +21,36 @@ constexpr int64_t kMostWavesForBalance = 4;
 
 bool CanHold(Format format, const Type& type, bool for_writing) {
   if (format == Format::kText) return type.is(TypeId::kString);
+  if (type.is(TypeId::kCalendarInterval)) return format == Format::kJson && for_writing;
+  if (type.is(TypeId::kVariant)) return format == Format::kJson || format == Format::kParquet;
+  if (type.is(TypeId::kNull) && format == Format::kOrc) return false;
   if (format == Format::kCsv) return !type.is_nested() && !(for_writing && type.is(TypeId::kNull));
   if (format == Format::kParquet && type.is(TypeId::kStruct) && type.children().empty())
     return false;
   return !type.is_nested() || std::ranges::all_of(type.children(), [&](const Field& child) {
     return CanHold(format, child.type, for_writing);
   });
+}
+
+Type MergeTypes(const Field& a, const Field& b, const std::string& path) {
+  if (a.type == b.type || b.type.is(TypeId::kNull)) return a.type;
+  if (a.type.is(TypeId::kNull)) return b.type;
+  const auto child = [&](int i) {
+    return MergeTypes(a.type.children()[i], b.type.children()[i], path);
+  };
+  if (a.type.id() == b.type.id()) {
+    if (a.type.is(TypeId::kArray)) return Type::Array(child(0));
+    if (a.type.is(TypeId::kMap)) return Type::Map(child(0), child(1));
+    if (a.type.is(TypeId::kStruct)) {
+      return Type::Struct(MergeFields(a.type.children(), b.type.children(), path));
+    }
+    if (a.type.is(TypeId::kDecimal) && a.type.scale() == b.type.scale()) {
+      return a.type.precision() > b.type.precision() ? a.type : b.type;
+    }
+  }
+  throw SqlError("CANNOT_MERGE_SCHEMAS", "`" + b.name + "` is " + b.type.ToString() + " in " +
+                                             path + ", but " + a.type.ToString() +
+                                             " in the files before it. Give a schema.");
 }
 
 std::optional<Format> FindFormat(const std::string& name) {
@@ -44,14 +66,18 @@ bool IsFileFormat(const std::string& name) { return FindFormat(name).has_value()
 Format ParseFormat(const std::string& name) {
   if (const std::optional<Format> format = FindFormat(name)) return *format;
   throw SqlError("DATA_SOURCE_NOT_FOUND",
-                 "There is no format '" + name + "'. Use parquet, csv, json or text.");
+                 "There is no format '" + name + "'. Use parquet, orc, csv, json, xml or text.");
 }
 
-Options OptionsWithTimeZone(const std::map<std::string, std::string>& given, const Config& config) {
-  Options options = Options::Of(given);
-  options.Set("timeZone",
-              TimeZone::PortableName(options.Get("timeZone", config.Text(settings::kTimeZone))));
-  return options;
+Schema MergeFields(Schema fields, const Schema& more, const std::string& path) {
+  for (const Field& field : more) {
+    if (const std::optional<int> known = FindField(fields, field.name)) {
+      fields[*known].type = MergeTypes(fields[*known], field, path);
+    } else {
+      fields.push_back(field);
+    }
+  }
+  return fields;
 }
 
 void CheckColumns(Format format, const Schema& schema, bool for_writing) {

@@ -24,6 +24,8 @@ class FileFormat {
   virtual Schema InferSchema(const ScanSpec& files,
                              const std::shared_ptr<internal::Runtime>& runtime,
                              internal::Where where) const = 0;
+  // Throws if the file's start or footer cannot be read.
+  virtual void Probe(const FileInfo& file, const Options& options) const = 0;
   // The rows, and the stored columns if anything is known of them.
   virtual TableStatistics Measure(const ScanSpec& files) const = 0;
   // In the order of the files. It may leave out units that no row of passes the filters, and drop
@@ -32,13 +34,14 @@ class FileFormat {
 };
 
 std::unique_ptr<FileFormat> MakeParquetFormat();
-// For CSV, JSON and text.
+std::unique_ptr<FileFormat> MakeOrcFormat();
+// For CSV, JSON, XML and text.
 std::unique_ptr<FileFormat> MakeRecordFormat();
 
 // Throws for a name that is no format's.
 Format ParseFormat(const std::string& name);
-// With the session's time zone, unless they name one.
-Options OptionsWithTimeZone(const std::map<std::string, std::string>& given, const Config& config);
+// Adds the fields of one more file, for `mergeSchema`.
+Schema MergeFields(Schema fields, const Schema& more, const std::string& path);
 // Throws if the format cannot hold such columns.
 void CheckColumns(Format format, const Schema& schema, bool for_writing);
 

@@ -5,27 +5,69 @@
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
 #include "common/sql_settings.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/runtime.h"
 #include "driver/sql/files/discovery.h"
 #include "driver/sql/files/file_format.h"
 #include "driver/sql/files/files.h"
+#include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/files/pruning.h"
 #include "executor/sql/evaluator.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/file_scan.h"
 #include "executor/sql/formats/partition_path.h"
+#include "executor/sql/formats/session_options.h"
 
 namespace minispark::sql {
 namespace {
 
 // Any file may lack any value.
 Field Nullable(const Field& field) {
-  if (!field.type.is_nested()) return {field.name, field.type};
-  Schema children;
-  for (const Field& child : field.type.children()) children.push_back(Nullable(child));
-  return {field.name, field.type.is(TypeId::kArray) ? Type::Array(children[0].type)
-                      : field.type.is(TypeId::kMap) ? Type::Map(children[0].type, children[1].type)
-                                                    : Type::Struct(children)};
+  return {field.name, ConvertLeaves(field.type, std::identity()), true, field.metadata};
+}
+
+// Those that are the same for all rows of a file, and then the PlaceColumns.
+const Schema& MetadataColumns() {
+  static const Schema kColumns = {{kFileUriColumn, TypeId::kString, false},
+                                  {"file_path", TypeId::kString, false},
+                                  {"file_name", TypeId::kString, false},
+                                  {"file_size", TypeId::kLong, false},
+                                  {"file_modification_time", TypeId::kTimestamp, false},
+                                  {"file_block_start", TypeId::kLong, false},
+                                  {"file_block_length", TypeId::kLong, false},
+                                  {"row_index", TypeId::kLong, false}};
+  return kColumns;
+}
+
+std::string UriOf(const FileInfo& file) { return "file://" + EscapeForUri(file.path); }
+
+// They count as partition columns, so that filters on them skip files.
+ScanSpec WithFileMetadata(ScanSpec table) {
+  table.partitioning.insert(table.partitioning.end(), MetadataColumns().begin(),
+                            MetadataColumns().end() - kPlaceColumns);
+  for (ScanFile& file : table.files) {
+    const std::string path = EscapeForUri(file.info.path);
+    // A file that is gone is for the scan to report. Spark counts whole milliseconds.
+    const int64_t millis =
+        ValueOrThrow(FileSystem::For(file.info.path))->ModifiedAt(file.info.path).value_or(0) /
+        1000;
+    file.partition_values.insert(file.partition_values.end(),
+                                 {Value::Bytes(UriOf(file.info)), Value::Bytes("file:" + path),
+                                  Value::Bytes(path.substr(path.rfind('/') + 1)),
+                                  Value::Integer(file.info.size), Value::Integer(millis * 1000)});
+  }
+  return table;
+}
+
+// Without the files that the options say to ignore, as far as a look at each tells.
+ScanSpec Readable(ScanSpec table, const FileFormat& format) {
+  const Options& options = table.options;
+  if (!options.Flag("ignoreCorruptFiles") && !options.Flag("ignoreMissingFiles")) return table;
+  std::erase_if(table.files, [&](const ScanFile& file) {
+    return !ReadUnlessIgnored(file.info, options, [&] { format.Probe(file.info, options); });
+  });
+  return table;
 }
 
 // One row for each file. The stored columns are unset.
@@ -45,7 +87,10 @@ void PrunePartitions(ScanSpec& scan) {
   Exprs on_files;
   std::erase_if(scan.filters, [&](const ExprPtr& filter) {
     const std::vector<ColumnId> columns = ColumnsOf(*filter);
-    if (columns.empty() || columns[0] < scan.stored.size() || IsVolatile(*filter)) return false;
+    if (columns.empty() || columns[0] < scan.stored.size() ||
+        columns.back() >= scan.first_place_column() || IsVolatile(*filter)) {
+      return false;
+    }
     on_files.push_back(filter);
     return true;
   });
@@ -56,6 +101,7 @@ void PrunePartitions(ScanSpec& scan) {
     for (const Value& value : scan.files[index].partition_values) {
       bounds.push_back({value, value, value.is_null(), !value.is_null()});
     }
+    bounds.resize(bounds.size() + kPlaceColumns);
     if (MayHaveMatches(scan, [&](int column) -> auto& { return bounds[column]; })) {
       kept.push_back(std::move(scan.files[index]));
     }
@@ -76,12 +122,27 @@ ColumnStatistics MeasurePartitions(const ScanSpec& table, size_t column) {
 
 class FileTable : public Table {
  public:
-  FileTable(std::string description, std::unique_ptr<FileFormat> format, ScanSpec files)
+  FileTable(std::string description, std::shared_ptr<const FileFormat> format, ScanSpec files,
+            bool has_metadata = false)
       : description_(std::move(description)),
         format_(std::move(format)),
         files_(std::move(files)),
+        has_metadata_(has_metadata),
         schema_(files_.stored) {
     for (const Field& field : files_.partitioning) schema_.push_back(Nullable(field));
+    if (!has_metadata) return;
+    schema_.resize(schema_.size() + kPlaceColumns - MetadataColumns().size());
+    schema_.insert(schema_.end(), MetadataColumns().begin(), MetadataColumns().end());
+  }
+
+  // Null if this is it.
+  TablePtr WithMetadata() const {
+    const std::lock_guard lock(mutex_);
+    if (!has_metadata_ && with_metadata_ == nullptr) {
+      with_metadata_ =
+          std::make_shared<FileTable>(description_, format_, WithFileMetadata(files_), true);
+    }
+    return with_metadata_;
   }
 
   std::string Describe() const override { return description_; }
@@ -97,14 +158,15 @@ class FileTable : public Table {
   }
 
   const TableStatistics& statistics() const override {
-    const std::lock_guard lock(measuring_);
+    const std::lock_guard lock(mutex_);
     if (statistics_) return *statistics_;
-    TableStatistics measured = format_->Measure(files_);
+    TableStatistics measured = format_->Measure(Readable(files_, *format_));
     for (const ScanFile& file : files_.files) measured.bytes += static_cast<double>(file.info.size);
     measured.columns.resize(files_.stored.size());
     for (size_t column = 0; column < files_.partitioning.size(); ++column) {
       measured.columns.push_back(MeasurePartitions(files_, column));
     }
+    measured.columns.resize(schema_.size());
     return statistics_.emplace(std::move(measured));
   }
 
@@ -116,6 +178,7 @@ class FileTable : public Table {
       for (const ExprPtr& condition : ConjunctsOf(filter)) scan.filters.push_back(condition);
     }
     PrunePartitions(scan);
+    scan = Readable(std::move(scan), *format_);
     const int64_t max_bytes =
         std::max<int64_t>(1, request.config.Number(settings::kSqlMaxPartitionBytes));
     scan.splits = DealUnits(format_->UnitsOf(scan, max_bytes),
@@ -132,10 +195,12 @@ class FileTable : public Table {
 
  private:
   const std::string description_;
-  const std::unique_ptr<FileFormat> format_;
+  const std::shared_ptr<const FileFormat> format_;
   const ScanSpec files_;
+  const bool has_metadata_;
   Schema schema_;
-  mutable std::mutex measuring_;
+  mutable std::mutex mutex_;
+  mutable TablePtr with_metadata_;
   mutable std::optional<TableStatistics> statistics_;
 };
 
@@ -144,25 +209,44 @@ class FileTable : public Table {
 std::vector<std::string> InputFilesOf(const Table& table) {
   std::vector<std::string> uris;
   if (const auto* files = dynamic_cast<const FileTable*>(&table)) {
-    for (const ScanFile& file : files->files().files)
-      uris.push_back("file://" + EscapeForUri(file.info.path));
+    for (const ScanFile& file : files->files().files) uris.push_back(UriOf(file.info));
   }
   return uris;
 }
 
+Schema MetadataFieldsOf(const Table& table) {
+  const auto* files = dynamic_cast<const FileTable*>(&table);
+  if (files == nullptr) return {};
+  Schema fields;
+  for (const char* name : {"file_path", "file_name", "file_size", "file_block_start",
+                           "file_block_length", "file_modification_time", "row_index"}) {
+    fields.push_back(MetadataColumns()[*FindField(MetadataColumns(), name)]);
+  }
+  if (files->files().format != Format::kParquet) fields.pop_back();
+  return fields;
+}
+
+TablePtr WithMetadataColumns(const TablePtr& table) {
+  const auto* files = dynamic_cast<const FileTable*>(table.get());
+  if (files == nullptr) return nullptr;
+  const TablePtr wider = files->WithMetadata();
+  return wider != nullptr ? wider : table;
+}
+
 TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Runtime>& runtime,
                    const Config& config, internal::Where where) {
-  ScanSpec table{ParseFormat(source.format), OptionsWithTimeZone(source.options, config)};
-  table.options.Refuse({"ignoreCorruptFiles", "ignoreMissingFiles", "modifiedBefore",
-                        "modifiedAfter", "singleVariantColumn"});
+  ScanSpec table{ParseFormat(source.format)};
+  table.options = SessionOptions(table.format, Options::Of(source.options), config);
   table.schema_is_declared = source.schema.has_value();
   DiscoverFiles(source, table);
   std::string description = NameOf(table.format);
   if (!source.paths.empty()) description += " " + source.paths[0];
   if (source.paths.size() > 1) description += ", ...";
 
-  std::unique_ptr<FileFormat> format =
-      table.format == Format::kParquet ? MakeParquetFormat() : MakeRecordFormat();
+  std::unique_ptr<FileFormat> format = table.format == Format::kParquet ? MakeParquetFormat()
+                                       : table.format == Format::kOrc   ? MakeOrcFormat()
+                                                                        : MakeRecordFormat();
+  table = Readable(std::move(table), *format);
   Schema columns;
   if (source.schema) {
     columns = *source.schema;

@@ -1,5 +1,5 @@
-// Files as tables. The formats are "parquet", "csv", "json" and "text", in any case. Everything
-// here throws SqlError.
+// Files as tables. The formats are "parquet", "csv", "json", "text", "orc" and "xml", in any case.
+// Everything here throws SqlError.
 #pragma once
 
 #include <map>

@@ -6,6 +6,7 @@
 #include "driver/sql/files/pruning.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/parquet/page_stream.h"
+#include "executor/sql/formats/parquet/rebase.h"
 
 namespace minispark::sql {
 namespace {
@@ -13,8 +14,9 @@ namespace {
 // The footer of a file, seen as the table's columns.
 class ParquetFile {
  public:
-  ParquetFile(const FileInfo& info, const Schema& columns) : footer_(ParquetFooter::Of(info)) {
-    for (const Field& field : columns) {
+  ParquetFile(const FileInfo& info, const ScanSpec& table)
+      : footer_(ParquetFooter::Of(info)), rebaser_(*footer_, table.options) {
+    for (const Field& field : table.stored) {
       const std::optional<int> source =
           sources_.emplace_back(FindField(footer_->schema, field.name));
       const Type& stored = source ? footer_->schema[*source].type : field.type;
@@ -32,48 +34,17 @@ class ParquetFile {
     static const ValueBounds kUnknown;
     static const ValueBounds kAllNull{.may_have_values = false};
     if (column >= sources_.size() || !has_bounds_[column]) return kUnknown;
-    return sources_[column] ? ChunkOf(group, column)->bounds : kAllNull;
+    if (!sources_[column]) return kAllNull;
+    const ValueBounds& bounds = ChunkOf(group, column)->bounds;
+    return rebaser_.Keeps(bounds, footer_->schema[*sources_[column]].type) ? bounds : kUnknown;
   }
 
  private:
   std::shared_ptr<const ParquetFooter> footer_;
+  Rebaser rebaser_;
   std::vector<std::optional<int>> sources_;
   std::vector<bool> has_bounds_;
 };
-
-Schema MergeFields(Schema fields, const Schema& more, const std::string& path);
-
-Type MergeTypes(const Field& a, const Field& b, const std::string& path) {
-  if (a.type == b.type || b.type.is(TypeId::kNull)) return a.type;
-  if (a.type.is(TypeId::kNull)) return b.type;
-  const auto child = [&](int i) {
-    return MergeTypes(a.type.children()[i], b.type.children()[i], path);
-  };
-  if (a.type.id() == b.type.id()) {
-    if (a.type.is(TypeId::kArray)) return Type::Array(child(0));
-    if (a.type.is(TypeId::kMap)) return Type::Map(child(0), child(1));
-    if (a.type.is(TypeId::kStruct)) {
-      return Type::Struct(MergeFields(a.type.children(), b.type.children(), path));
-    }
-    if (a.type.is(TypeId::kDecimal) && a.type.scale() == b.type.scale()) {
-      return a.type.precision() > b.type.precision() ? a.type : b.type;
-    }
-  }
-  throw SqlError("CANNOT_MERGE_SCHEMAS", "`" + b.name + "` is " + b.type.ToString() + " in " +
-                                             path + ", but " + a.type.ToString() +
-                                             " in the files before it. Give a schema.");
-}
-
-Schema MergeFields(Schema fields, const Schema& more, const std::string& path) {
-  for (const Field& field : more) {
-    if (const std::optional<int> known = FindField(fields, field.name)) {
-      fields[*known].type = MergeTypes(fields[*known], field, path);
-    } else {
-      fields.push_back(field);
-    }
-  }
-  return fields;
-}
 
 // What the headers of a chunk's first pages tell.
 struct DictionarySample {
@@ -196,17 +167,19 @@ class ParquetFormat : public FileFormat {
                            " has the type " + footer->columns[i].unsupported +
                            ", which minispark does not support. Give a schema without it.");
       }
-      if (!files.options.Flag("mergeSchema")) return footer->schema;
-      schema = MergeFields(std::move(schema), footer->schema, file.info.path);
+      if (!files.options.Flag("mergeSchema")) return footer->declared;
+      schema = MergeFields(std::move(schema), footer->declared, file.info.path);
     }
     return schema;
   }
+
+  void Probe(const FileInfo& file, const Options&) const override { ParquetFooter::Of(file); }
 
   TableStatistics Measure(const ScanSpec& table) const override {
     TableStatistics statistics;
     std::vector<ParquetFile> files;
     for (const ScanFile& file : table.files) {
-      for (const ParquetRowGroup& group : files.emplace_back(file.info, table.stored).groups()) {
+      for (const ParquetRowGroup& group : files.emplace_back(file.info, table).groups()) {
         statistics.rows += static_cast<double>(group.rows);
       }
     }
@@ -223,7 +196,7 @@ class ParquetFormat : public FileFormat {
     std::vector<bool> has_nulls(scan.stored.size());
     std::vector<ScanUnit> units;
     for (uint64_t index = 0; index < scan.files.size(); ++index) {
-      const ParquetFile file(scan.files[index].info, scan.stored);
+      const ParquetFile file(scan.files[index].info, scan);
       for (uint64_t i = 0; i < file.groups().size(); ++i) {
         const ParquetRowGroup& group = file.groups()[i];
         const auto bounds_of = [&](int column) -> auto& { return file.BoundsOf(group, column); };

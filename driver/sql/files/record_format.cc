@@ -1,4 +1,4 @@
-// The formats whose records are text: CSV, JSON and plain lines.
+// The formats whose records are text: CSV, JSON, XML and plain lines.
 #include <algorithm>
 #include <mutex>
 
@@ -27,7 +27,7 @@ class RecordFormat : public FileFormat {
                      internal::Where where) const override {
     int64_t bytes = 0;
     for (const ScanFile& file : files.files) bytes += ContentBytes(file.info);
-    const bool reads_all = files.format == Format::kJson || files.options.Flag("inferSchema");
+    const bool reads_all = files.format != Format::kCsv || files.options.Flag("inferSchema");
     Schema schema;
     if (!reads_all || bytes <= kMostBytesForDriver) {
       for (uint64_t i = 0; i < files.files.size(); ++i) {
@@ -45,9 +45,13 @@ class RecordFormat : public FileFormat {
                                     .payload = internal::Serialize(scan)});
     internal::ActionRun action(*node, "InferSchema", where);
     for (const std::string& part : action.RunAll(node, internal::kKernelId<CollectSchema>)) {
-      MergeInferred(files.format, internal::Deserialize<Schema>(part), schema);
+      MergeInferred(files, internal::Deserialize<Schema>(part), schema);
     }
     return FinishInference(files, schema);
+  }
+
+  void Probe(const FileInfo& file, const Options& options) const override {
+    const TextInput start(file, options, 0, file.size);
   }
 
   TableStatistics Measure(const ScanSpec& table) const override {
@@ -71,7 +75,8 @@ class RecordFormat : public FileFormat {
         continue;
       }
       std::vector<uint64_t>& ends = unit_ends_[{file.path, unit_bytes}];
-      if (ends.empty()) ends = CutAtRecords(scan, file, unit_bytes);
+      const auto cut = [&] { ends = CutAtRecords(scan, file, unit_bytes); };
+      if (ends.empty() && !ReadUnlessIgnored(file, scan.options, cut)) ends = {file.size};
       uint64_t begin = 0;
       for (const uint64_t end : ends) {
         units.push_back({{index, begin, end}, static_cast<int64_t>(end - begin)});

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "driver/sql/files/discovery.h"
 #include "driver/sql/files/file_format.h"
 #include "driver/sql/files/files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/file_sink.h"
+#include "executor/sql/formats/session_options.h"
 
 namespace minispark::sql {
 namespace {
@@ -44,15 +47,55 @@ WriteSpec SpecOf(const FileTarget& target, const Schema& schema) {
   return spec;
 }
 
-IfExists PublishingOf(const FileTarget& target, const Options& options) {
-  if (target.mode == SaveMode::kAppend) return IfExists::kAdd;
-  if (target.mode != SaveMode::kOverwrite) return IfExists::kFail;
+bool IsDynamic(const FileTarget& target, const Options& options) {
   const std::string mode = absl::AsciiStrToLower(options.Get("partitionOverwriteMode", "static"));
   if (mode != "static" && mode != "dynamic") {
     options.ThrowInvalid("partitionOverwriteMode", "static or dynamic");
   }
-  return mode == "dynamic" && !target.partition_columns.empty() ? IfExists::kReplaceSubfolders
-                                                                : IfExists::kReplace;
+  return mode == "dynamic" && target.static_partition.size() < target.partition_columns.size();
+}
+
+IfExists PublishingOf(const FileTarget& target, const Options& options) {
+  if (target.mode == SaveMode::kAppend) return IfExists::kAdd;
+  if (target.mode != SaveMode::kOverwrite) return IfExists::kFail;
+  return IsDynamic(target, options) || !target.static_partition.empty()
+             ? IfExists::kReplaceSubfolders
+             : IfExists::kReplace;
+}
+
+// The folders of the static partition that publishing these files leaves as they are. Values are
+// compared, not names, since another writer may have spelled them otherwise.
+std::set<std::string> StaleFolders(const FileTarget& target, const WriteSpec& spec,
+                                   const std::vector<StagedFolder::Rename>& published) {
+  if (target.mode != SaveMode::kOverwrite || target.static_partition.empty() ||
+      IsDynamic(target, spec.options)) {
+    return {};
+  }
+  ScanSpec table{spec.format, Options::Of({{"timeZone", spec.options.Get("timeZone")}})};
+  DiscoverFiles({target.format, {target.path}, {}, spec.schema, target.partition_columns}, table);
+  std::set<std::string> replaced;
+  for (const StagedFolder::Rename& file : published) {
+    replaced.insert(file.final_name.substr(0, file.final_name.rfind('/')));
+  }
+  const auto matches = [&](const ScanFile& file) {
+    return std::ranges::all_of(target.static_partition, [&](const auto& fixed) {
+      const auto& [column, value] = fixed;
+      const size_t place =
+          std::ranges::find(spec.partition_columns, column) - spec.partition_columns.begin();
+      // An empty text is written as NULL.
+      const bool is_empty =
+          spec.schema[column].type.layout() == Layout::kText && value.bytes().empty();
+      return file.partition_values.at(place) == (is_empty ? Value() : value);
+    });
+  };
+  std::set<std::string> stale;
+  for (const ScanFile& file : table.files) {
+    const std::string folder = file.info.path.substr(0, file.info.path.rfind('/'));
+    size_t start = folder.size();
+    for (size_t i = 0; i < spec.partition_columns.size(); ++i) start = folder.rfind('/', start - 1);
+    if (matches(file) && !replaced.contains(folder.substr(start + 1))) stale.insert(folder);
+  }
+  return stale;
 }
 
 // Part of each file's name, so that jobs can add to one folder at once.
@@ -89,7 +132,7 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
                    const Config& config, internal::Where where) {
   if (!ShouldWrite(target, schema)) return 0;
   WriteSpec spec = SpecOf(target, schema);
-  spec.options = OptionsWithTimeZone(target.options, config);
+  spec.options = SessionOptions(spec.format, spec.options, config);
   const std::unique_ptr<StagedFolder> folder = ValueOrThrow(
       FileSystemOf(target.path).StageFolder(target.path, PublishingOf(target, spec.options)));
   spec.staging_folder = folder->staging_path();
@@ -112,7 +155,9 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
       rows += files[i].rows;
     }
   }
+  const std::set<std::string> stale = StaleFolders(target, spec, renames);
   ThrowIfError(folder->Publish(renames));
+  for (const std::string& path : stale) RemoveFiles(path);
   return rows;
 }
 

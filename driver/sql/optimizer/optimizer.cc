@@ -1,5 +1,6 @@
 #include "driver/sql/optimizer/optimizer.h"
 
+#include "driver/sql/optimizer/file_columns.h"
 #include "driver/sql/optimizer/rules.h"
 
 namespace minispark::sql {
@@ -7,7 +8,8 @@ namespace {
 
 // These are right for a plan that still uses outer columns.
 PlanPtr Normalize(const PlanPtr& tree) {
-  return ApplyRules(tree, {SimplifyExpressions, MergeLimits, PushLimitThroughProject});
+  return ApplyRules(BindFileColumns(tree),
+                    {SimplifyExpressions, MergeLimits, PushLimitThroughProject});
 }
 
 PlanPtr PushDown(const PlanPtr& tree) {

@@ -24,9 +24,8 @@ int64_t NanosWithInputs(const Step& step, const StepCosts& costs) {
 void Print(const Step& step, const StepCosts& costs, size_t depth, std::set<const Step*>& printed,
            std::string& out) {
   out += std::string(2 * depth, ' ') + step.name + (step.detail.empty() ? "" : " " + step.detail);
-  if (const auto cost = costs.find(step.index); cost != costs.end()) {
-    const int64_t nanos = std::max<int64_t>(0, cost->second.nanos - NanosOfInputs(step, costs));
-    out += "  (" + Plural(cost->second.rows, "row") + ", " + FormatMicros(nanos / 1000) + ")";
+  if (const std::optional<OperatorCost> cost = OwnCost(step, costs)) {
+    out += "  (" + Plural(cost->rows, "row") + ", " + FormatMicros(cost->nanos / 1000) + ")";
   }
   out += "\n";
   for (const StepPtr& input : step.inputs) {
@@ -39,6 +38,14 @@ void Print(const Step& step, const StepCosts& costs, size_t depth, std::set<cons
 }
 
 }  // namespace
+
+std::optional<OperatorCost> OwnCost(const Step& step, const StepCosts& costs) {
+  const auto found = costs.find(step.index);
+  if (found == costs.end()) return std::nullopt;
+  OperatorCost cost = found->second;
+  cost.nanos = std::max<int64_t>(0, cost.nanos - NanosOfInputs(step, costs));
+  return cost;
+}
 
 std::string PrintSteps(const Step& root, const StepCosts& costs) {
   std::string text;

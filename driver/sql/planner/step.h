@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ using StepPtr = std::shared_ptr<const Step>;
 
 // By index.
 using StepCosts = std::map<int, OperatorCost>;
+
+// With the time that its inputs did not take. Nothing if it was not measured.
+std::optional<OperatorCost> OwnCost(const Step& step, const StepCosts& costs);
 
 // One line for each step, with its inputs below it. The times are summed over all tasks.
 std::string PrintSteps(const Step& root, const StepCosts& costs);

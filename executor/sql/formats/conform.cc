@@ -2,6 +2,8 @@
 
 #include <absl/strings/match.h>
 
+#include "common/columnar/builder.h"
+#include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -39,7 +41,92 @@ void ConvertNumbers(const Vector& from, Vector& to) {
   });
 }
 
+// With the NULLs of `from`, which is flat.
+Vector FlatLike(const Vector& from, const Type& type) {
+  Vector to = Vector::Flat(type, from.size());
+  if (from.nulls() != nullptr) std::memcpy(to.mutable_nulls(), from.nulls(), from.size());
+  return to;
+}
+
+// With its texts or ranges too.
+Vector CopyAs(const Vector& from, const Type& type) {
+  Vector to = FlatLike(from, type);
+  std::memcpy(to.mutable_data<char>(), from.data<char>(), WidthOf(type.layout()) * from.size());
+  to.KeepTextOf(from);
+  return to;
+}
+
+bool IsStoredVariant(const Type& type) {
+  const Schema& parts = type.children();
+  return type.is(TypeId::kStruct) && parts.size() == 2 && FindField(parts, "value") &&
+         FindField(parts, "metadata") && parts[0].type.is(TypeId::kBinary) &&
+         parts[1].type.is(TypeId::kBinary);
+}
+
+Vector JoinVariants(const Vector& stored) {
+  const Vector parts = Conform(stored, StoredVariantType());
+  VectorBuilder variants(TypeId::kVariant);
+  std::string bytes;
+  for (int row = 0; row < parts.size(); ++row) {
+    if (parts.IsNull(row) || parts.child(0).IsNull(row) || parts.child(1).IsNull(row)) {
+      variants.AppendNull();
+      continue;
+    }
+    const Text& metadata = parts.child(1).At<Text>(row);
+    const uint32_t size = metadata.size();
+    bytes.assign(reinterpret_cast<const char*>(&size), sizeof size);
+    variants.AppendText(bytes.append(metadata.view()).append(parts.child(0).At<Text>(row).view()));
+  }
+  return variants.Finish();
+}
+
+Vector SplitVariants(const Vector& variants) {
+  VectorBuilder parts(StoredVariantType());
+  for (int row = 0; row < variants.size(); ++row) {
+    const std::string_view bytes = variants.IsNull(row) ? "" : variants.At<Text>(row).view();
+    uint32_t size = 0;
+    if (bytes.size() < sizeof size) {
+      parts.AppendNull();
+      continue;
+    }
+    std::memcpy(&size, bytes.data(), sizeof size);
+    parts.child(0).AppendText(bytes.substr(sizeof size + size));
+    parts.child(1).AppendText(bytes.substr(sizeof size, size));
+    parts.EndNested();
+  }
+  return parts.Finish();
+}
+
 }  // namespace
+
+const Type& StoredVariantType() {
+  static const Type kType =
+      Type::Struct({{"value", TypeId::kBinary}, {"metadata", TypeId::kBinary}});
+  return kType;
+}
+
+Type ConvertLeaves(const Type& type, const std::function<Type(const Type&)>& convert) {
+  if (!type.is_nested()) return convert(type);
+  Schema children = type.children();
+  for (Field& child : children) {
+    child.type = ConvertLeaves(child.type, convert);
+    child.nullable = true;
+  }
+  return WithChildren(type, std::move(children));
+}
+
+Vector ConvertLeaves(const Vector& values, const Type& wanted,
+                     const std::function<Vector(const Vector&, const Type&)>& convert) {
+  if (!values.type().is_nested()) return convert(values, wanted);
+  const Vector from = values.Flatten();
+  std::vector<Vector> children;
+  for (const Field& child : wanted.children()) {
+    children.push_back(ConvertLeaves(from.child(children.size()), child.type, convert));
+  }
+  Vector to = CopyAs(from, wanted);
+  to.SetChildren(std::move(children));
+  return to;
+}
 
 std::optional<int> FindField(const Schema& fields, std::string_view name) {
   std::optional<int> found;
@@ -57,6 +144,8 @@ int WholeDigits(const Type& type) {
 
 bool CanConform(const Type& stored, const Type& wanted) {
   if (stored == wanted || stored.is(TypeId::kNull)) return true;
+  if (wanted.is(TypeId::kVariant)) return IsStoredVariant(stored);
+  if (stored.is(TypeId::kVariant)) return wanted == StoredVariantType();
   const bool is_small_integer = stored.is_integral() && !stored.is(TypeId::kLong);
   if (wanted.is_nested()) return stored.id() == wanted.id() && CanConformNested(stored, wanted);
   if (wanted.is_integral()) return stored.is_integral() && stored.id() < wanted.id();
@@ -84,14 +173,14 @@ Vector Conform(const Vector& stored, const Type& wanted) {
   if (stored.type() == wanted) return stored;
   if (stored.type().is(TypeId::kNull)) return Vector::Nulls(wanted, stored.size()).Flatten();
   const Vector from = stored.Flatten();
-  Vector to = Vector::Flat(wanted, from.size());
-  if (from.nulls() != nullptr) std::memcpy(to.mutable_nulls(), from.nulls(), from.size());
+  if (wanted.is(TypeId::kVariant)) return JoinVariants(from);
+  if (from.type().is(TypeId::kVariant)) return SplitVariants(from);
   if (!wanted.is_nested() && wanted.layout() != Layout::kText) {
+    Vector to = FlatLike(from, wanted);
     ConvertNumbers(from, to);
     return to;
   }
-  std::memcpy(to.mutable_data<char>(), from.data<char>(), WidthOf(wanted.layout()) * from.size());
-  to.KeepTextOf(from);
+  Vector to = CopyAs(from, wanted);
   if (!wanted.is_nested()) return to;
   std::vector<Vector> children;
   for (const Field& child : wanted.children()) {

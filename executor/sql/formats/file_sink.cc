@@ -56,6 +56,8 @@ class FolderWriter {
     writer_ =
         spec_.format == Format::kParquet
             ? MakeParquetWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
+        : spec_.format == Format::kOrc
+            ? MakeOrcWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
             : MakeRecordWriter(spec_.format, std::move(file), spec_.StoredSchema(), spec_.options);
   }
 
@@ -184,6 +186,7 @@ Schema WriteSpec::StoredSchema() const {
 }
 
 std::string ExtensionOf(const WriteSpec& spec) {
+  if (spec.format == Format::kOrc) return OrcExtension(spec.options);
   return spec.format == Format::kParquet ? ParquetExtension(spec.options)
                                          : RecordExtension(spec.format, spec.options);
 }

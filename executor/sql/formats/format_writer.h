@@ -23,13 +23,16 @@ class FormatWriter {
 
 // These throw for a compression that is not supported. Such as ".snappy.parquet" and ".csv.gz".
 std::string ParquetExtension(const Options& options);
+std::string OrcExtension(const Options& options);
 std::string RecordExtension(Format format, const Options& options);
 
 // A row group ends at about `group_bytes` of vectors.
 std::unique_ptr<FormatWriter> MakeParquetWriter(std::unique_ptr<OutputFile> file,
                                                 const Schema& schema, const Options& options,
                                                 int64_t group_bytes);
-// For CSV, JSON and text.
+std::unique_ptr<FormatWriter> MakeOrcWriter(std::unique_ptr<OutputFile> file, const Schema& schema,
+                                            const Options& options, int64_t stripe_bytes);
+// For CSV, JSON, XML and text.
 std::unique_ptr<FormatWriter> MakeRecordWriter(Format format, std::unique_ptr<OutputFile> file,
                                                const Schema& schema, const Options& options);
 

@@ -1,6 +1,7 @@
 #include "executor/sql/formats/options.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 
 #include "common/columnar/sql_error.h"
@@ -41,12 +42,10 @@ char Options::Character(const std::string& name, char otherwise) const {
   return value.empty() ? '\0' : value[0];
 }
 
-void Options::Refuse(std::initializer_list<const char*> names) const {
-  for (const std::string name : names) {
-    if (absl::AsciiStrToLower(Get(name, "false")) != "false") {
-      ThrowUnsupported("the option `" + name + "`");
-    }
-  }
+void Options::Refuse(const std::string& name, const std::optional<std::string>& harmless) const {
+  const std::optional<std::string> value = Find(name);
+  if (!value || (harmless && absl::EqualsIgnoreCase(*value, *harmless))) return;
+  ThrowUnsupported("the option `" + name + "`" + (harmless ? " as '" + *value + "'" : ""));
 }
 
 void Options::ThrowInvalid(const std::string& name, const std::string& expected) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,8 +21,9 @@ struct Options {
   // One ASCII character, or 0 if the value is empty.
   char Character(const std::string& name, char otherwise) const;
 
-  // For Spark's options that would change the result, and that minispark lacks.
-  void Refuse(std::initializer_list<const char*> names) const;
+  // For an option of Spark's that minispark lacks. It may only be absent, or have the value that
+  // changes nothing.
+  void Refuse(const std::string& name, const std::optional<std::string>& harmless = {}) const;
   // `expected` completes "It must be ...".
   [[noreturn]] void ThrowInvalid(const std::string& name, const std::string& expected) const;
 

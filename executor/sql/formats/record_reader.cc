@@ -9,6 +9,7 @@
 #include "common/storage/compression.h"
 #include "executor/sql/formats/csv/reader.h"
 #include "executor/sql/formats/json/reader.h"
+#include "executor/sql/formats/xml/reader.h"
 
 namespace minispark::sql {
 namespace {
@@ -47,6 +48,7 @@ void ReadRecords(const ScanSpec& spec, const FilePiece& piece, int batch_rows,
   RecordBatcher batcher(spec, batch_rows, take);
   (spec.format == Format::kCsv    ? ReadCsv
    : spec.format == Format::kJson ? ReadJson
+   : spec.format == Format::kXml  ? ReadXml
                                   : ReadLines)(spec, piece, batcher);
   batcher.Flush();
 }
@@ -56,8 +58,9 @@ std::vector<uint64_t> CutAtRecords(const ScanSpec& spec, const FileInfo& file, u
   if (!IsTranscoded(spec.options) && spec.options.Get("lineSep", "\n") == "\n") {
     if (spec.format == Format::kCsv) {
       ends = CutCsv(spec, file, bytes);
-    } else if (spec.format == Format::kJson ? IsJsonLines(spec.options, file)
-                                            : !spec.options.Flag("wholetext")) {
+    } else if (spec.format == Format::kJson
+                   ? IsJsonLines(spec.options, file)
+                   : spec.format == Format::kText && !spec.options.Flag("wholetext")) {
       ends = CutAtLineFeeds(file, bytes);
     }
   }
@@ -85,6 +88,12 @@ std::string CorruptColumnName(const Options& options) {
   return options.Get("columnNameOfCorruptRecord", "_corrupt_record");
 }
 
+bool IsCorruptColumn(const Field& field, const Options& options) {
+  if (field.name != CorruptColumnName(options)) return false;
+  if (field.type.is(TypeId::kString)) return true;
+  throw SqlError("INVALID_CORRUPT_RECORD_TYPE", "`" + field.name + "` must be a string.");
+}
+
 RecordBatcher::RecordBatcher(const ScanSpec& spec, int batch_rows, const TakeBatch& take)
     : take_(take),
       batch_rows_(batch_rows),
@@ -93,14 +102,10 @@ RecordBatcher::RecordBatcher(const ScanSpec& spec, int batch_rows, const TakeBat
   for (const int column : spec.StoredColumnsUsed()) {
     builders_[column].emplace(spec.stored[column].type);
   }
-  const std::string corrupt_name = CorruptColumnName(spec.options);
   for (int column = 0; column < spec.stored.size(); ++column) {
-    if (spec.stored[column].name != corrupt_name || spec.format == Format::kText) {
+    if (spec.format == Format::kText || !IsCorruptColumn(spec.stored[column], spec.options)) {
       data_columns_.push_back(column);
       continue;
-    }
-    if (!spec.stored[column].type.is(TypeId::kString)) {
-      throw SqlError("INVALID_CORRUPT_RECORD_TYPE", "`" + corrupt_name + "` must be a string.");
     }
     if (builders_[column]) corrupt_column_ = column;
     if (mode_ == ParseMode::kDefault) mode_ = ParseMode::kPermissive;

@@ -1,4 +1,4 @@
-// Reads the formats whose records are text: CSV, JSON and plain lines.
+// Reads the formats whose records are text: CSV, JSON, XML and plain lines.
 #pragma once
 
 #include <functional>
@@ -33,6 +33,8 @@ enum class ParseMode {
 };
 ParseMode ParseModeOf(const Options& options);
 std::string CorruptColumnName(const Options& options);
+// Throws if it has that name and is no string.
+bool IsCorruptColumn(const Field& field, const Options& options);
 
 // Collects the rows of one reader in batches, and deals with the malformed ones.
 class RecordBatcher {
@@ -44,6 +46,13 @@ class RecordBatcher {
   const std::vector<int>& data_columns() const { return data_columns_; }
   // Null for a column that need not be parsed. Append one value to each of the others in each row.
   VectorBuilder* builder(int column) { return builders_[column] ? &*builders_[column] : nullptr; }
+
+  // Tells a converter of the data columns that must be parsed.
+  void AddColumnsTo(auto& converter, const ScanSpec& spec) {
+    for (const int column : data_columns_) {
+      if (builders_[column]) converter.AddColumn(spec.stored[column], *builders_[column]);
+    }
+  }
 
   // Call before `EndRow` for a bad record. Throws, unless the mode allows for such records.
   void Reject(const TextInput& input, std::string_view record, const std::string& cause);

@@ -71,7 +71,7 @@ Vector TakeRows(const Vector& vector, const RowSet& rows) {
 ScanPipeline::ScanPipeline(TaskContext& task, const ScanSpec& spec, const std::vector<int>& stages,
                            const Emit& emit)
     : task_(task), spec_(spec), emit_(emit), batch_rows_(BatchRows(task)) {
-  held_.columns.resize(spec.stored.size() + spec.partitioning.size());
+  held_.columns.resize(spec.first_place_column() + kPlaceColumns);
   AddConditions();
   for (const KeyFilterSpec& keys : spec.key_filters) {
     Filter& filter = *filters_.emplace_back(std::make_unique<Filter>());
@@ -105,7 +105,12 @@ void ScanPipeline::AddConditions() {
   for (const auto& [columns, conditions] : by_columns) add(conditions, /*runs_last=*/false);
 }
 
-void ScanPipeline::StartFile(const ScanFile& file) {
+void ScanPipeline::StartPiece(const FilePiece& piece) {
+  const ScanFile& file = spec_.files[piece.file];
+  // The piece before may have been given up halfway.
+  ReleaseAll();
+  block_start_ = spec_.is_columnar() ? 0 : piece.begin;
+  block_end_ = spec_.is_columnar() ? file.info.size : piece.end;
   partition_values_.clear();
   for (size_t i = 0; i < spec_.partitioning.size(); ++i) {
     partition_values_.push_back(
@@ -131,7 +136,19 @@ void ScanPipeline::Reorder() {
 
 Vector ScanPipeline::Fetch(int column, const RowSet& rows, const ReadColumn& read) const {
   if (column < spec_.stored.size()) return read(column, rows);
-  return partition_values_[column - spec_.stored.size()].Repeat(0, rows.count);
+  if (column < spec_.first_place_column()) {
+    return partition_values_[column - spec_.stored.size()].Repeat(0, rows.count);
+  }
+  const auto place = static_cast<PlaceColumn>(column - spec_.first_place_column());
+  if (place != PlaceColumn::kRowIndex) {
+    const uint64_t bytes =
+        place == PlaceColumn::kBlockStart ? block_start_ : block_end_ - block_start_;
+    return Vector::Constant(TypeId::kLong, Value::Integer(bytes), rows.count);
+  }
+  Vector indexes = Vector::Flat(TypeId::kLong, rows.count);
+  ForEachRow(rows,
+             [&](int i, int64_t row) { indexes.mutable_data<int64_t>()[i] = first_index_ + row; });
+  return indexes;
 }
 
 void ScanPipeline::Hold(int column, const RowSet& rows, const ReadColumn& read) {
@@ -140,7 +157,10 @@ void ScanPipeline::Hold(int column, const RowSet& rows, const ReadColumn& read) 
   held_columns_.push_back(column);
 }
 
-void ScanPipeline::Release(int column) { held_.columns[column] = Vector(); }
+void ScanPipeline::ReleaseAll() {
+  for (const int column : held_columns_) held_.columns[column] = Vector();
+  held_columns_.clear();
+}
 
 bool ScanPipeline::IsNeededAfter(size_t filter, int column) const {
   for (size_t i = filter + 1; i < filters_.size(); ++i) {
@@ -212,7 +232,9 @@ void ScanPipeline::EmitRows(const RowSet& rows, int most_rows, const ReadColumn&
   }
 }
 
-void ScanPipeline::Run(int64_t rows, int64_t row_bytes, const ReadColumn& read) {
+void ScanPipeline::Run(int64_t rows, int64_t row_bytes, const ReadColumn& read,
+                       int64_t first_index) {
+  first_index_ = first_index;
   const int64_t fitting = std::max<int64_t>(1, kMaxBatchBytes / std::max<int64_t>(1, row_bytes));
   const int most_rows = static_cast<int>(std::min<int64_t>(batch_rows_, fitting));
   for (int64_t first = 0; first < rows;) {
@@ -225,8 +247,7 @@ void ScanPipeline::Run(int64_t rows, int64_t row_bytes, const ReadColumn& read) 
     pass_rate_ = (pass_rate_ + 1.0 * left.count / count) / 2;
     task_.metrics.input_rows += count;
     EmitRows(left, most_rows, read);
-    for (const int column : held_columns_) Release(column);
-    held_columns_.clear();
+    ReleaseAll();
     first += count;
   }
 }

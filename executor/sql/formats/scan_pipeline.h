@@ -26,9 +26,10 @@ class ScanPipeline {
                const Emit& emit);
   ~ScanPipeline();
 
-  void StartFile(const ScanFile& file);
-  // Takes the rows from 0 to `rows`, which are about `row_bytes` wide.
-  void Run(int64_t rows, int64_t row_bytes, const ReadColumn& read);
+  void StartPiece(const FilePiece& piece);
+  // Takes the rows from 0 to `rows`, which are about `row_bytes` wide. Row 0 has the number
+  // `first_index` in its file.
+  void Run(int64_t rows, int64_t row_bytes, const ReadColumn& read, int64_t first_index = 0);
   // For rows that are decoded already. Columns that the scan does not use may be unset.
   void Run(const Batch& stored);
 
@@ -45,7 +46,7 @@ class ScanPipeline {
   void Narrow(size_t filter, Indexes passed, RowSet& rows);
   RowSet ApplyFilters(RowSet rows, const ReadColumn& read);
   void EmitRows(const RowSet& rows, int most_rows, const ReadColumn& read);
-  void Release(int column);
+  void ReleaseAll();
 
   TaskContext& task_;
   const ScanSpec& spec_;
@@ -53,6 +54,10 @@ class ScanPipeline {
   const int batch_rows_;
   std::vector<std::unique_ptr<Filter>> filters_;
   std::vector<Vector> partition_values_;
+  // The bytes of the file that the piece is.
+  uint64_t block_start_ = 0;
+  uint64_t block_end_ = 0;
+  int64_t first_index_ = 0;
   // The columns read so far in this step, for the rows that are left. Those unread are empty.
   Batch held_;
   std::vector<int> held_columns_;

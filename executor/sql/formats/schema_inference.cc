@@ -4,17 +4,22 @@
 #include "executor/sql/formats/csv/reader.h"
 #include "executor/sql/formats/json/inference.h"
 #include "executor/sql/formats/value_format.h"
+#include "executor/sql/formats/xml/inference.h"
+#include "executor/sql/formats/xml/reader.h"
 
 namespace minispark::sql {
 
 void InferFrom(const ScanSpec& spec, const FilePiece& piece, Schema& schema) {
-  MergeInferred(spec.format,
-                spec.format == Format::kCsv ? InferCsv(spec, piece) : InferJson(spec, piece),
-                schema);
+  const auto infer = spec.format == Format::kCsv   ? InferCsv
+                     : spec.format == Format::kXml ? InferXml
+                                                   : InferJson;
+  ReadUnlessIgnored(spec.files[piece.file].info, spec.options,
+                    [&] { MergeInferred(spec, infer(spec, piece), schema); });
 }
 
-void MergeInferred(Format format, const Schema& more, Schema& schema) {
-  if (format == Format::kJson) return MergeJsonFields(more, schema);
+void MergeInferred(const ScanSpec& spec, const Schema& more, Schema& schema) {
+  if (spec.format == Format::kJson) return MergeJsonFields(more, schema);
+  if (spec.format == Format::kXml) return XmlInference(spec.options).Merge(more, schema);
   for (const Field& field : more) {
     if (const std::optional<int> known = FindField(schema, field.name)) {
       schema[*known].type = WiderType(schema[*known].type, field.type);
@@ -26,11 +31,14 @@ void MergeInferred(Format format, const Schema& more, Schema& schema) {
 
 Schema FinishInference(const ScanSpec& spec, const Schema& schema) {
   if (spec.format == Format::kJson) return FinishJsonFields(schema, spec.options);
-  Schema finished = schema;
-  for (Field& field : finished) {
-    if (field.type.is(TypeId::kNull)) field.type = TypeId::kString;
-  }
-  return finished;
+  return VoidAsString(schema);
+}
+
+Schema VoidAsString(const Schema& schema) {
+  const auto finish = [](const Type& type) {
+    return type.is(TypeId::kNull) ? TypeId::kString : type;
+  };
+  return ConvertLeaves(Type::Struct(schema), finish).children();
 }
 
 SchemaSource::SchemaSource(internal::KernelArgs& args)

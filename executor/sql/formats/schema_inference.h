@@ -1,4 +1,4 @@
-// Finds the columns of CSV and JSON files, piece by piece.
+// Finds the columns of CSV, JSON and XML files, piece by piece.
 #pragma once
 
 #include "executor/kernel.h"
@@ -8,8 +8,10 @@ namespace minispark::sql {
 
 // These widen `schema`. Until it is finished, void is the type of what has had no value.
 void InferFrom(const ScanSpec& spec, const FilePiece& piece, Schema& schema);
-void MergeInferred(Format format, const Schema& more, Schema& schema);
+void MergeInferred(const ScanSpec& spec, const Schema& more, Schema& schema);
 Schema FinishInference(const ScanSpec& spec, const Schema& schema);
+// How CSV and XML are finished.
+Schema VoidAsString(const Schema& schema);
 
 // What one split tells. The payload is a ScanSpec.
 class SchemaSource : public internal::Kernel {

@@ -20,12 +20,6 @@ constexpr size_t kLongestCharacter = 4;
 constexpr char kEncodingAdvice[] =
     " Set the option `encoding`, for instance to windows-1252 or UTF-16.";
 
-// Empty for UTF-8.
-std::string EncodingOf(const Options& options) {
-  const std::string name = absl::AsciiStrToUpper(options.Get("encoding", options.Get("charset")));
-  return name == "UTF-8" || name == "UTF8" ? "" : name == "LATIN-1" ? "LATIN1" : name;
-}
-
 // Gives UTF-8. At a byte that is not of its encoding, it gives one that is not UTF-8 either.
 class Transcoding : public ByteStream {
  public:
@@ -80,7 +74,10 @@ bool IsCompressed(const FileInfo& file) {
   return ValueOrThrow(CompressionOfPath(file.path)) != Compression::kNone;
 }
 
-bool IsTranscoded(const Options& options) { return !EncodingOf(options).empty(); }
+std::string EncodingOf(const Options& options) {
+  const std::string name = absl::AsciiStrToUpper(options.Get("encoding", options.Get("charset")));
+  return name == "UTF-8" || name == "UTF8" ? "" : name == "LATIN-1" ? "LATIN1" : name;
+}
 
 TextInput::TextInput(const FileInfo& file, const Options& options, uint64_t begin, uint64_t end)
     : file_(file),

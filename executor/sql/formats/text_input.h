@@ -17,8 +17,9 @@ namespace minispark::sql {
 inline constexpr size_t kMaxRecordBytes = 128 << 20;
 
 bool IsCompressed(const FileInfo& file);
-// Whether the option `encoding` names another than UTF-8.
-bool IsTranscoded(const Options& options);
+// What the option `encoding` names, as iconv spells it. Empty for UTF-8.
+std::string EncodingOf(const Options& options);
+inline bool IsTranscoded(const Options& options) { return !EncodingOf(options).empty(); }
 
 // A window that moves through a file's text: decompressed, in valid UTF-8, and without a byte order
 // mark. Throws SqlError.

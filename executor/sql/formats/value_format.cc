@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "executor/sql/formats/conform.h"
+#include "executor/sql/functions/cast.h"
 
 namespace minispark::sql {
 namespace {
@@ -63,6 +64,13 @@ ValueFormat::ValueFormat(const Options& options)
       infinity_(options.Get("positiveInf", "Inf")),
       negative_infinity_(options.Get("negativeInf", "-Inf")),
       prefers_date_(options.Flag("preferDate", true)) {}
+
+ValueFormat ValueFormat::ForWriting(Options options) {
+  const std::string time = "yyyy-MM-dd'T'HH:mm:ss.SSS";
+  options.Set("timestampFormat", options.Get("timestampFormat", time + "XXX"));
+  options.Set("timestampNTZFormat", options.Get("timestampNTZFormat", time));
+  return ValueFormat(options);
+}
 
 std::optional<double> ValueFormat::ParseSpecial(std::string_view text) const {
   using Limits = std::numeric_limits<double>;
@@ -135,6 +143,7 @@ bool ValueFormat::Parse(std::string_view text, VectorBuilder& out) const {
 
 void ValueFormat::Print(const Vector& values, int row, std::string& out) const {
   const Type& type = values.type();
+  if (type.is(TypeId::kVariant)) return PrintValue(values, row, zone_, "", out);
   if (type.layout() == Layout::kText) {
     out += values.At<Text>(row).view();
     return;
@@ -164,6 +173,8 @@ void ValueFormat::Print(const Vector& values, int row, std::string& out) const {
     case TypeId::kYearMonthInterval:
     case TypeId::kDayTimeInterval:
       return PrintInterval(number, type, out);
+    case TypeId::kCalendarInterval:
+      return PrintValue(values, row, zone_, "", out);
     default:
       return PrintInteger(wide, out);
   }

@@ -15,6 +15,8 @@ namespace minispark::sql {
 class ValueFormat {
  public:
   explicit ValueFormat(const Options& options);
+  // With Spark's default formats for timestamps in files.
+  static ValueFormat ForWriting(Options options);
 
   // False, with nothing appended, if the text is no value of the builder's type.
   bool Parse(std::string_view text, VectorBuilder& out) const;

@@ -7,6 +7,7 @@
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {
 
@@ -27,11 +28,13 @@ const FunctionRegistry::Table& Functions() {
     auto* table = new FunctionRegistry::Table;
     FunctionRegistry registry(*table);
     for (const auto add :
-         {RegisterArithmetic, RegisterComparisons, RegisterConditionals, RegisterDateFunctions,
-          RegisterMathFunctions, RegisterPatternFunctions, RegisterStringFunctions,
-          RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
-          RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
-          RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
+         {RegisterArithmetic,        RegisterComparisons,     RegisterConditionals,
+          RegisterDateFunctions,     RegisterMathFunctions,   RegisterPatternFunctions,
+          RegisterStringFunctions,   RegisterStructFunctions, RegisterTimestampFunctions,
+          RegisterArrayFunctions,    RegisterBitFunctions,    RegisterEncodingFunctions,
+          RegisterFormatFunctions,   RegisterLambdaFunctions, RegisterMapFunctions,
+          RegisterTaskFunctions,     RegisterCsvFunctions,    RegisterJsonFunctions,
+          RegisterJsonPathFunctions, RegisterXmlFunctions}) {
       add(registry);
     }
     return table;

@@ -104,6 +104,12 @@ Vector PartitionId(Call& call) {
   return Vector::Constant(call.type, Value::Integer(call.partition), call.rows);
 }
 
+// The optimizer replaces these calls wherever the rows come from files.
+Vector OutsideFiles(Call& call) {
+  const Value none = call.type.is(TypeId::kString) ? Value::Bytes("") : Value::Integer(-1);
+  return Vector::Constant(call.type, none, call.rows);
+}
+
 }  // namespace
 
 void RegisterTaskFunctions(FunctionRegistry& registry) {
@@ -112,6 +118,9 @@ void RegisterTaskFunctions(FunctionRegistry& registry) {
   registry.Add("uuid", 0, 1, ResolveSeeded<TypeId::kString>, Uuid);
   registry.Add("monotonically_increasing_id", 0, 0, MakeVolatile<TypeId::kLong>, IncreasingId);
   registry.Add("spark_partition_id", 0, 0, MakeVolatile<TypeId::kInt>, PartitionId);
+  registry.Add("input_file_name", 0, 0, MakeVolatile<TypeId::kString>, OutsideFiles);
+  registry.Add("input_file_block_start", 0, 0, MakeVolatile<TypeId::kLong>, OutsideFiles);
+  registry.Add("input_file_block_length", 0, 0, MakeVolatile<TypeId::kLong>, OutsideFiles);
   registry.AddAlias("random", "rand");
 }
 

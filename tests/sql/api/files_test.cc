@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <future>
 
+#include "driver/runtime.h"
 #include "tests/api/fixture.h"
 
 namespace minispark::sql {
@@ -83,6 +84,37 @@ TEST_F(FilesTest, O6JobsAppendAtOnce) {
   for (std::future<void>& job : jobs) job.get();
   EXPECT_EQ(Sum(), kJobs * 4950);
   EXPECT_THAT(test::NamesIn(dir.path()), ElementsAre("out"));
+}
+
+TEST_F(FilesTest, OverwritingOnePartitionKeepsWhatIsAppendedToAnotherMeanwhile) {
+  constexpr int kRounds = 15;
+  session.Sql("CREATE TABLE t (n INT, k INT) PARTITIONED BY (k)");
+  std::future<void> appends = std::async(std::launch::async, [&] {
+    for (int i = 0; i < kRounds; ++i) session.Sql("INSERT INTO t VALUES (1, 2)");
+  });
+  for (int i = 0; i < kRounds; ++i) session.Sql("INSERT OVERWRITE t PARTITION (k = 1) VALUES (1)");
+  appends.get();
+  EXPECT_THAT(session.Sql("SELECT count(*) FROM t GROUP BY k ORDER BY k").Collect<int>(),
+              ElementsAre(1, kRounds));
+}
+
+TEST_F(FilesTest, MissingFileIsSkippedOnlyOnRequest) {
+  session.Range(0, 4, 1, 2).Write().Parquet(path);
+  const DataFrame strict = Read();
+  const DataFrame lenient = session.Read().Option("ignoreMissingFiles", "true").Parquet(path);
+  const std::string name = test::NamesIn(path).back();
+  std::filesystem::remove(path + "/" + name);
+  EXPECT_THAT([&] { strict.Collect(); }, ThrowsMessage<Error>(HasSubstr(name)));
+  EXPECT_THAT(lenient.Collect<int>(), ElementsAre(0, 1));
+}
+
+TEST_F(FilesTest, QueriesLeaveNoAccumulatorBehind) {
+  internal::SharedVariables& variables = internal::Runtime::Active()->shared_variables();
+  const size_t before = variables.accumulator_count();
+  session.Range(3).Write().Parquet(path);
+  EXPECT_EQ(Sum(), 3);
+  EXPECT_THROW(session.Sql("SELECT 1 DIV id FROM range(3)").Collect(), SqlError);
+  EXPECT_EQ(variables.accumulator_count(), before);
 }
 
 TEST_F(FilesTest, DamagedPageFailsUnlessStatisticsSkipIt) {

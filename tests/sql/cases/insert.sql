@@ -68,3 +68,34 @@ SELECT n FROM d ORDER BY n;
 1
 2
 4
+
+-- Files of other partitions are not touched, and one that is spelled otherwise still matches.
+file months/month=01/old.csv
+----
+1
+
+file months/month=2/other.csv
+----
+2
+
+CREATE TABLE m (n INT, month INT) USING csv PARTITIONED BY (month) LOCATION '${dir}/months';
+INSERT OVERWRITE m PARTITION (month = 1) SELECT n + 10 FROM m WHERE month = 1;
+SELECT n, month, _metadata.file_name = 'other.csv' FROM m ORDER BY n;
+---- rows
+2 | 2 | true
+11 | 1 | false
+
+SET spark.sql.sources.partitionOverwriteMode=DYNAMIC;
+INSERT OVERWRITE m VALUES (3, 3), (12, 1);
+SELECT n FROM m ORDER BY n;
+---- rows
+2
+3
+12
+
+-- A partition that is named in full is replaced even by no rows.
+INSERT OVERWRITE m PARTITION (month = 3) SELECT 1 WHERE false;
+SELECT n FROM m ORDER BY n;
+---- rows
+2
+12

@@ -7,6 +7,7 @@ import {badge} from './widgets.js';
 
 const TABS = [
   'Jobs',
+  'Queries',
   'Stages',
   'Timeline',
   'Executors',

@@ -4,7 +4,7 @@ import {graph} from '../charts/graph.js';
 import {h} from '../dom.js';
 import {bytes, count, plural, seconds} from '../format.js';
 import {appLink} from '../route.js';
-import {card} from './widgets.js';
+import {card, legend} from './widgets.js';
 
 const MAX_STAGES = 200;
 
@@ -50,7 +50,6 @@ function groupOf(app, stage, written) {
 export function jobGraphCard(app, job) {
   const stages = job.graph.slice(-MAX_STAGES);
   const written = new Map(stages.map((stage) => [stage.stage, stage.shuffle_write_bytes]));
-  const key = (kind, text) => h('span', null, h('span', {class: `swatch ${kind}`}), text);
   const hint =
     stages.length < job.graph.length &&
     `The last ${MAX_STAGES} of ${count(job.graph.length)} stages`;
@@ -58,12 +57,6 @@ export function jobGraphCard(app, job) {
     'Graph',
     {hint},
     h('div', {class: 'scroll'}, graph(stages.map((stage) => groupOf(app, stage, written)))),
-    h(
-      'footer',
-      {class: 'legend'},
-      key('feed', 'Shuffle'),
-      key('cached', 'Persisted'),
-      key('unused', 'Skipped, since its result was at hand'),
-    ),
+    legend({feed: 'Shuffle', cached: 'Persisted', unused: 'Skipped, since its result was at hand'}),
   );
 }

@@ -24,6 +24,12 @@ export function card(title, {hint, tools}, ...body) {
   );
 }
 
+/** `keys` has the text for each kind of swatch. */
+export function legend(keys) {
+  const key = ([kind, text]) => h('span', null, h('span', {class: `swatch ${kind}`}), text);
+  return h('footer', {class: 'legend'}, Object.entries(keys).map(key));
+}
+
 export function empty(...text) {
   return h('p', {class: 'empty'}, text);
 }

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "executor/sql/formats/value_format.h"
-
 namespace minispark::sql {
 
 DecimalMark MarkOfLocale(const Options& options) {
@@ -46,6 +44,13 @@ std::optional<std::string> PlainNumber(std::string_view text, DecimalMark mark) 
   }
   if (!InferNumber(plain, /*drops_zeros=*/true)) return std::nullopt;
   return plain;
+}
+
+bool ParseLocalNumber(std::string_view text, DecimalMark mark, const ValueFormat& format,
+                      VectorBuilder& out) {
+  if (mark != DecimalMark::kComma && format.Parse(text, out)) return true;
+  const std::optional<std::string> plain = PlainNumber(text, mark);
+  return plain && format.Parse(*plain, out);
 }
 
 DecimalMark MarkOfNumber(std::string_view text) {

@@ -17,8 +17,7 @@ class CsvRows {
       : input_(std::in_place, file, spec.options, 0, file.size),
         layout_(CsvLayout::Read(spec, *input_)),
         tokenizer_(layout_.dialect),
-        null_value_(spec.options.Get("nullValue")),
-        empty_value_(spec.options.Get("emptyValue")) {
+        nulls_(spec.options) {
     if (begin > 0 || end < file.size) {
       input_.emplace(file, spec.options, std::max(begin, input_->offset()), end);
     }
@@ -39,12 +38,7 @@ class CsvRows {
 
   // Nothing for NULL.
   std::optional<std::string_view> TextOf(size_t place) const {
-    if (place >= tokenizer_.cells().size()) return std::nullopt;
-    const CsvCell& cell = tokenizer_.cells()[place];
-    if (cell.text.empty() && !cell.is_quoted) return std::nullopt;
-    const std::string_view text = cell.text.empty() ? empty_value_ : cell.text;
-    if (text == null_value_) return std::nullopt;
-    return text;
+    return nulls_.TextOf(tokenizer_.cells(), place);
   }
   DecimalMark MarkOf(size_t place) const {
     return place < layout_.marks.size() ? layout_.marks[place] : DecimalMark::kUnknown;
@@ -54,8 +48,7 @@ class CsvRows {
   std::optional<TextInput> input_;
   const CsvLayout layout_;
   CsvTokenizer tokenizer_;
-  const std::string null_value_;
-  const std::string empty_value_;
+  const CsvNulls nulls_;
 };
 
 class CsvReader {
@@ -74,6 +67,7 @@ class CsvReader {
   void Run() {
     while (rows_.Next()) {
       const CsvTokenizer& row = rows_.row();
+      if (row.excess() != nullptr) rows_.input().Fail(row.record().data(), row.excess());
       if (row.fault() != nullptr) Reject(row.fault());
       if (row.cells().size() != width_) HandleWidth(row.cells().size());
       for (const Target& target : targets_) Append(target);

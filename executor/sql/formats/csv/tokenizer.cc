@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "executor/sql/functions/utf8.h"
+
 namespace minispark::sql {
 
 CsvDialect CsvDialect::Of(const Options& options) {
@@ -14,7 +16,9 @@ CsvDialect CsvDialect::Of(const Options& options) {
       .line_end = line_end == "\r\n" || line_end == "\n" ? '\0' : options.Character("lineSep", 0),
       .quotes_span_lines = options.Flag("multiLine", true),
       .trims_start = options.Flag("ignoreLeadingWhiteSpace"),
-      .trims_end = options.Flag("ignoreTrailingWhiteSpace")};
+      .trims_end = options.Flag("ignoreTrailingWhiteSpace"),
+      .most_cells = options.Number("maxColumns", -1),
+      .most_characters = options.Number("maxCharsPerColumn", -1)};
   if (dialect.separator == "\\t") dialect.separator = "\t";
   if (dialect.separator.empty()) options.ThrowInvalid("sep", "at least one character");
   return dialect;
@@ -27,6 +31,17 @@ CsvTokenizer::CsvTokenizer(const CsvDialect& dialect) : dialect_(dialect) {
   } else {
     classes_['\n'] = classes_['\r'] = kLineEnd;
   }
+}
+
+const char* CsvTokenizer::FindExcess() const {
+  if (dialect_.most_cells >= 0 && std::ssize(cells_) > dialect_.most_cells) {
+    return "The row has more cells than `maxColumns`.";
+  }
+  const auto is_too_long = [&](const CsvCell& cell) {
+    return dialect_.most_characters >= 0 && CountChars(cell.text) > dialect_.most_characters;
+  };
+  return std::ranges::any_of(cells_, is_too_long) ? "A cell is longer than `maxCharsPerColumn`."
+                                                  : nullptr;
 }
 
 inline bool CsvTokenizer::EndsCell(const char* at) const {

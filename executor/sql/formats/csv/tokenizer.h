@@ -25,11 +25,35 @@ struct CsvDialect {
   bool quotes_span_lines = true;
   bool trims_start = false;
   bool trims_end = false;
+  // A record beyond these is an error in every mode. Negative for no limit.
+  int64_t most_cells = -1;
+  int64_t most_characters = -1;
 };
 
 struct CsvCell {
   std::string_view text;
   bool is_quoted = false;
+};
+
+// Which cells are NULL, by `nullValue` and `emptyValue`.
+class CsvNulls {
+ public:
+  explicit CsvNulls(const Options& options)
+      : null_value_(options.Get("nullValue")), empty_value_(options.Get("emptyValue")) {}
+
+  // Nothing for NULL, which a missing cell is too.
+  std::optional<std::string_view> TextOf(const std::vector<CsvCell>& cells, size_t place) const {
+    if (place >= cells.size()) return std::nullopt;
+    const CsvCell& cell = cells[place];
+    if (cell.text.empty() && !cell.is_quoted) return std::nullopt;
+    const std::string_view text = cell.text.empty() ? empty_value_ : cell.text;
+    if (text == null_value_) return std::nullopt;
+    return text;
+  }
+
+ private:
+  const std::string null_value_;
+  const std::string empty_value_;
 };
 
 class CsvTokenizer {
@@ -45,10 +69,15 @@ class CsvTokenizer {
   std::string_view record() const { return record_; }
   // A sentence, or null if its quotes are in order.
   const char* fault() const { return fault_; }
+  // A sentence, or null if the record is within the dialect's limits.
+  const char* excess() const {
+    return dialect_.most_cells < 0 && dialect_.most_characters < 0 ? nullptr : FindExcess();
+  }
 
  private:
   bool IsLineEnd(char c) const { return classes_[static_cast<uint8_t>(c)] == kLineEnd; }
   bool IsBlank(const char* at) const { return (*at == ' ' || *at == '\t') && !EndsCell(at); }
+  const char* FindExcess() const;
   bool EndsCell(const char* at) const;
   const char* SkipBlanks(const char* at) const;
   const char* FindCellEnd(const char* at) const;

@@ -157,4 +157,15 @@ Schema FinishJsonFields(const Schema& fields, const Options& options) {
   return finished;
 }
 
+Type InferJsonType(const JsonNode& value, const Options& options) {
+  Shape shape;
+  JsonInference(options).Add(value, shape);
+  const Type type = shape.ToType();
+  const Type empty = Type::Struct({});
+  const Type otherwise = type.is(TypeId::kArray)    ? Type::Array(empty)
+                         : type.is(TypeId::kStruct) ? empty
+                                                    : TypeId::kString;
+  return Finish(type, options).value_or(otherwise);
+}
+
 }  // namespace minispark::sql

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kBlanks = " \t\r\n";
 
 // The length of the value with which the text starts, judged by its brackets. 0 if it goes on.
-size_t LengthOfValue(std::string_view text) {
+size_t LengthOfValue(std::string_view text, bool has_comments) {
   int64_t depth = 0;
   char quote = 0;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -17,6 +17,8 @@ size_t LengthOfValue(std::string_view text) {
     if (quote != 0) {
       if (c == '\\') ++i;
       if (c == quote) quote = 0;
+    } else if (c == '/' && has_comments) {
+      i += std::max<size_t>(1, LengthOfComment(text.substr(i))) - 1;
     } else if (depth == 0 && i > 0 && (c == ',' || c == ']' || c == '\n')) {
       return i;
     } else if (c == '"' || c == '\'') {
@@ -35,18 +37,24 @@ size_t LengthOfValue(std::string_view text) {
 JsonRecords::JsonRecords(const Options& options, const FileInfo& file, uint64_t begin, uint64_t end)
     : input_(file, options, begin, end),
       parser_(JsonDialect::Of(options)),
-      separator_(options.Get("lineSep")) {
-  options.Refuse({"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
-                  "allowBackslashEscapingAnyCharacter", "allowUnquotedControlChars"});
+      separator_(options.Get("lineSep")),
+      has_comments_(options.Flag("allowComments")) {
   // Only files of lines are cut into pieces.
   if (begin > 0 || end < file.size) return;
   is_by_line_ = !(options.Find("multiLine") ? options.Flag("multiLine") : StartsWithLongRecord());
 }
 
+std::string_view JsonRecords::PastComments(std::string_view text) const {
+  for (text = TrimBlanks(text); has_comments_ && LengthOfComment(text) > 0;) {
+    text = TrimBlanks(text.substr(LengthOfComment(text)));
+  }
+  return text;
+}
+
 bool JsonRecords::StartsWithLongRecord() {
-  const std::string_view text = TrimBlanks(input_.text());
+  const std::string_view text = PastComments(input_.text());
   if (!separator_.empty() || (!text.starts_with('[') && !text.starts_with('{'))) return false;
-  const size_t length = LengthOfValue(text);
+  const size_t length = LengthOfValue(text, has_comments_);
   if (length > 0) {
     const std::string_view value = text.substr(0, length);
     return value.find_first_of("\r\n") != value.npos;
@@ -66,7 +74,7 @@ bool JsonRecords::NextOfLine() {
   while (next_element_ == elements_end_) {
     const std::optional<std::string_view> line = input_.NextLine(separator_);
     if (!line) return false;
-    if (TrimBlanks(*line).empty()) continue;
+    if (PastComments(*line).empty()) continue;
     text_ = *line;
     const JsonNode* root = parser_.Parse(text_);
     if (root == nullptr || root->kind != JsonNode::Kind::kArray) {
@@ -90,7 +98,11 @@ bool JsonRecords::NextOfStream() {
       input_.Consume(1);
       continue;
     }
-    const size_t length = LengthOfValue(rest);
+    if (const size_t comment = has_comments_ ? LengthOfComment(rest) : 0; comment > 0) {
+      comment < rest.size() || input_.is_last() ? input_.Consume(comment) : input_.ReadMore();
+      continue;
+    }
+    const size_t length = LengthOfValue(rest, has_comments_);
     if (length == 0 && !input_.is_last()) {
       input_.ReadMore();
       continue;

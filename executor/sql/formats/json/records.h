@@ -22,6 +22,8 @@ class JsonRecords {
   std::string error() const;
 
  private:
+  // Without blanks at its ends, and without the comments at its start.
+  std::string_view PastComments(std::string_view text) const;
   bool StartsWithLongRecord();
   bool NextOfLine();
   bool NextOfStream();
@@ -30,6 +32,7 @@ class JsonRecords {
   TextInput input_;
   JsonParser parser_;
   const std::string separator_;
+  const bool has_comments_;
   bool is_by_line_ = true;
   // What is left of the line's array.
   const JsonNode* next_element_ = nullptr;

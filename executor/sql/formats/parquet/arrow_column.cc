@@ -1,9 +1,9 @@
-#include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
 
 #include "common/columnar/builder.h"
 #include "executor/sql/formats/arrow_conversion.h"
+#include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/parquet/column_reader.h"
 #include "executor/sql/formats/scan_pipeline.h"
@@ -12,41 +12,6 @@ namespace minispark::sql {
 namespace {
 
 constexpr int64_t kReadBytes = 1 << 20;
-
-template <class T>
-T Checked(arrow::Result<T> result) {
-  if (!result.ok()) throw DamagedData(result.status().message());
-  return *std::move(result);
-}
-
-class ArrowInput : public arrow::io::RandomAccessFile {
- public:
-  explicit ArrowInput(StoredFile& file) : file_(file) {}
-
-  arrow::Status Close() override { return {}; }
-  bool closed() const override { return false; }
-  arrow::Result<int64_t> GetSize() override { return file_.size(); }
-  arrow::Result<int64_t> Tell() const override { return position_; }
-  arrow::Status Seek(int64_t position) override {
-    position_ = position;
-    return {};
-  }
-
-  arrow::Result<int64_t> Read(int64_t size, void* out) override {
-    size = std::max<int64_t>(0, std::min(size, file_.size() - position_));
-    file_.Read(position_, size, static_cast<char*>(out));
-    position_ += size;
-    return size;
-  }
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t size) override {
-    ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<arrow::Buffer> buffer, arrow::AllocateBuffer(size));
-    return arrow::SliceBuffer(buffer, 0, *Read(size, buffer->mutable_data()));
-  }
-
- private:
-  StoredFile& file_;
-  int64_t position_ = 0;
-};
 
 class ArrowColumn : public ColumnReader {
  public:

@@ -11,8 +11,11 @@
 
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/arrow_conversion.h"
+#include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/parquet/page_stream.h"
 #include "executor/sql/formats/scan_spec.h"
+#include "executor/sql/formats/schema_json.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -169,6 +172,39 @@ ParquetChunk ChunkOf(const parquet::RowGroupMetaData& group, const ParquetColumn
   return chunk;
 }
 
+// Parquet's schema wins wherever the two disagree about what is stored.
+Type Annotated(const Type& stored, const Type& declared) {
+  if (IsInterval(declared) || declared.is(TypeId::kVariant)) {
+    return !stored.is(TypeId::kNull) && CanConform(stored, declared) ? declared : stored;
+  }
+  if (!stored.is_nested() || stored.id() != declared.id()) return stored;
+  Schema children = stored.children();
+  for (Field& child : children) {
+    const std::optional<int> place = FindField(declared.children(), child.name);
+    if (!place) continue;
+    child.type = Annotated(child.type, declared.children()[*place].type);
+    child.metadata = declared.children()[*place].metadata;
+  }
+  return WithChildren(stored, std::move(children));
+}
+
+void ReadSparkNotes(const arrow::KeyValueMetadata& notes, ParquetFooter& footer) {
+  if (const auto version = notes.Get(kSparkVersionKey); version.ok()) {
+    footer.has_legacy_datetimes =
+        *version < "3.0.0" || notes.Contains("org.apache.spark.legacyDateTime");
+    footer.has_legacy_int96 = *version < "3.1.0" || notes.Contains("org.apache.spark.legacyINT96");
+    footer.time_zone = notes.Get("org.apache.spark.timeZone").ValueOr("");
+  }
+  const auto schema = notes.Get(kSparkSchemaKey);
+  if (!schema.ok()) return;
+  try {
+    footer.declared = Annotated(Type::Struct(footer.schema), TypeFromJson(*schema)).children();
+  } catch (const SqlError&) {
+    // It has a type that minispark lacks.
+    return;
+  }
+}
+
 std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
   auto footer = std::make_shared<ParquetFooter>();
   footer->metadata = ReadMetadata(file);
@@ -181,10 +217,19 @@ std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
   PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
       footer->metadata->schema(), nullptr, parquet::ArrowReaderProperties(), &manifest));
   for (const SchemaField& field : manifest.schema_fields) AddColumn(field, *footer);
+  footer->declared = footer->schema;
+  if (const auto& notes = footer->metadata->key_value_metadata()) ReadSparkNotes(*notes, *footer);
+  for (int leaf = 0; leaf < footer->metadata->num_columns(); ++leaf) {
+    footer->is_int96.push_back(footer->metadata->schema()->Column(leaf)->physical_type() ==
+                               Physical::INT96);
+  }
+  int64_t rows = 0;
   for (int i = 0; i < footer->metadata->num_row_groups(); ++i) {
     const std::unique_ptr<parquet::RowGroupMetaData> stored = footer->metadata->RowGroup(i);
-    ParquetRowGroup& group = footer->groups.emplace_back(ParquetRowGroup{stored->num_rows()});
-    if (group.rows < 0) throw DamagedData("A row group has a negative number of rows.");
+    ParquetRowGroup& group = footer->groups.emplace_back(ParquetRowGroup{stored->num_rows(), rows});
+    if (group.rows < 0 || __builtin_add_overflow(rows, group.rows, &rows)) {
+      throw DamagedData("A row group has an impossible number of rows.");
+    }
     for (size_t column = 0; column < footer->columns.size(); ++column) {
       group.chunks.push_back(
           ChunkOf(*stored, footer->columns[column], footer->schema[column].type));

@@ -40,6 +40,7 @@ struct ParquetChunk {
 
 struct ParquetRowGroup {
   int64_t rows = 0;
+  int64_t rows_before = 0;
   std::vector<ParquetChunk> chunks;
 };
 
@@ -52,13 +53,27 @@ struct ParquetColumn {
   std::string unsupported;
 };
 
+// Keys of a footer's notes.
+inline constexpr char kSparkVersionKey[] = "org.apache.spark.version";
+inline constexpr char kSparkSchemaKey[] = "org.apache.spark.sql.parquet.row.metadata";
+
 struct ParquetFooter {
   static constexpr int kMaxDepth = 100;
 
   // Footers are kept for the life of the process, up to a total size. Thread-safe. Throws SqlError.
   static std::shared_ptr<const ParquetFooter> Of(const FileInfo& file);
 
+  // As it is stored.
   Schema schema;
+  // The same with what only Spark's own copy of it tells: intervals, variants and metadata.
+  Schema declared;
+  // For each of Parquet's own columns.
+  std::vector<bool> is_int96;
+  // Whether they are by the Julian calendar. Unknown unless the file names a version of Spark.
+  std::optional<bool> has_legacy_datetimes;
+  std::optional<bool> has_legacy_int96;
+  // The writer's, if it is known.
+  std::string time_zone;
   std::vector<ParquetColumn> columns;
   std::vector<ParquetRowGroup> groups;
   std::shared_ptr<parquet::FileMetaData> metadata;

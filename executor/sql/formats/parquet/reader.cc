@@ -2,6 +2,7 @@
 
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/parquet/column_reader.h"
+#include "executor/sql/formats/parquet/rebase.h"
 
 namespace minispark::sql {
 namespace {
@@ -13,6 +14,7 @@ class ParquetScan {
         path_(info.path),
         pipeline_(pipeline),
         footer_(ParquetFooter::Of(info)),
+        rebaser_(*footer_, spec.options),
         file_(info),
         sources_(spec.stored.size()),
         readers_(spec.stored.size()) {
@@ -29,8 +31,9 @@ class ParquetScan {
     }
     group_ = index;
     row_bytes_ = 1 + bytes / std::max<int64_t>(1, group.rows);
-    pipeline_.Run(group.rows, row_bytes_,
-                  [this](int column, const RowSet& rows) { return Read(column, rows); });
+    pipeline_.Run(
+        group.rows, row_bytes_,
+        [this](int column, const RowSet& rows) { return Read(column, rows); }, group.rows_before);
   }
 
  private:
@@ -40,11 +43,8 @@ class ParquetScan {
     const Type& type = footer_->schema[*source].type;
     const std::string& unsupported = footer_->columns[*source].unsupported;
     if (!unsupported.empty() || !CanConform(type, wanted.type)) {
-      ThrowUnreadable(path_,
-                      "Its column `" + wanted.name + "` is " +
-                          (unsupported.empty() ? type.ToString() : unsupported) +
-                          ", which cannot be read as " + wanted.type.ToString() + ".",
-                      "PARQUET_COLUMN_DATA_TYPE_MISMATCH");
+      ThrowMismatch(path_, unsupported.empty() ? type.ToString() : unsupported, wanted,
+                    "PARQUET_COLUMN_DATA_TYPE_MISMATCH");
     }
     return source;
   }
@@ -63,7 +63,7 @@ class ParquetScan {
     if (!sources_[column]) return Vector::Nulls(field.type, rows.count);
     try {
       if (readers_[column] == nullptr) readers_[column] = Open(*sources_[column]);
-      Vector values = readers_[column]->Read(rows);
+      Vector values = rebaser_.Rebase(readers_[column]->Read(rows), *sources_[column]);
       if (values.type() == field.type) return values;
       return Conform(values, field.type);
     } catch (const DamagedData& error) {
@@ -76,6 +76,7 @@ class ParquetScan {
   const std::string& path_;
   ScanPipeline& pipeline_;
   const std::shared_ptr<const ParquetFooter> footer_;
+  const Rebaser rebaser_;
   StoredFile file_;
   // By the table's columns: the file's column, and its reader once a row of it is needed.
   std::vector<std::optional<int>> sources_;

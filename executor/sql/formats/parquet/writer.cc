@@ -1,12 +1,14 @@
 #include <absl/strings/ascii.h>
-#include <arrow/io/interfaces.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/writer.h>
 
 #include "common/columnar/sql_error.h"
-#include "common/status.h"
-#include "common/storage/file_system.h"
 #include "executor/sql/formats/arrow_conversion.h"
+#include "executor/sql/formats/arrow_files.h"
+#include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/schema_json.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -37,54 +39,19 @@ const Codec& CodecOf(const Options& options) {
                      "'. Use snappy, zstd, gzip, lz4, lz4_raw, brotli or none.");
 }
 
-void Check(const arrow::Status& status) {
-  if (!status.ok()) throw Error("Cannot write Parquet: " + status.message());
-}
-
-// Intervals are stored as their numbers. Everything but a map's key is optional.
-Type StoredType(const Type& type) {
+Type StoredLeaf(const Type& type) {
   if (type.is(TypeId::kYearMonthInterval)) return TypeId::kInt;
   if (type.is(TypeId::kDayTimeInterval)) return TypeId::kLong;
-  if (!type.is_nested()) return type;
-  Schema children;
-  for (const Field& child : type.children())
-    children.push_back({child.name, StoredType(child.type)});
-  if (type.is(TypeId::kStruct)) return Type::Struct(std::move(children));
-  return type.is(TypeId::kMap) ? Type::Map(children[0].type, children[1].type)
-                               : Type::Array(children[0].type);
+  return type.is(TypeId::kVariant) ? StoredVariantType() : type;
 }
-
-class ArrowOutput : public arrow::io::OutputStream {
- public:
-  explicit ArrowOutput(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
-
-  using OutputStream::Write;
-  arrow::Status Write(const void* data, int64_t size) override {
-    position_ += size;
-    return Convert(file_->Write({static_cast<const char*>(data), static_cast<size_t>(size)}));
-  }
-  arrow::Status Close() override {
-    return std::exchange(is_closed_, true) ? arrow::Status() : Convert(file_->Close());
-  }
-  bool closed() const override { return is_closed_; }
-  arrow::Result<int64_t> Tell() const override { return position_; }
-
- private:
-  static arrow::Status Convert(const absl::Status& status) {
-    return status.ok() ? arrow::Status() : arrow::Status::IOError(MessageOf(status));
-  }
-
-  const std::unique_ptr<OutputFile> file_;
-  int64_t position_ = 0;
-  bool is_closed_ = false;
-};
 
 class ParquetWriter : public FormatWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const Options& options,
                 int64_t group_bytes)
       : output_(std::make_shared<ArrowOutput>(std::move(file))),
-        schema_(SchemaToArrow(StoredType(Type::Struct(schema)).children())),
+        stored_(ConvertLeaves(Type::Struct(schema), StoredLeaf).children()),
+        schema_(SchemaToArrow(stored_)),
         group_bytes_(std::min(group_bytes, options.Number("parquet.block.size", group_bytes))) {
     parquet::WriterProperties::Builder properties;
     properties.compression(CodecOf(options).type)
@@ -99,27 +66,37 @@ class ParquetWriter : public FormatWriter {
     }
     auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_,
                                                    properties.build());
-    Check(opened.status());
+    CheckWritten(opened.status());
     writer_ = *std::move(opened);
+    // Spark's readers tell the calendar by the version.
+    CheckWritten(writer_->AddKeyValueMetadata(arrow::key_value_metadata(
+        {kSparkVersionKey, kSparkSchemaKey}, {"4.1.2", TypeToJson(Type::Struct(schema))})));
   }
 
   void Write(const Batch& batch) override {
     if (rows_ > 0 && (bytes_ >= group_bytes_ || rows_ + batch.rows > kMostRowsInGroup)) {
-      Check(writer_->NewBufferedRowGroup());
+      CheckWritten(writer_->NewBufferedRowGroup());
       bytes_ = rows_ = 0;
     }
-    Check(writer_->WriteRecordBatch(*BatchToArrow(batch, schema_)));
+    Batch stored = batch;
+    for (size_t i = 0; i < stored_.size(); ++i) {
+      Vector& column = stored.columns[i];
+      if (Contains(column.type(), TypeId::kVariant))
+        column = ConvertLeaves(column, stored_[i].type, Conform);
+    }
+    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(stored, schema_)));
     bytes_ += batch.Bytes();
     rows_ += batch.rows;
   }
 
   void Close() override {
-    Check(writer_->Close());
-    Check(output_->Close());
+    CheckWritten(writer_->Close());
+    CheckWritten(output_->Close());
   }
 
  private:
   const std::shared_ptr<ArrowOutput> output_;
+  const Schema stored_;
   const std::shared_ptr<arrow::Schema> schema_;
   const int64_t group_bytes_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;

@@ -1,0 +1,35 @@
+// Spark 2 and Hive counted days before 1582-10-15 by the Julian calendar, and knew no local mean
+// time. Rebasing gives such a stored value the date and time that its writer meant.
+#pragma once
+
+#include "executor/sql/formats/options.h"
+#include "executor/sql/formats/parquet/footer.h"
+#include "executor/sql/functions/text_conversion.h"
+
+namespace minispark::sql {
+
+class Rebaser {
+ public:
+  // The footer decides if it names a version of Spark, and otherwise `datetimeRebaseMode` and
+  // `int96RebaseMode` do. It must outlive this.
+  Rebaser(const ParquetFooter& footer, const Options& options);
+
+  // For values of that column of the file, in its stored type.
+  Vector Rebase(const Vector& values, int column) const;
+  // Whether bounds of stored values also hold after rebasing.
+  bool Keeps(const ValueBounds& bounds, const Type& type) const;
+
+ private:
+  enum class Mode { kCorrected, kLegacy, kException };
+
+  static Mode ModeOf(const std::optional<bool>& is_legacy, const Options& options,
+                     const char* name);
+  Vector RebaseLeaf(const Vector& values, Mode mode) const;
+
+  const ParquetFooter& footer_;
+  const Mode mode_;
+  const Mode int96_mode_;
+  const std::string zone_;
+};
+
+}  // namespace minispark::sql

@@ -1,0 +1,71 @@
+#include "executor/sql/formats/session_options.h"
+
+#include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
+#include "executor/sql/functions/text_conversion.h"
+
+namespace minispark::sql {
+namespace {
+
+struct Default {
+  const char* option;
+  const Setting& setting;
+  bool is_for_parquet = false;
+};
+
+constexpr Default kDefaults[] = {
+    {"partitionOverwriteMode", settings::kPartitionOverwriteMode},
+    {"maxRecordsPerFile", settings::kMaxRecordsPerFile},
+    {"ignoreCorruptFiles", settings::kIgnoreCorruptFiles},
+    {"ignoreMissingFiles", settings::kIgnoreMissingFiles},
+    {"columnNameOfCorruptRecord", settings::kCorruptRecordColumn},
+    {"ignoreNullFields", settings::kIgnoreNullFields},
+    {"parquet.compression", settings::kParquetCodec, true},
+    {"mergeSchema", settings::kMergeSchema, true},
+    {"datetimeRebaseMode", settings::kDatetimeRebaseMode, true},
+    {"int96RebaseMode", settings::kInt96RebaseMode, true},
+};
+
+// The names of months and days are English.
+void RefuseForeignNames(const Options& options) {
+  if (options.Get("locale", "en").starts_with("en")) return;
+  for (const std::string name : {"dateFormat", "timestampFormat", "timestampNTZFormat"}) {
+    const std::string pattern = options.Get(name);
+    for (const char* letters : {"MMM", "LLL", "E"}) {
+      if (pattern.find(letters) == std::string::npos) continue;
+      ThrowUnsupported("names in `" + name + "` with a `locale` that is not English");
+    }
+  }
+}
+
+void RefuseMissing(const Options& options) {
+  options.Refuse("enableDateTimeParsingFallback", "false");
+  options.Refuse("unescapedQuoteHandling", "STOP_AT_DELIMITER");
+  options.Refuse("charToEscapeQuoteEscaping", options.Get("escape", "\\"));
+  for (const char* name :
+       {"singleVariantColumn", "rowValidationXSDPath", "wildcardColName", "orc.encrypt", "orc.mask",
+        "parquet.crypto.factory.class", "parquet.encryption.column.keys",
+        "parquet.encryption.footer.key", "parquet.encryption.uniform.key"}) {
+    options.Refuse(name);
+  }
+  RefuseForeignNames(options);
+}
+
+}  // namespace
+
+Options SessionOptions(Format format, Options given, const Config& config) {
+  RefuseMissing(given);
+  given.Set("timeZone",
+            TimeZone::PortableName(given.Get("timeZone", config.Text(settings::kTimeZone))));
+  for (const auto& [option, setting, is_for_parquet] : kDefaults) {
+    const bool is_set = config.values().contains(std::string(setting.name));
+    if (!is_set || given.Find(option) || (is_for_parquet && format != Format::kParquet)) continue;
+    given.Set(option, setting.kind != Setting::Kind::kBool ? config.Text(setting)
+                      : config.Flag(setting)               ? "true"
+                                                           : "false");
+  }
+  return given;
+}
+
+}  // namespace minispark::sql
