@@ -1,4 +1,6 @@
 // Between JSON and values, with the code of the file format.
+#include <algorithm>
+
 #include "executor/sql/formats/json/converter.h"
 #include "executor/sql/formats/json/inference.h"
 #include "executor/sql/formats/json/printer.h"
