@@ -21,7 +21,7 @@ constexpr int64_t kMostWavesForBalance = 4;
 
 bool CanHold(Format format, const Type& type, bool for_writing) {
   if (format == Format::kText) return type.is(TypeId::kString);
-  if (type.is(TypeId::kCalendarInterval)) return format == Format::kJson && for_writing;
+  if (type.is(TypeId::kCalendarInterval)) return false;
   if (type.is(TypeId::kVariant)) return format == Format::kJson || format == Format::kParquet;
   if (type.is(TypeId::kNull) && format == Format::kOrc) return false;
   if (format == Format::kCsv) return !type.is_nested() && !(for_writing && type.is(TypeId::kNull));

@@ -2,9 +2,9 @@
 
 #include <absl/strings/match.h>
 
-#include "common/columnar/builder.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/text_conversion.h"
+#include "executor/sql/functions/variant/variant.h"
 
 namespace minispark::sql {
 namespace {
@@ -63,47 +63,7 @@ bool IsStoredVariant(const Type& type) {
          parts[1].type.is(TypeId::kBinary);
 }
 
-Vector JoinVariants(const Vector& stored) {
-  const Vector parts = Conform(stored, StoredVariantType());
-  VectorBuilder variants(TypeId::kVariant);
-  std::string bytes;
-  for (int row = 0; row < parts.size(); ++row) {
-    if (parts.IsNull(row) || parts.child(0).IsNull(row) || parts.child(1).IsNull(row)) {
-      variants.AppendNull();
-      continue;
-    }
-    const Text& metadata = parts.child(1).At<Text>(row);
-    const uint32_t size = metadata.size();
-    bytes.assign(reinterpret_cast<const char*>(&size), sizeof size);
-    variants.AppendText(bytes.append(metadata.view()).append(parts.child(0).At<Text>(row).view()));
-  }
-  return variants.Finish();
-}
-
-Vector SplitVariants(const Vector& variants) {
-  VectorBuilder parts(StoredVariantType());
-  for (int row = 0; row < variants.size(); ++row) {
-    const std::string_view bytes = variants.IsNull(row) ? "" : variants.At<Text>(row).view();
-    uint32_t size = 0;
-    if (bytes.size() < sizeof size) {
-      parts.AppendNull();
-      continue;
-    }
-    std::memcpy(&size, bytes.data(), sizeof size);
-    parts.child(0).AppendText(bytes.substr(sizeof size + size));
-    parts.child(1).AppendText(bytes.substr(sizeof size, size));
-    parts.EndNested();
-  }
-  return parts.Finish();
-}
-
 }  // namespace
-
-const Type& StoredVariantType() {
-  static const Type kType =
-      Type::Struct({{"value", TypeId::kBinary}, {"metadata", TypeId::kBinary}});
-  return kType;
-}
 
 Type ConvertLeaves(const Type& type, const std::function<Type(const Type&)>& convert) {
   if (!type.is_nested()) return convert(type);
@@ -145,7 +105,6 @@ int WholeDigits(const Type& type) {
 bool CanConform(const Type& stored, const Type& wanted) {
   if (stored == wanted || stored.is(TypeId::kNull)) return true;
   if (wanted.is(TypeId::kVariant)) return IsStoredVariant(stored);
-  if (stored.is(TypeId::kVariant)) return wanted == StoredVariantType();
   const bool is_small_integer = stored.is_integral() && !stored.is(TypeId::kLong);
   if (wanted.is_nested()) return stored.id() == wanted.id() && CanConformNested(stored, wanted);
   if (wanted.is_integral()) return stored.is_integral() && stored.id() < wanted.id();
@@ -174,7 +133,6 @@ Vector Conform(const Vector& stored, const Type& wanted) {
   if (stored.type().is(TypeId::kNull)) return Vector::Nulls(wanted, stored.size()).Flatten();
   const Vector from = stored.Flatten();
   if (wanted.is(TypeId::kVariant)) return JoinVariants(from);
-  if (from.type().is(TypeId::kVariant)) return SplitVariants(from);
   if (!wanted.is_nested() && wanted.layout() != Layout::kText) {
     Vector to = FlatLike(from, wanted);
     ConvertNumbers(from, to);

@@ -19,9 +19,6 @@ int WholeDigits(const Type& type);
 bool CanConform(const Type& stored, const Type& wanted);
 Vector Conform(const Vector& stored, const Type& wanted);
 
-// The struct as which files hold a VARIANT. The two conform to each other.
-const Type& StoredVariantType();
-
 // The same nesting, nullable throughout, with `convert` of each type that is not nested.
 Type ConvertLeaves(const Type& type, const std::function<Type(const Type&)>& convert);
 // The same for values, where `wanted` has their nesting. `convert` gets the leaves in their order,

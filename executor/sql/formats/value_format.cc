@@ -7,6 +7,7 @@
 
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/cast.h"
+#include "executor/sql/functions/variant/variant.h"
 
 namespace minispark::sql {
 namespace {
@@ -143,7 +144,8 @@ bool ValueFormat::Parse(std::string_view text, VectorBuilder& out) const {
 
 void ValueFormat::Print(const Vector& values, int row, std::string& out) const {
   const Type& type = values.type();
-  if (type.is(TypeId::kVariant)) return PrintValue(values, row, zone_, "", out);
+  if (type.is(TypeId::kVariant))
+    return VariantToJson(Variant(values.At<Text>(row).view()), zone_, out);
   if (type.layout() == Layout::kText) {
     out += values.At<Text>(row).view();
     return;

@@ -120,3 +120,8 @@ NULL | NULL
 SELECT json_tuple('{"a":"x","b":[1]}', 'a', 'b', 'c');
 ---- rows
 x | [1] | NULL
+
+CREATE TABLE variants AS SELECT from_json('{"v":[1, {"b":2.50}],"w":null}', 'v VARIANT, w VARIANT, x VARIANT') AS s;
+SELECT to_json(s), to_json(s.v), from_json('7', 'VARIANT') FROM parquet.`${dir}/warehouse/variants`;
+---- rows
+{"v":[1,{"b":2.5}],"w":null} | [1,{"b":2.5}] | 7

@@ -2,7 +2,6 @@
 
 #include <absl/strings/escaping.h>
 
-#include "common/columnar/sql_error.h"
 #include "executor/sql/formats/record_reader.h"
 
 namespace minispark::sql {
@@ -54,7 +53,8 @@ void JsonConverter::AppendFields(const JsonNode* object, Target& target) {
 
 bool JsonConverter::Append(const JsonNode* node, Target& target) {
   VectorBuilder& out = *target.builder;
-  const bool is_null = node == nullptr || node->kind == Kind::kNull;
+  const bool is_null =
+      node == nullptr || (node->kind == Kind::kNull && !out.type().is(TypeId::kVariant));
   if (!is_null &&
       (out.type().is_nested() ? AppendNested(*node, target) : AppendScalar(*node, out))) {
     return true;
@@ -98,7 +98,11 @@ bool JsonConverter::AppendScalar(const JsonNode& node, VectorBuilder& out) {
     PrintJson(node, scratch_, respells_numbers_);
     return format_.Parse(scratch_, out);
   }
-  if (type.is(TypeId::kVariant)) ThrowUnsupported("VARIANT in JSON");
+  if (type.is(TypeId::kVariant)) {
+    const std::optional<std::string_view> variant = variants_.FromJson(node);
+    if (variant) out.AppendText(*variant);
+    return variant.has_value();
+  }
   if (type.is(TypeId::kBinary)) {
     return node.kind == Kind::kString &&
            absl::Base64Unescape({node.text.data(), node.text.size()}, &scratch_) &&

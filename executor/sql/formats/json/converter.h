@@ -5,6 +5,7 @@
 #include "executor/sql/formats/csv/numbers.h"
 #include "executor/sql/formats/json/document.h"
 #include "executor/sql/formats/value_format.h"
+#include "executor/sql/functions/variant/builder.h"
 
 namespace minispark::sql {
 
@@ -50,6 +51,7 @@ class JsonConverter {
   const DecimalMark mark_;
   const bool respells_numbers_;
   Target row_;
+  VariantBuilder variants_;
   std::string misfit_;
   std::string scratch_;
 };

@@ -98,7 +98,7 @@ void JsonPrinter::Print(const Vector& values, const Type& type, int row, std::st
   } else if (type.is(TypeId::kArray)) {
     PrintArray(values, type, values.At<Range>(row), out);
   } else if (type.is(TypeId::kVariant)) {
-    ThrowUnsupported("VARIANT in JSON");
+    format_.Print(values, row, out);
   } else {
     const std::string& text = TextOf(values, row);
     // NaN and the infinities are quoted.

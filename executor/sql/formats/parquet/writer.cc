@@ -8,7 +8,6 @@
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
 #include "executor/sql/formats/schema_json.h"
-#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -42,7 +41,7 @@ const Codec& CodecOf(const Options& options) {
 Type StoredLeaf(const Type& type) {
   if (type.is(TypeId::kYearMonthInterval)) return TypeId::kInt;
   if (type.is(TypeId::kDayTimeInterval)) return TypeId::kLong;
-  return type.is(TypeId::kVariant) ? StoredVariantType() : type;
+  return type;
 }
 
 class ParquetWriter : public FormatWriter {
@@ -50,8 +49,7 @@ class ParquetWriter : public FormatWriter {
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const Options& options,
                 int64_t group_bytes)
       : output_(std::make_shared<ArrowOutput>(std::move(file))),
-        stored_(ConvertLeaves(Type::Struct(schema), StoredLeaf).children()),
-        schema_(SchemaToArrow(stored_)),
+        schema_(SchemaToArrow(ConvertLeaves(Type::Struct(schema), StoredLeaf).children())),
         group_bytes_(std::min(group_bytes, options.Number("parquet.block.size", group_bytes))) {
     parquet::WriterProperties::Builder properties;
     properties.compression(CodecOf(options).type)
@@ -78,13 +76,7 @@ class ParquetWriter : public FormatWriter {
       CheckWritten(writer_->NewBufferedRowGroup());
       bytes_ = rows_ = 0;
     }
-    Batch stored = batch;
-    for (size_t i = 0; i < stored_.size(); ++i) {
-      Vector& column = stored.columns[i];
-      if (Contains(column.type(), TypeId::kVariant))
-        column = ConvertLeaves(column, stored_[i].type, Conform);
-    }
-    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(stored, schema_)));
+    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(batch, schema_)));
     bytes_ += batch.Bytes();
     rows_ += batch.rows;
   }
@@ -96,7 +88,6 @@ class ParquetWriter : public FormatWriter {
 
  private:
   const std::shared_ptr<ArrowOutput> output_;
-  const Schema stored_;
   const std::shared_ptr<arrow::Schema> schema_;
   const int64_t group_bytes_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
