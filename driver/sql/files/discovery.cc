@@ -40,26 +40,33 @@ std::string BaseOf(const FileTree& tree, const Options& options) {
   return root;
 }
 
-// "*.{csv,tsv}" as `fnmatch` spells it: "*.@(csv|tsv)".
-std::string WithoutBraces(const std::string& glob) {
-  std::string pattern;
-  int depth = 0;
-  for (size_t i = 0; i < glob.size(); ++i) {
-    const char c = glob[i];
-    if (c == '\\') {
-      pattern += glob.substr(i++, 2);
-    } else if (c == '{') {
-      pattern += "@(";
-      ++depth;
-    } else if (depth > 0 && (c == ',' || c == '}')) {
-      pattern += c == ',' ? '|' : ')';
-      depth -= c == '}' ? 1 : 0;
-    } else {
-      if (c == '(' || c == ')' || c == '|') pattern += '\\';
-      pattern += c;
+// "*.{csv,tsv}" as "*.csv" and "*.tsv", since `fnmatch` knows no braces.
+std::vector<std::string> ExpandBraces(const Options& options, const char* option) {
+  constexpr size_t kMostPatterns = 10'000;
+  std::vector<std::string> done;
+  for (std::vector<std::string> left = {options.Get(option, "*")}; !left.empty();) {
+    const std::string glob = std::move(left.back());
+    left.pop_back();
+    // The first braces that close hold no others.
+    size_t open = std::string::npos;
+    size_t close = 0;
+    for (; close < glob.size() && (glob[close] != '}' || open == std::string::npos); ++close) {
+      if (glob[close] == '{') open = close;
+      if (glob[close] == '\\') ++close;
     }
+    if (close >= glob.size()) {
+      done.push_back(glob);
+      continue;
+    }
+    const std::vector<std::string> choices =
+        absl::StrSplit(glob.substr(open + 1, close - open - 1), ',');
+    for (const std::string& choice : choices) {
+      left.push_back(std::string(glob).replace(open, close - open + 1, choice));
+    }
+    if (done.size() + left.size() > kMostPatterns)
+      options.ThrowInvalid(option, "a glob of at most 10,000 choices");
   }
-  return pattern;
+  return done;
 }
 
 // By `modifiedAfter` and `modifiedBefore`.
@@ -90,7 +97,7 @@ class AgeFilter {
 
 std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
   const bool is_recursive = table.options.Flag("recursiveFileLookup");
-  const std::string pattern = WithoutBraces(table.options.Get("pathGlobFilter", "*"));
+  const std::vector<std::string> globs = ExpandBraces(table.options, "pathGlobFilter");
   const AgeFilter ages(table.options);
   std::vector<FoundFile> found;
   for (const std::string& path : source.paths) {
@@ -99,11 +106,10 @@ std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table
       std::string skipped;
       for (FileInfo& file : tree.files) {
         const size_t name = file.path.rfind('/') + 1;
-        if (file.size == 0 ||
-            fnmatch(pattern.c_str(), file.path.c_str() + name, FNM_EXTMATCH) != 0 ||
-            !ages.Passes(file)) {
-          continue;
-        }
+        const auto matches = [&](const std::string& glob) {
+          return fnmatch(glob.c_str(), file.path.c_str() + name, 0) == 0;
+        };
+        if (file.size == 0 || std::ranges::none_of(globs, matches) || !ages.Passes(file)) continue;
         std::vector<PartitionFolder> folders;
         if (!is_recursive) folders = ParsePartitionPath(file.path.substr(base, name - base));
         if (!is_recursive && folders.empty() && name > tree.root.size() + 1) {
