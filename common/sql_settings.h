@@ -71,6 +71,12 @@ inline constexpr Setting kRuntimeFilters{
 inline constexpr Setting kAdvisoryPartitionBytes{"spark.sql.adaptive.advisoryPartitionSizeInBytes",
                                                  kBytes, "64m",
                                                  "The size that coalescing and splitting aim at."};
+inline constexpr Setting kRecursionLevels{
+    "spark.sql.cteRecursionLevelLimit", kCount, "100",
+    "The most rounds of a recursive CTE that has no `MAX RECURSION LEVEL`. -1 for no limit.", -1};
+inline constexpr Setting kRecursionRows{
+    "spark.sql.cteRecursionRowLimit", kCount, "1000000",
+    "The most rows of a recursive CTE that is read without `LIMIT`. -1 for no limit.", -1};
 
 inline constexpr std::array kAllOfSql = {
     &kAnsi,
@@ -87,6 +93,8 @@ inline constexpr std::array kAllOfSql = {
     &kSkewJoin,
     &kRuntimeFilters,
     &kAdvisoryPartitionBytes,
+    &kRecursionLevels,
+    &kRecursionRows,
     &kPartitionOverwriteMode,
     &kMaxRecordsPerFile,
     &kIgnoreCorruptFiles,

@@ -96,6 +96,23 @@ std::vector<ColumnId> IdsOf(const Attributes& attributes) {
   return ids;
 }
 
+Exprs ExprsOf(const Attributes& attributes) {
+  Exprs exprs;
+  for (const Attribute& attribute : attributes) exprs.push_back(attribute.AsExpr());
+  return exprs;
+}
+
+Schema AllNullable(Schema fields) {
+  for (Field& field : fields) {
+    field.nullable = true;
+    const Schema parts = AllNullable(field.type.children());
+    if (field.type.is(TypeId::kStruct)) field.type = Type::Struct(parts);
+    if (field.type.is(TypeId::kArray)) field.type = Type::Array(parts[0].type);
+    if (field.type.is(TypeId::kMap)) field.type = Type::Map(parts[0].type, parts[1].type);
+  }
+  return fields;
+}
+
 void ForEachExpr(Plan::Node& node, const std::function<void(ExprPtr&)>& visit) {
   std::visit(ExprVisitor{visit}, node);
 }

@@ -138,6 +138,10 @@ struct Repartition {
   std::optional<int> partitions;
   // False to merge neighbours instead, as COALESCE does.
   bool shuffles = true;
+  // One for each key, to deal by ranges instead.
+  std::vector<SortOrder> orders;
+  // The only key is an INT that names the partition, modulo their number.
+  bool by_number = false;
 };
 
 // Its input is computed once for all nodes of a plan with this id. Their inputs are the same
@@ -173,7 +177,12 @@ PlanPtr MakePlan(Plan::Node node, const PlanPtr& input);
 PlanPtr MakeJoin(node::Join join, const PlanPtr& left, const PlanPtr& right,
                  const std::optional<Attribute>& mark = {});
 
+inline bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kColumn; }
+inline bool IsLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 std::vector<ColumnId> IdsOf(const Attributes& attributes);
+Exprs ExprsOf(const Attributes& attributes);
+// The same fields, in which everything but a map's keys may be NULL.
+Schema AllNullable(Schema fields);
 // Calls `visit` on every expression of the node itself that is not null. It may replace them.
 void ForEachExpr(Plan::Node& node, const std::function<void(ExprPtr&)>& visit);
 // The same plan with new ids for all that it makes, so that it can be used a second time in one

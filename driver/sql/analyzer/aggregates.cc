@@ -1,3 +1,5 @@
+#include "executor/sql/aggregates/aggregates.h"
+
 #include <algorithm>
 
 #include "driver/sql/analyzer/selection.h"
@@ -36,38 +38,56 @@ const Context* OwnerOf(const AggregateCall& call, const Context* context) {
   return context;
 }
 
-ast::ExprPtr Text(const std::string& text) {
-  return ast::Literal(TypeId::kString, Value::Bytes(text));
+// Takes the keys of WITHIN GROUP from among the arguments.
+ast::Exprs TakeSortKeys(ast::Expr& call) {
+  const auto first = std::ranges::find(call.args, Kind::kSortKey, &ast::Expr::kind);
+  ast::Exprs keys(first, call.args.end());
+  call.args.erase(first, call.args.end());
+  return keys;
 }
 
-// listagg(value, separator) in an order: the values are collected with their keys, and sorted.
-ast::ExprPtr OrderedList(const ast::Expr& call, const ast::Exprs& args, const ast::Exprs& keys) {
-  ast::Exprs fields;
-  for (const ast::ExprPtr& key : keys) {
-    if (key->descending != keys[0]->descending)
-      key->position.Fail("UNSUPPORTED_FEATURE",
-                         "minispark needs all keys of WITHIN GROUP in one direction.");
-    const char* goes_last = key->nulls_first != key->descending ? "isnotnull" : "isnull";
-    for (const ast::ExprPtr& part : {ast::Call(goes_last, key->args), key->args[0]})
-      fields.push_back(ast::Alias(part, "key" + std::to_string(fields.size())));
+// Spark's names for these calls differ from how they were written.
+std::string SpellAggregate(ast::Expr call, const Spellings& spellings) {
+  ast::Exprs keys = TakeSortKeys(call);
+  ast::Exprs& args = call.args;
+  if (call.name == "mode" && args.size() == 2 && args[1]->value.integer() != 0) {
+    keys = {ast::Make({.kind = Kind::kSortKey, .args = {args[0]}})};
+    args.clear();
   }
-  fields.push_back(ast::Alias(
-      ast::Make({.kind = Kind::kCast, .name = "cast", .args = {args[0]}, .type = TypeId::kString}),
-      "value"));
-  const auto aggregate = [&](const std::string& name, const ast::ExprPtr& arg) {
-    ast::Expr copy = call;
-    copy.name = name;
-    copy.args = {arg};
-    return ast::Make(std::move(copy));
-  };
-  const ast::ExprPtr ascends = ast::Literal(TypeId::kBoolean, Value::Integer(!keys[0]->descending));
-  const ast::ExprPtr sorted =
-      ast::Call("sort_array", {aggregate("collect_list", ast::Call("struct", fields)), ascends});
-  const ast::ExprPtr joined = ast::Call(
-      "array_join",
-      {ast::Call("get_field", {sorted, Text("value")}), args.size() > 1 ? args[1] : Text("")});
-  const ast::ExprPtr zero = ast::Literal(TypeId::kInt, Value::Integer(0));
-  return ast::Call("case", {ast::Call(">", {aggregate("count", args[0]), zero}), joined});
+  if (IsAmong(call.name, "mode approx_count_distinct") && args.size() == 2) args.pop_back();
+  if (args.size() == 1) {
+    if (IsAmong(call.name, "listagg string_agg")) args.push_back(ast::Literal(TypeId::kNull, {}));
+    if (call.name == "hll_sketch_agg")
+      args.push_back(ast::Literal(TypeId::kInt, Value::Integer(12)));
+    if (call.name == "hll_union_agg")
+      args.push_back(ast::Literal(TypeId::kBoolean, Value::Integer(0)));
+  }
+  ast::Names order;
+  for (const ast::ExprPtr& key : keys) {
+    const bool descends = key->descending != (call.name == "mode");
+    order.push_back(IsAmong(call.name, "listagg string_agg")
+                        ? Spell(*key, spellings)
+                        : Spell(*key->args[0], spellings) + (descends ? " DESC" : ""));
+  }
+  std::string addition =
+      order.empty() ? "" : " WITHIN GROUP (ORDER BY " + Joined(order, ", ") + ")";
+  if (call.name == "nth_value" && call.ignore_nulls) addition = " ignore nulls";
+  std::string text = Spell(call, spellings);
+  call.filter = nullptr;
+  call.window = nullptr;
+  return text.insert(Spell(call, spellings).size(), addition);
+}
+
+// Clients pass IGNORE NULLS to these as a last argument. Null if the call has none.
+ast::ExprPtr WithoutNullsFlag(const ast::Expr& call) {
+  const size_t count = call.name == "nth_value" ? 3 : 4;
+  if (!IsAmong(call.name, "lag lead nth_value") || call.args.size() != count ||
+      call.args.back()->kind != Kind::kLiteral || !call.args.back()->type.is(TypeId::kBoolean))
+    return nullptr;
+  ast::Expr copy = call;
+  copy.ignore_nulls |= copy.args.back()->value.integer() != 0;
+  copy.args.pop_back();
+  return ast::Make(std::move(copy));
 }
 
 }  // namespace
@@ -76,7 +96,8 @@ AggregateCall Resolver::AggregateParts(const ast::Expr& call, const Context& con
   const bool counts_rows = call.name == "count" && call.args.size() == 1 && !call.distinct &&
                            call.args[0]->kind == Kind::kStar && call.args[0]->parts.empty();
   if (counts_rows) spellings_.erase(call.args[0].get());
-  Exprs args = counts_rows ? Exprs{} : Arguments(call, context);
+  const bool is_ordered = !call.args.empty() && call.args.back()->kind == Kind::kSortKey;
+  Exprs args = counts_rows || is_ordered ? Exprs{} : Arguments(call, context);
   if (call.ignore_nulls && IsAmong(call.name, "first last first_value last_value any_value")) {
     args.push_back(MakeBoolean(true));
   } else if (call.ignore_nulls && !IsAmong(call.name, "lag lead nth_value")) {
@@ -84,10 +105,14 @@ AggregateCall Resolver::AggregateParts(const ast::Expr& call, const Context& con
                        call.name + " takes no IGNORE NULLS.");
   }
   AggregateCall resolved;
-  At(call.position, [&] {
-    resolved = (call.window ? ResolveWindowFunction : ResolveAggregate)(call.name, std::move(args),
-                                                                        config_);
-  });
+  if (is_ordered) {
+    resolved = OrderedAggregate(call, context);
+  } else {
+    At(call.position, [&] {
+      resolved = (call.window ? ResolveWindowFunction : ResolveAggregate)(call.name,
+                                                                          std::move(args), config_);
+    });
+  }
   resolved.distinct |= call.distinct;
   Exprs filters = ConjunctsOf(resolved.filter);
   if (call.filter != nullptr) filters.push_back(Condition(*call.filter, context));
@@ -106,34 +131,19 @@ ExprPtr Resolver::Aggregate(const ast::Expr& call, const Context& context) {
   AggregateCall resolved = AggregateParts(call, inner);
   const Context& owner = *OwnerOf(resolved, &context);
   if (!owner.allows_aggregates) FailOutOfPlace(call, owner);
-  return owner.selection->AddAggregate(std::move(resolved), Spell(call, spellings_));
+  return owner.selection->AddAggregate(std::move(resolved),
+                                       spellings_[&call] = SpellAggregate(call, spellings_));
 }
 
-ExprPtr Resolver::OrderedAggregate(const ast::Expr& call, const Context& context) {
-  ast::Exprs args;
-  ast::Exprs keys;
-  for (const ast::ExprPtr& arg : call.args)
-    (arg->kind == Kind::kSortKey ? keys : args).push_back(arg);
-  ast::ExprPtr plain;
-  if (IsAmong(call.name, "listagg string_agg") && (args.size() == 1 || args.size() == 2)) {
-    plain = OrderedList(call, args, keys);
-  } else if (IsAmong(call.name, "percentile_cont percentile_disc") && args.size() == 1 &&
-             keys.size() == 1 && (!keys[0]->descending || call.name == "percentile_cont")) {
-    ast::Expr copy = call;
-    if (call.name == "percentile_cont") copy.name = "percentile";
-    const ast::ExprPtr one = ast::Literal(TypeId::kInt, Value::Integer(1));
-    copy.args = {keys[0]->args[0], keys[0]->descending ? ast::Call("-", {one, args[0]}) : args[0]};
-    plain = ast::Make(std::move(copy));
-  } else {
-    call.position.Fail("UNSUPPORTED_FEATURE",
-                       "minispark does not support this WITHIN GROUP for " + call.name + ".");
-  }
-  kept_.push_back(plain);
-  ExprPtr resolved = Resolve(*plain, context);
-  ast::Names spelt;
-  for (const ast::ExprPtr& key : keys) spelt.push_back(Spell(*key, spellings_));
-  spellings_[&call] = Spell(*ast::Call(call.name, args), spellings_) + " WITHIN GROUP (ORDER BY " +
-                      Joined(spelt, ", ") + ")";
+AggregateCall Resolver::OrderedAggregate(const ast::Expr& call, const Context& context) {
+  ast::Expr plain = call;
+  std::vector<SortKey> order;
+  for (const ast::ExprPtr& key : TakeSortKeys(plain))
+    CheckOrdered(order.emplace_back(ResolveSortKey(*key, context)).expr->type, key->position);
+  const Exprs args = Arguments(plain, context);
+  AggregateCall resolved;
+  At(call.position,
+     [&] { resolved = ResolveOrderedAggregate(call.name, args, order, call.distinct, config_); });
   return resolved;
 }
 
@@ -209,6 +219,7 @@ const ast::Window& Resolver::WindowOf(const ast::Expr& call, const Context& cont
 }
 
 ExprPtr Resolver::Window(const ast::Expr& call, const Context& context) {
+  if (const ast::ExprPtr plain = WithoutNullsFlag(call)) return ResolveAs(call, plain, context);
   const ast::Window& spec = WindowOf(call, context);
   Context inner = context;
   inner.variables.clear();
@@ -239,10 +250,16 @@ ExprPtr Resolver::Window(const ast::Expr& call, const Context& context) {
   } else {
     resolved.frame.end.kind = WindowFrame::Bound::Kind::kCurrentRow;
   }
+  ast::Window shown = spec;
+  if (IsAmong(call.name, "lag lead")) {
+    const Int128 offset = resolved.call.args[1]->value.integer() * (call.name == "lag" ? -1 : 1);
+    const Bound row{Bound::Kind::kFollowing, ast::Literal(TypeId::kLong, Value::Integer(offset))};
+    shown.frame = {false, row, row};
+  }
   window.calls = {std::move(resolved)};
   ast::Expr spelt = call;
-  spelt.window = std::make_shared<ast::Window>(spec);
-  spellings_[&call] = Spell(spelt, spellings_);
+  spelt.window = std::make_shared<ast::Window>(std::move(shown));
+  spellings_[&call] = SpellAggregate(std::move(spelt), spellings_);
   return context.selection->AddWindow(std::move(window), call.name);
 }
 

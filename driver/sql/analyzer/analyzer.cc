@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "common/config.h"
 #include "common/sql_settings.h"
@@ -13,26 +12,6 @@ namespace minispark::sql {
 namespace {
 
 Scope OneRow() { return Scope::Of(MakePlan(node::Values{{{}}}, {}, {})); }
-
-std::vector<int> Places(size_t count) {
-  std::vector<int> places(count);
-  std::iota(places.begin(), places.end(), 0);
-  return places;
-}
-
-Scope ScanOf(const TablePtr& table) {
-  Attributes output;
-  for (const Field& field : table->schema())
-    output.push_back(Attribute::New(field.name, field.type, field.nullable));
-  return Scope::Of(MakePlan(node::Scan{table, Places(output.size())}, {}, output));
-}
-
-// What is outside sees only the result, by the new qualifier.
-void Qualify(const ast::Name& qualifier, Scope& scope) {
-  scope.columns = scope.Visible();
-  scope.below = nullptr;
-  for (ScopeColumn& column : scope.columns) column.qualifier = qualifier;
-}
 
 ExprPtr Folded(const ExprPtr& expr) {
   return expr->kind == Expr::Kind::kLiteral ? expr
@@ -109,28 +88,11 @@ Scope Resolver::SelectInput(const ast::Relation& select) {
   return select.inputs.empty() ? OneRow() : Input(select);
 }
 
-Scope Resolver::UseCte(Cte& cte) {
-  deepest_input_ = std::max(deepest_input_, cte.scope.depth);
-  if (cte.is_correlated) return cte.scope.Renewed();
-  const PlanPtr& input = cte.scope.plan;
-  const auto use =
-      std::make_shared<Plan>(Plan{node::Project{ExprsOf(input->output)}, {input}, input->output});
-  for (Attribute& attribute : use->output) attribute.id = NewColumnId();
-  if (cte.first_use == nullptr) {
-    cte.first_use = use;
-  } else {
-    cte.first_use->node = use->node = node::Shared{cte.shared_id, Places(input->output.size())};
-  }
-  Scope scope = Scope::Of(use);
-  scope.hint = cte.scope.hint;
-  Qualify({cte.name}, scope);
-  return scope;
-}
-
 Scope Resolver::Step(const ast::rel::Named& node, const ast::Relation& relation) {
   const auto find = [&]() -> Scope {
     for (size_t i = around_.ctes.size(); node.name.size() == 1 && i-- > 0;) {
-      if (SameName(around_.ctes[i].name, node.name[0])) return UseCte(around_.ctes[i]);
+      if (SameName(around_.ctes[i].name, node.name[0]))
+        return UseCte(around_.ctes[i], relation.position);
     }
     const auto found = source_ == nullptr ? std::nullopt : source_->Find(node.name);
     if (!found) {
@@ -150,7 +112,7 @@ Scope Resolver::Step(const ast::rel::Named& node, const ast::Relation& relation)
     Scope scope = Relation(*found->relation);
     around_ = std::move(around);
     open_views_.pop_back();
-    Qualify(found->qualifier, scope);
+    scope.Qualify(found->qualifier);
     return scope;
   };
   Scope scope = find();
@@ -159,8 +121,10 @@ Scope Resolver::Step(const ast::rel::Named& node, const ast::Relation& relation)
 }
 
 Scope Resolver::Step(const ast::rel::Function& node, const ast::Relation& relation) {
-  if (IsGenerator(node.name))
-    return LateralView({ast::Call(node.name, node.args, relation.position)}, OneRow());
+  const ast::ExprPtr call = ast::Call(node.name, node.args, relation.position);
+  kept_.push_back(call);
+  if (IsGenerator(node.name)) return LateralView({call}, OneRow());
+  if (std::optional<Scope> own = OwnTable(*call)) return *std::move(own);
   Exprs args;
   for (const ast::ExprPtr& arg : node.args)
     args.push_back(Constant(arg, "a table function's argument"));
@@ -228,7 +192,7 @@ Scope Resolver::Step(const ast::rel::Alias& node, const ast::Relation& relation)
 }
 
 void Resolver::Rename(const ast::rel::Alias& alias, const ast::Position& at, Scope& scope) const {
-  Qualify(alias.name.empty() ? ast::Name{} : ast::Name{alias.name}, scope);
+  scope.Qualify(alias.name.empty() ? ast::Name{} : ast::Name{alias.name});
   ApplyHints(alias.name, scope);
   if (alias.columns.empty()) return;
   if (alias.columns.size() != scope.columns.size()) {
@@ -240,31 +204,6 @@ void Resolver::Rename(const ast::rel::Alias& alias, const ast::Position& at, Sco
     scope.columns[i].attribute.name = alias.columns[i];
     scope.columns[i].identity = NewColumnId();
   }
-}
-
-Scope Resolver::Step(const ast::rel::With& node, const ast::Relation& relation) {
-  const size_t outer_count = around_.ctes.size();
-  for (size_t i = 0; i < node.names.size(); ++i) {
-    const ast::Relation& definition = *relation.inputs.at(i);
-    for (size_t earlier = 0; earlier < i; ++earlier) {
-      if (SameName(node.names[earlier], node.names[i]))
-        definition.position.Fail("DUPLICATED_CTE_NAMES",
-                                 "Two CTEs are named " + QuotedName({node.names[i]}) + ".");
-    }
-    ++open_ctes_;
-    const Scope defined = Relation(definition);
-    --open_ctes_;
-    Cte& cte = around_.ctes.emplace_back(Cte{node.names[i], Scope::Of(defined.Result())});
-    Qualify({cte.name}, cte.scope);
-    cte.scope.hint = defined.hint;
-    cte.scope.depth = defined.depth;
-    for (const Context* outer = around_.outer; outer != nullptr; outer = outer->outer)
-      cte.is_correlated |=
-          outer->scope->plan && UsesAnyOf(cte.scope.plan, outer->scope->plan->output);
-  }
-  Scope scope = Relation(*relation.inputs.at(node.names.size()));
-  around_.ctes.resize(outer_count);
-  return scope;
 }
 
 }  // namespace minispark::sql

@@ -32,6 +32,13 @@ class RelationSource {
   // A table function such as "range", whose arguments are literals. Null if there is none of that
   // name. The analyzer itself knows the generators, such as explode.
   virtual std::shared_ptr<const Table> CallFunction(const std::string& name, const Exprs& args) = 0;
+
+  // A session's variable, as a literal, and its functions. Names are in lower case. Null for none.
+  virtual ExprPtr FindVariable(const std::string& /*name*/) { return nullptr; }
+  virtual std::shared_ptr<const ast::Routine> FindRoutine(const std::string& /*name*/) {
+    return nullptr;
+  }
+  virtual std::string CurrentDatabase() { return "default"; }
 };
 
 struct Scope;
@@ -49,5 +56,10 @@ AnalyzedPtr FromPlan(PlanPtr plan);
 
 // Gives a literal. The expression may use no column and no subquery.
 ExprPtr AnalyzeConstant(const ast::ExprPtr& expr, const Config& config);
+
+// Sorted: `FunctionNames`, and those that only the analyzer knows, such as the generators.
+std::vector<std::string> BuiltInFunctionNames();
+// The `v` of `v`, `session.v` or `system.session.v`, in lower case. Empty for any other name.
+std::string VariableName(const ast::Name& name);
 
 }  // namespace minispark::sql

@@ -193,6 +193,7 @@ std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
 
 std::optional<std::string> OwnName(const ast::Expr& expr) {
   if (expr.kind == Kind::kColumn || expr.kind == Kind::kAlias) return expr.parts.back();
+  if (expr.IsCall(":") && !expr.parts.empty()) return expr.parts.back();
   return std::nullopt;
 }
 

@@ -22,34 +22,6 @@ using Kind = ast::Expr::Kind;
                      expr.name + " must be a whole item of a SELECT list, or a LATERAL VIEW.");
 }
 
-// Throws unless a scalar function can take the call.
-void CheckScalar(const ast::Expr& call, bool is_known) {
-  if (!is_known) {
-    ast::Names known;
-    for (const std::string& name : FunctionNames()) known.push_back(QuotedName({name}));
-    const std::string wrong = QuotedName({call.name});
-    call.position.Fail("UNRESOLVED_ROUTINE",
-                       "There is no function " + wrong + "." + Suggestion(wrong, known));
-  }
-  if (call.window != nullptr)
-    call.position.Fail("UNSUPPORTED_EXPR_FOR_WINDOW",
-                       call.name + " is no window or aggregate function.");
-  if (call.distinct || call.filter != nullptr || call.ignore_nulls) {
-    call.position.Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
-                       call.name + " takes no DISTINCT, FILTER or IGNORE NULLS.");
-  }
-}
-
-// Calls that use an argument more than once multiply the size of what they are nested in.
-void CheckSize(const Expr& expr, const ast::Position& at) {
-  int left = 1'000'000;
-  if (AnyOf(expr, [&](const Expr& /*part*/) { return --left < 0; })) {
-    at.Fail("FAILED_TO_PARSE_TOO_COMPLEX",
-            "Written out, this has more than a million parts. Give its operand an alias in a "
-            "subquery.");
-  }
-}
-
 // Those that the parser and the DataFrame API make, but that need not be among FunctionNames().
 bool IsOperator(const std::string& name) {
   return IsAmong(
@@ -69,12 +41,44 @@ void At(const ast::Position& position, const std::function<void()>& resolve) {
   }
 }
 
+void CheckSize(const Expr& expr, const ast::Position& at) {
+  int left = 1'000'000;
+  if (AnyOf(expr, [&](const Expr& /*part*/) { return --left < 0; })) {
+    at.Fail("FAILED_TO_PARSE_TOO_COMPLEX",
+            "Written out, this has more than a million parts. Give its operand an alias in a "
+            "subquery.");
+  }
+}
+
+void CheckScalar(const ast::Expr& call, bool is_known) {
+  if (!is_known) {
+    ast::Names known;
+    for (const std::string& name : BuiltInFunctionNames()) known.push_back(QuotedName({name}));
+    const std::string wrong = QuotedName({call.name});
+    call.position.Fail("UNRESOLVED_ROUTINE",
+                       "There is no function " + wrong + "." + Suggestion(wrong, known));
+  }
+  if (call.window != nullptr)
+    call.position.Fail("UNSUPPORTED_EXPR_FOR_WINDOW",
+                       call.name + " is no window or aggregate function.");
+  if (call.distinct || call.filter != nullptr || call.ignore_nulls) {
+    call.position.Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                       call.name + " takes no DISTINCT, FILTER or IGNORE NULLS.");
+  }
+}
+
 ExprPtr TextLiteral(std::string text) {
   return MakeLiteral(TypeId::kString, Value::Bytes(std::move(text)));
 }
 
 ExprPtr IntegerLiteral(TypeId type, int64_t number) {
   return MakeLiteral(type, Value::Integer(number));
+}
+
+ExprPtr WithType(const ExprPtr& expr, Type type) {
+  const auto copy = std::make_shared<Expr>(*expr);
+  copy->type = std::move(type);
+  return copy;
 }
 
 bool HasMap(const Type& type) {
@@ -146,17 +150,31 @@ Items Resolver::ResolveItems(const ast::Exprs& exprs, const Context& context) {
   for (const ast::ExprPtr& expr : exprs) {
     if (expr->kind == Kind::kStar) {
       std::ranges::move(Star(*expr, context), std::back_inserter(items));
-    } else if (expr->kind == Kind::kColumn) {
-      items.push_back(Column(*expr, context));
     } else {
-      if (expr->kind == Kind::kAlias && expr->parts.size() != 1)
-        expr->position.Fail("MULTI_ALIAS_WITHOUT_GENERATOR",
-                            "Only a generator can have several aliases.");
-      ExprPtr resolved = Resolve(*expr, context);
-      items.push_back({std::move(resolved), ColumnName(*expr, spellings_)});
+      items.push_back(Named(*expr, context));
     }
   }
   return items;
+}
+
+Item Resolver::Named(const ast::Expr& expr, const Context& context) {
+  if (expr.kind == Kind::kColumn) return Column(expr, context);
+  if (expr.kind == Kind::kAlias) {
+    if (expr.parts.size() != 1)
+      expr.position.Fail("MULTI_ALIAS_WITHOUT_GENERATOR",
+                         "Only a generator can have several aliases.");
+    const ast::Expr& inner = *expr.args[0];
+    const bool may_inherit =
+        inner.kind == Kind::kColumn || inner.kind == Kind::kAlias || IsTimeWindow(inner);
+    Item item = may_inherit ? Named(inner, context) : Item{Resolve(inner, context)};
+    return {.expr = std::move(item.expr),
+            .name = expr.parts[0],
+            .metadata = expr.value.is_null() ? std::move(item.metadata) : expr.value.bytes()};
+  }
+  Item item{Resolve(expr, context)};
+  item.name = ColumnName(expr, spellings_);
+  if (IsTimeWindow(expr)) item.metadata = context.selection->time_window->column.metadata;
+  return item;
 }
 
 ExprPtr Resolver::Condition(const ast::Expr& expr, const Context& context) {
@@ -173,9 +191,12 @@ ExprPtr Resolver::Condition(const ast::Expr& expr, const Context& context) {
 ExprPtr Resolver::ResolveFunction(const ast::Expr& call, const Context& context) {
   if (IsGenerator(call.name)) FailMisplaced(call, context);
   if (call.name == "grouping" || call.name == "grouping_id") return Grouping(call, context);
-  if (!call.args.empty() && call.args.back()->kind == Kind::kSortKey)
-    return OrderedAggregate(call, context);
   const auto kind = IsOperator(call.name) ? FunctionKind::kScalar : FindFunction(call.name);
+  if (!kind) {
+    if (ExprPtr own = OwnCall(call, context)) return own;
+  } else if (std::ranges::any_of(call.args, [](const auto& arg) { return arg->IsCall("=>"); })) {
+    return ResolveAs(call, ByPlace(call), context);
+  }
   if (kind.value_or(FunctionKind::kScalar) != FunctionKind::kScalar)
     return call.window || kind == FunctionKind::kWindow ? Window(call, context)
                                                         : Aggregate(call, context);
@@ -226,6 +247,9 @@ ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
   for (const ast::ExprPtr& field : fields) {
     if (field->kind == Kind::kStar) {
       std::ranges::move(Star(*field, context), std::back_inserter(items));
+    } else if (field->kind == Kind::kColumn ||
+               (field->kind == Kind::kAlias && field->parts.size() == 1)) {
+      items.push_back(Named(*field, context));
     } else {
       items.push_back({Resolve(*field, context),
                        OwnName(*field).value_or("col" + std::to_string(items.size() + 1))});
@@ -237,7 +261,11 @@ ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
 ExprPtr Resolver::Struct(const Items& fields) const {
   Exprs args;
   for (const Item& field : fields) args.insert(args.end(), {TextLiteral(field.name), field.expr});
-  return Call("named_struct", std::move(args));
+  ExprPtr made = Call("named_struct", std::move(args));
+  if (std::ranges::all_of(fields, &std::string::empty, &Item::metadata)) return made;
+  Schema described = made->type.children();
+  for (size_t i = 0; i < fields.size(); ++i) described[i].metadata = fields[i].metadata;
+  return WithType(made, Type::Struct(std::move(described)));
 }
 
 ExprPtr Resolver::Lambda(const ast::Expr& lambda, const ast::Expr& call, const Exprs& before,

@@ -111,6 +111,12 @@ std::optional<Item> Resolver::FindStart(const ast::Expr& name, const Context& co
     length = 1;
     if (SameName(context.variables[i]->name, name.parts[0])) return Item{context.variables[i]};
   }
+  if (context.selection != nullptr && name.source == nullptr && !context.in_aggregate) {
+    const auto& window = context.selection->time_window;
+    length = 1;
+    if (window && window->is_key && SameName(window->column.name, name.parts[0]))
+      return Item::Of({window->column, {}, window->column.id});
+  }
   const auto alias = [&] {
     length = 1;
     return FindAlias(name, context);
@@ -136,7 +142,7 @@ std::optional<Item> Resolver::FindStart(const ast::Expr& name, const Context& co
     if (const ScopeColumn* column = MatchInSource(*outer->scope, name, length))
       return Item::Of(*column);
   }
-  return std::nullopt;
+  return FindVariable(name, length);
 }
 
 std::optional<Item> Resolver::FindColumn(const ast::Expr& name, const Context& context) {
@@ -147,9 +153,13 @@ std::optional<Item> Resolver::FindColumn(const ast::Expr& name, const Context& c
   std::string spelling =
       item->expr->kind == Expr::Kind::kVariable ? "namedlambdavariable()" : name.parts[length - 1];
   for (const std::string& field : std::span(name.parts).subspan(length)) {
-    const bool is_map = item->expr->type.is(TypeId::kMap);
+    const Type owner = item->expr->type;
+    const bool is_map = owner.is(TypeId::kMap);
     item = Item{
         Call(is_map ? "get_item" : "get_field", {item->expr, TextLiteral(field)}, name.position)};
+    for (const Field& child : owner.children()) {
+      if (SameName(child.name, field)) item->metadata = child.metadata;
+    }
     spelling += is_map ? "[" + field + "]" : "." + field;
   }
   spellings_[&name] = std::move(spelling);
@@ -191,7 +201,9 @@ void Resolver::FailUnknownColumn(const ast::Expr& name, const Context& context) 
 Items Resolver::FieldsOf(const Item& item) const {
   Items fields;
   for (const Field& field : item.expr->type.children())
-    fields.push_back({Call("get_field", {item.expr, TextLiteral(field.name)}), field.name});
+    fields.push_back({.expr = Call("get_field", {item.expr, TextLiteral(field.name)}),
+                      .name = field.name,
+                      .metadata = field.metadata});
   return fields;
 }
 

@@ -19,7 +19,8 @@ Attributes GeneratedColumns(const node::Generate& generate) {
   const bool has_null_rows = generate.outer || (generate.inlines && children[0].nullable);
   Attributes output;
   for (const Field& field : fields)
-    output.push_back(Attribute::New(field.name, field.type, field.nullable || has_null_rows));
+    output.push_back(
+        {NewColumnId(), field.name, field.type, field.nullable || has_null_rows, field.metadata});
   return output;
 }
 
@@ -37,13 +38,22 @@ Items Unused(const Scope& scope, const Exprs& exprs) {
 
 }  // namespace
 
-bool Resolver::IsGenerator(std::string_view name) {
-  return IsAmong(
-      name,
-      "explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple");
-}
+bool Resolver::IsGenerator(std::string_view name) { return IsAmong(name, kGenerators); }
 
-ExprPtr Resolver::GeneratedRows(const ast::Expr& call, const Exprs& args) const {
+ExprPtr Resolver::GeneratedRows(const ast::Expr& call, const Exprs& args) {
+  if (call.name.starts_with("variant")) {
+    if (args.size() != 1 || !args[0]->type.is(TypeId::kVariant))
+      call.position.Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                         call.name + " takes one variant.");
+    const auto as = [&](const Type& type) {
+      return ResolveCast(args[0], type, config_, CastMode::kTry);
+    };
+    const ExprPtr members = Call("map_entries", {as(Type::Map(TypeId::kString, TypeId::kVariant))});
+    const ExprPtr no_keys = MakeLiteral(Type::Array(TypeId::kString), Value::Items({}));
+    const ExprPtr elements = Call("arrays_zip", {no_keys, as(Type::Array(TypeId::kVariant))});
+    const Type rows = AllNullable({{"", members->type}})[0].type;
+    return WithType(Call("coalesce", {members, Cast(elements, rows)}), rows);
+  }
   if (args.size() < 2)
     call.position.Fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
                        call.name + " takes at least two arguments.");
@@ -58,9 +68,9 @@ ExprPtr Resolver::GeneratedRows(const ast::Expr& call, const Exprs& args) const 
     return Call("array", {Struct(fields)});
   }
   constexpr int kMostRows = 100'000;
-  const Int128 count = args[0]->value.integer();
-  if (args[0]->kind != Expr::Kind::kLiteral || !args[0]->type.is_integral() || count < 1 ||
-      count > kMostRows)
+  const bool is_number = args[0]->type.is_integral() && ColumnsOf(*args[0]).empty();
+  const Int128 count = is_number ? Constant(call.args[0], "a number of rows")->value.integer() : 0;
+  if (count < 1 || count > kMostRows)
     call.position.Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE",
                        "stack starts with its number of rows, from 1 to 100000.");
   const auto width = static_cast<size_t>((args.size() - 2) / count + 1);
@@ -78,12 +88,15 @@ ExprPtr Resolver::GeneratedRows(const ast::Expr& call, const Exprs& args) const 
 
 Generator Resolver::Generate(const ast::Expr& call, const ast::Names& names, bool outer,
                              const Context& context) {
-  const Exprs args = Arguments(call, context);
-  const bool makes_rows = call.name == "stack" || call.name == "json_tuple";
+  const ast::ExprPtr by_place = ByPlace(call);
+  kept_.push_back(by_place);
+  const Exprs args = Arguments(*by_place, context);
+  const bool of_variant = call.name.starts_with("variant");
+  const bool makes_rows = call.name == "stack" || call.name == "json_tuple" || of_variant;
   if (!makes_rows && args.size() != 1)
     call.position.Fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", call.name + " takes one argument.");
   const node::Generate generate{.collection = makes_rows ? GeneratedRows(call, args) : args[0],
-                                .with_position = call.name.starts_with("pos"),
+                                .with_position = call.name.starts_with("pos") || of_variant,
                                 .inlines = makes_rows || call.name.starts_with("inline"),
                                 .outer = outer || call.name.ends_with("_outer")};
   const Type& type = generate.collection->type;
@@ -134,8 +147,8 @@ Scope Resolver::Pivot(const ast::rel::Pivot& node, Scope input) {
   Selection trial(input);
   Context context = ContextOf(trial.input(), "a pivot");
   const ExprPtr column = Resolve(*node.column, context);
-  Items keys = node.group_by ? ResolveItems(*node.group_by, context) : Items{};
   context.selection = &trial;
+  Items keys = node.group_by ? ResolveItems(*node.group_by, context) : Items{};
   context.allows_aggregates = true;
   const Items measures = ResolveItems(node.aggregates, context);
   Exprs used = {column};
@@ -155,6 +168,7 @@ Scope Resolver::Pivot(const ast::rel::Pivot& node, Scope input) {
   Selection selection(std::move(input));
   context.scope = &selection.input();
   context.selection = &selection;
+  selection.time_window = trial.time_window;
   selection.Group({});
   for (const Item& key : keys) {
     selection.AddKey(key.expr);
@@ -181,7 +195,7 @@ Scope Resolver::Pivot(const ast::rel::Pivot& node, Scope input) {
       selection.AddItem(std::move(item));
     }
   }
-  return selection.Build();
+  return Finish(selection);
 }
 
 Scope Resolver::Step(const ast::rel::Unpivot& node, const ast::Relation& relation) {
@@ -231,7 +245,7 @@ Scope Resolver::Unpivot(const ast::rel::Unpivot& node, const Scope& input,
 
   Attributes output;
   for (const Item& id : ids)
-    output.push_back(Attribute::New(id.name, id.expr->type, id.expr->nullable));
+    output.push_back({NewColumnId(), id.name, id.expr->type, id.expr->nullable, id.metadata});
   output.push_back(Attribute::New(node.label_name, TypeId::kString, false));
   output.insert(output.end(), values.begin(), values.end());
   node::Expand expand;

@@ -40,13 +40,15 @@ struct Context {
 // An expression as a column of a result.
 struct Item {
   static Item Of(const ScopeColumn& column) {
-    return {column.attribute.AsExpr(), column.attribute.name, column.qualifier, column.identity};
+    return {column.attribute.AsExpr(), column.attribute.name, column.qualifier, column.identity,
+            column.attribute.metadata};
   }
 
   ExprPtr expr;
   std::string name;
   ast::Name qualifier;
   int identity = NewColumnId();
+  std::string metadata;
 };
 using Items = std::vector<Item>;
 
@@ -74,6 +76,9 @@ class Resolver {
     // A projection, until a second use makes it a node::Shared.
     std::shared_ptr<Plan> first_use;
     int shared_id = NewColumnId();
+    // While a recursive one is being defined it has no scope. After its anchor, it has this.
+    std::shared_ptr<const Table> previous_level;
+    bool uses_itself = false;
   };
 
   // What a view does not see of the query that uses it.
@@ -92,15 +97,43 @@ class Resolver {
   Context ContextOf(const Scope& scope, const char* place) const;
   void ApplyHints(const std::string& name, Scope& scope) const;
   Scope SelectInput(const ast::Relation& select);
-  Scope UseCte(Cte& cte);
   Scope Step(const ast::rel::Named& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Function& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Values& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Scan& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Resolved& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Alias& node, const ast::Relation& relation);
-  Scope Step(const ast::rel::With& node, const ast::Relation& relation);
   void Rename(const ast::rel::Alias& alias, const ast::Position& at, Scope& scope) const;
+
+  // ctes.cc
+  Scope Step(const ast::rel::With& node, const ast::Relation& relation);
+  void DefineCtes(const ast::rel::With& node, const ast::Relation& relation);
+  // For the definition of a CTE that may use itself.
+  Scope Recursive(const ast::Relation& definition);
+  Scope Repeat(size_t cte, const Scope& anchor, const Scope& step, const ast::Relation& definition);
+  bool IsCorrelated(const PlanPtr& plan) const;
+  Scope UseCte(Cte& cte, const ast::Position& at);
+
+  // routines.cc: what a session defines, and calls that stand for others.
+  // Null unless it is a function of the session, or one that only the analyzer knows.
+  ExprPtr OwnCall(const ast::Expr& call, const Context& context);
+  std::optional<Scope> OwnTable(const ast::Expr& call);
+  // Resolves `meant`, which also names the call's column.
+  ExprPtr ResolveAs(const ast::Expr& call, const ast::ExprPtr& meant, const Context& context);
+  // The call of a built-in function, with no argument by name.
+  static ast::ExprPtr ByPlace(const ast::Expr& call);
+  ast::Name Identifier(const ast::Expr& call);
+  std::optional<Item> FindVariable(const ast::Expr& name, size_t& length) const;
+  // The body, with the arguments in place of the parameters. That of a table is a subquery.
+  ExprPtr Inline(const ast::Routine& routine, const ast::Expr& call, const Context& context);
+  PlanPtr TableBody(const ast::Routine& routine, const ast::Expr& call, const Context& context);
+
+  // time_windows.cc
+  static bool IsTimeWindow(const ast::Expr& expr);
+  ExprPtr TimeWindow(const ast::Expr& call, const Context& context);
+  ExprPtr WindowTime(const ExprPtr& window, const ast::Position& at) const;
+  // Builds the selection, whose input first gets the column of its time window.
+  Scope Finish(Selection& selection) const;
 
   // steps.cc: what keeps the rows or the columns of its input.
   Scope Step(const ast::rel::Filter& node, const ast::Relation& relation);
@@ -120,6 +153,7 @@ class Resolver {
   // `sort` may be null. `looks_below` is for its keys.
   Scope Select(const ast::rel::Select& node, Scope input, const ast::rel::Sort* sort,
                bool looks_below = false);
+  Scope PipeAggregate(const ast::rel::Select& node, Scope input, const ast::rel::Sort* sort);
   void AddItem(const ast::ExprPtr& item, const Context& context);
   void GroupBy(const ast::rel::Select& node, Context context);
   std::vector<SortKey> SortKeys(const ast::rel::Sort& sort, const Context& context);
@@ -153,8 +187,8 @@ class Resolver {
   // `names` may be none.
   Generator Generate(const ast::Expr& call, const ast::Names& names, bool outer,
                      const Context& context);
-  // The array of structs that `stack` or `json_tuple` inlines.
-  ExprPtr GeneratedRows(const ast::Expr& call, const Exprs& args) const;
+  // The array of structs that `stack`, `json_tuple` or `variant_explode` inlines.
+  ExprPtr GeneratedRows(const ast::Expr& call, const Exprs& args);
   Scope Pivot(const ast::rel::Pivot& node, Scope input);
   Scope Unpivot(const ast::rel::Unpivot& node, const Scope& input, const ast::Position& at);
   Scope LateralView(const ast::rel::LateralView& view, Scope input);
@@ -181,6 +215,7 @@ class Resolver {
   ExprPtr Resolve(const ast::Expr& expr, const Context& context);
   // These name the expressions, and expand stars.
   Items ResolveItems(const ast::Exprs& exprs, const Context& context);
+  Item Named(const ast::Expr& expr, const Context& context);
   ExprPtr Condition(const ast::Expr& expr, const Context& context);
   Exprs Arguments(const ast::Expr& call, const Context& context);
   ExprPtr Lambda(const ast::Expr& lambda, const ast::Expr& call, const Exprs& before,
@@ -199,7 +234,7 @@ class Resolver {
 
   // aggregates.cc
   ExprPtr Aggregate(const ast::Expr& call, const Context& context);
-  ExprPtr OrderedAggregate(const ast::Expr& call, const Context& context);
+  AggregateCall OrderedAggregate(const ast::Expr& call, const Context& context);
   AggregateCall AggregateParts(const ast::Expr& call, const Context& context);
   ExprPtr Grouping(const ast::Expr& call, const Context& context);
   const ast::Window& WindowOf(const ast::Expr& call, const Context& context) const;
@@ -228,8 +263,18 @@ class Resolver {
 // Runs `resolve`, and adds the position to a SqlError that it throws.
 void At(const ast::Position& position, const std::function<void()>& resolve);
 
+// Throws unless a scalar function can take the call.
+void CheckScalar(const ast::Expr& call, bool is_known);
+// Throws if it has too many parts. What uses an operand more than once multiplies their number.
+void CheckSize(const Expr& expr, const ast::Position& at);
+inline constexpr std::string_view kGenerators =
+    "explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple "
+    "variant_explode variant_explode_outer";
+
 ExprPtr TextLiteral(std::string text);
 ExprPtr IntegerLiteral(TypeId type, int64_t number);
+// For a type that differs only in its fields' metadata, or in that they may be NULL.
+ExprPtr WithType(const ExprPtr& expr, Type type);
 // Throws for a type that has a map in it.
 void CheckOrdered(const Type& type, const ast::Position& at);
 bool HasMap(const Type& type);

@@ -1,7 +1,10 @@
 #include "driver/sql/analyzer/scope.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
+
+#include "driver/sql/table.h"
 
 namespace minispark::sql {
 namespace {
@@ -56,9 +59,19 @@ PlanPtr Scope::Result() const {
   Attributes wanted;
   for (const ScopeColumn& column : Visible()) wanted.push_back(column.attribute);
   const auto is_same = [](const Attribute& a, const Attribute& b) {
-    return a.id == b.id && a.name == b.name;
+    return a.id == b.id && a.name == b.name && a.metadata == b.metadata;
   };
-  return std::ranges::equal(wanted, plan->output, is_same) ? plan : Project(plan, ExprsOf(wanted));
+  if (std::ranges::equal(wanted, plan->output, is_same)) return plan;
+  Exprs exprs = ExprsOf(wanted);
+  Attributes output = OutputFor(exprs, plan);
+  for (size_t i = 0; i < output.size(); ++i) output[i].metadata = wanted[i].metadata;
+  return MakePlan(node::Project{std::move(exprs)}, {plan}, std::move(output));
+}
+
+void Scope::Qualify(const ast::Name& qualifier) {
+  columns = Visible();
+  below = nullptr;
+  for (ScopeColumn& column : columns) column.qualifier = qualifier;
 }
 
 void Scope::Provide(const Expr& expr) {
@@ -89,6 +102,19 @@ void Scope::Rebind(const Attributes& output) {
   }
 }
 
+Scope ScanOf(const TablePtr& table) {
+  Attributes output;
+  for (const Field& field : table->schema())
+    output.push_back({NewColumnId(), field.name, field.type, field.nullable, field.metadata});
+  return Scope::Of(MakePlan(node::Scan{table, Places(output.size())}, {}, output));
+}
+
+std::vector<int> Places(size_t count) {
+  std::vector<int> places(count);
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor, int identity) {
   if (&lineage == &ancestor) return {{identity, 0}};
   std::map<int, int> found;
@@ -104,12 +130,6 @@ std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor
 const Attribute* FindAttribute(const Attributes& attributes, ColumnId id) {
   const auto found = std::ranges::find(attributes, id, &Attribute::id);
   return found == attributes.end() ? nullptr : &*found;
-}
-
-Exprs ExprsOf(const Attributes& attributes) {
-  Exprs exprs;
-  for (const Attribute& attribute : attributes) exprs.push_back(attribute.AsExpr());
-  return exprs;
 }
 
 Attributes OutputFor(const Exprs& exprs, const PlanPtr& input) {

@@ -41,6 +41,8 @@ struct Scope {
   ScopeColumns Visible() const;
   // A plan that gives just those, by their names.
   PlanPtr Result() const;
+  // What is outside sees only the result, by this qualifier.
+  void Qualify(const ast::Name& qualifier);
   // Makes the plan give the columns of `below` that `expr` uses.
   void Provide(const Expr& expr);
   // The same for a second use in one query, with new ids and identities.
@@ -60,12 +62,16 @@ struct Scope {
   int depth = 0;
 };
 
+// All of the table's columns.
+Scope ScanOf(const std::shared_ptr<const Table>& table);
+// From 0.
+std::vector<int> Places(size_t count);
+
 // The identities that a column of `ancestor` has in `lineage`, each with the number of steps.
 std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor, int identity);
 
 // Null if there is none with this id.
 const Attribute* FindAttribute(const Attributes& attributes, ColumnId id);
-Exprs ExprsOf(const Attributes& attributes);
 // A column for each expression. One of the input keeps its id, the first time.
 Attributes OutputFor(const Exprs& exprs, const PlanPtr& input);
 PlanPtr Project(const PlanPtr& input, Exprs exprs);

@@ -8,6 +8,7 @@ namespace minispark::sql {
 namespace {
 
 using Kind = ast::Expr::Kind;
+using Pipe = ast::rel::Select::Pipe;
 using Sets = std::vector<std::vector<size_t>>;
 
 // The place among `count` items that `expr` stands for, if it is an integer.
@@ -20,6 +21,17 @@ std::optional<size_t> Ordinal(const ast::Expr& expr, size_t count, const std::st
                            std::to_string(count) + ".");
   }
   return number - 1;
+}
+
+const ast::Expr& WithoutAlias(const ast::Expr& expr) {
+  return expr.kind == Kind::kAlias ? *expr.args[0] : expr;
+}
+
+bool HasAggregate(const ast::Expr& expr) {
+  if (expr.kind == Kind::kCall && expr.window == nullptr &&
+      FindFunction(expr.name) == FunctionKind::kAggregate)
+    return true;
+  return std::ranges::any_of(expr.args, [](const ast::ExprPtr& arg) { return HasAggregate(*arg); });
 }
 
 Sets Rollup(std::vector<size_t> keys) {
@@ -51,6 +63,7 @@ Scope Resolver::Step(const ast::rel::Select& node, const ast::Relation& relation
 
 Scope Resolver::Select(const ast::rel::Select& node, Scope input, const ast::rel::Sort* sort,
                        bool looks_below) {
+  if (node.pipe == Pipe::kAggregate) return PipeAggregate(node, std::move(input), sort);
   // It is large, and this frame is on the stack once for each nested subquery.
   const auto selection = std::make_unique<Selection>(std::move(input));
   Scope& scope = selection->input();
@@ -64,7 +77,17 @@ Scope Resolver::Select(const ast::rel::Select& node, Scope input, const ast::rel
   context.place = "a SELECT list";
   context.allows_aggregates = context.allows_windows = true;
   context.aliases = Context::Aliases::kAfterColumns;
+  for (size_t i = 0; node.group_by && i < node.group_by->keys.size(); ++i) {
+    const ast::Expr& key = WithoutAlias(*node.group_by->keys[i]);
+    if (!IsTimeWindow(key)) continue;
+    TimeWindow(key, context);
+    selection->time_window->is_key = true;
+  }
   for (const ast::ExprPtr& item : node.items) AddItem(item, context);
+  if (node.pipe == Pipe::kPlain && selection->is_grouped()) {
+    node.items.back()->position.Fail("PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION",
+                                     "After |>, only AGGREGATE can have an aggregate function.");
+  }
   if (node.group_by) GroupBy(node, context);
   if (node.having != nullptr) {
     if (!node.group_by) selection->Group({});
@@ -84,12 +107,36 @@ Scope Resolver::Select(const ast::rel::Select& node, Scope input, const ast::rel
       if (looks_below) scope.Provide(*key.expr);
     }
   }
-  return selection->Build();
+  return Finish(*selection);
+}
+
+Scope Resolver::PipeAggregate(const ast::rel::Select& node, Scope input,
+                              const ast::rel::Sort* sort) {
+  for (const ast::ExprPtr& item : node.items) {
+    if (HasAggregate(*item)) continue;
+    item->position.Fail(
+        "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
+        "Each item of AGGREGATE needs an aggregate function. Put keys after GROUP BY.");
+  }
+  const auto plain = std::make_shared<ast::rel::Select>(node);
+  kept_.push_back(plain);
+  plain->pipe = Pipe::kNone;
+  const ScopeColumns columns = input.Visible();
+  ast::Exprs& keys = plain->group_by->keys;
+  for (ast::ExprPtr& key : keys) {
+    const std::optional<size_t> place = Ordinal(*key, columns.size(), "GROUP");
+    if (!place) continue;
+    ast::Name name = columns[*place].qualifier;
+    name.push_back(columns[*place].attribute.name);
+    key = ast::Column(std::move(name), key->position);
+  }
+  plain->items.insert(plain->items.begin(), keys.begin(), keys.end());
+  return Select(*plain, std::move(input), sort);
 }
 
 void Resolver::AddItem(const ast::ExprPtr& item, const Context& context) {
   const bool has_alias = item->kind == Kind::kAlias;
-  const ast::Expr& inner = has_alias ? *item->args[0] : *item;
+  const ast::Expr& inner = WithoutAlias(*item);
   if (inner.kind == Kind::kCall && IsGenerator(inner.name))
     return context.selection->AddGenerator(
         Generate(inner, has_alias ? item->parts : ast::Names{}, /*outer=*/false, context));
@@ -165,6 +212,7 @@ Scope Resolver::Step(const ast::rel::WithColumns& node, const ast::Relation& rel
   const size_t old_count = input.Visible().size();
   ast::rel::Select select{{ast::Make({.kind = Kind::kStar})}};
   select.items.insert(select.items.end(), node.columns.begin(), node.columns.end());
+  if (node.only_replaces) select.pipe = Pipe::kPlain;
   Scope scope = Select(select, std::move(input), nullptr);
   const ScopeColumns all = std::move(scope.columns);
   scope.columns.assign(all.begin(), all.begin() + old_count);
@@ -178,6 +226,9 @@ Scope Resolver::Step(const ast::rel::WithColumns& node, const ast::Relation& rel
       scope.columns[i] = all[added];
       replaces = true;
     }
+    if (!replaces && node.only_replaces && !all[added].hidden)
+      FailUnknownColumn(*ast::Column({all[added].attribute.name}, relation.position),
+                        {.scope = &scope});
     if (!replaces) scope.columns.push_back(all[added]);
   }
   return scope;

@@ -72,7 +72,7 @@ ExprPtr Selection::AddWindow(node::Window window, const std::string& name) {
 
 void Selection::AddGenerator(const Generator& generator) {
   stages_.push_back({generator.node, generator.output});
-  for (const Attribute& column : generator.output) AddItem({column.AsExpr(), column.name});
+  for (const Attribute& column : generator.output) AddItem(Item::Of(ScopeColumn::Of(column)));
 }
 
 size_t Selection::AddKey(const ExprPtr& key) {
@@ -304,7 +304,8 @@ Scope Selection::Build() {
   Exprs exprs;
   for (const Item& item : items_) {
     exprs.push_back(item.expr);
-    scope.columns.push_back({{.name = item.name}, item.qualifier, item.identity});
+    scope.columns.push_back(
+        {{.name = item.name, .metadata = item.metadata}, item.qualifier, item.identity});
   }
   for (const ScopeColumn& column : input_.columns) {
     if (!column.hidden || !keeps_rows) continue;
@@ -314,6 +315,7 @@ Scope Selection::Build() {
   Attributes output = OutputFor(exprs, input);
   for (size_t i = 0; i < output.size(); ++i) {
     output[i].name = scope.columns[i].attribute.name;
+    output[i].metadata = scope.columns[i].attribute.metadata;
     scope.columns[i].attribute = output[i];
   }
   for (SortKey& key : sort.keys) key.expr = Projected(key.expr, input, exprs, output);

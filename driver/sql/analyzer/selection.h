@@ -27,6 +27,8 @@ class Selection {
   // Gives the key's place. One that is there already is not added again.
   size_t AddKey(const ExprPtr& key);
   bool IsKey(const Expr& expr) const;
+  const Exprs& keys() const { return keys_; }
+  bool has_sets() const { return !sets_.empty(); }
   // Each set lists places of keys. With none, it groups by all keys.
   void Group(std::vector<std::vector<size_t>> sets);
   bool is_grouped() const { return is_grouped_; }
@@ -46,6 +48,16 @@ class Selection {
 
   // The WINDOW clause.
   const std::vector<std::pair<std::string, ast::Window>>* windows = nullptr;
+  // A call of `window` or `session_window`, which stands as a column that the input does not yet
+  // have.
+  struct TimeWindow {
+    Attribute column;
+    // The time; and the length, the slide and the offset in microseconds, or else the gap.
+    Exprs args;
+    // Its name then stands for it.
+    bool is_key = false;
+  };
+  std::optional<TimeWindow> time_window;
   ExprPtr having;
   bool distinct = false;
   // Without keys it does not sort.

@@ -168,8 +168,10 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
   Scope scope = Scope::Of(std::move(plan));
   const ScopeColumns first = inputs[0].Visible();
   for (size_t i = 0; i < types.size(); ++i) {
-    if (i < first.size())
+    if (i < first.size()) {
       scope.columns[i] = {scope.columns[i].attribute, first[i].qualifier, first[i].identity};
+      scope.columns[i].attribute.metadata = first[i].attribute.metadata;
+    }
     scope.columns[i].attribute.name = sides[0][i].name;
   }
   return scope;

@@ -58,6 +58,11 @@ Scope Resolver::Step(const ast::rel::Hint& node, const ast::Relation& relation) 
         repartition.keys.push_back(ast::Column({arg->value.bytes()}, arg->position));
       }
     }
+    for (ast::ExprPtr& key : repartition.keys) {
+      if (name == "repartition_by_range" && key->kind != ast::Expr::Kind::kSortKey)
+        key = ast::Make(
+            {.kind = ast::Expr::Kind::kSortKey, .args = {key}, .position = key->position});
+    }
     if (!repartition.shuffles && (!repartition.partitions || !repartition.keys.empty()))
       relation.position.Fail("INVALID_PARAMETER_VALUE", "COALESCE takes a number of partitions.");
     return Repartition(repartition, Input(relation));
@@ -81,10 +86,24 @@ Scope Resolver::Repartition(const ast::rel::Repartition& node, Scope scope) {
     ast::Position().Fail("INVALID_PARAMETER_VALUE", "The number of partitions must be positive.");
   Context context = ContextOf(scope, "a partitioning key");
   context.looks_below = true;
-  Exprs keys;
-  for (const ast::ExprPtr& key : node.keys) keys.push_back(ResolveSortKey(*key, context).expr);
-  for (const ExprPtr& key : keys) scope.Provide(*key);
-  scope.plan = MakePlan(node::Repartition{keys, node.partitions, node.shuffles}, scope.plan);
+  node::Repartition resolved{.partitions = node.partitions, .shuffles = node.shuffles};
+  resolved.by_number = node.keys.size() == 1 && node.keys[0]->IsCall("direct_shuffle_partition_id");
+  const bool by_ranges =
+      std::ranges::count(node.keys, ast::Expr::Kind::kSortKey, &ast::Expr::kind) > 0;
+  for (const ast::ExprPtr& key : resolved.by_number ? node.keys[0]->args : node.keys) {
+    const auto [expr, order] = ResolveSortKey(*key, context);
+    resolved.keys.push_back(expr);
+    if (by_ranges) CheckOrdered(expr->type, key->position);
+    if (by_ranges) resolved.orders.push_back(order);
+  }
+  if (resolved.by_number) {
+    if (resolved.keys.size() != 1 || !resolved.keys[0]->type.is_integral())
+      node.keys[0]->position.Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                                  "A partition's number must be one integer.");
+    resolved.keys[0] = Cast(resolved.keys[0], TypeId::kInt);
+  }
+  for (const ExprPtr& key : resolved.keys) scope.Provide(*key);
+  scope.plan = MakePlan(std::move(resolved), scope.plan);
   return scope;
 }
 

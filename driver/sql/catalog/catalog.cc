@@ -37,12 +37,17 @@ Json ToJson(const Schema& schema) {
     json["name"] = field.name;
     json["type"] = type.substr(0, type.find('<'));
     json["nullable"] = field.nullable;
+    if (!field.metadata.empty()) json["metadata"] = field.metadata;
     if (field.type.is_nested()) json["children"] = ToJson(field.type.children());
   }
   return fields;
 }
 
 std::string TextOf(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
+
+std::map<std::string, std::string> PropertiesIn(const Json& json) {
+  return json.value("properties", std::map<std::string, std::string>());
+}
 
 Schema SchemaFrom(const Json& fields) {
   Schema schema;
@@ -54,7 +59,8 @@ Schema SchemaFrom(const Json& fields) {
                       : name == "map"
                           ? Type::Map(parts.at(0).type, parts.at(1).type, parts.at(1).nullable)
                           : ParseType(name);
-    schema.push_back({TextOf(json, "name"), type, json.at("nullable").get<bool>()});
+    schema.push_back(
+        {TextOf(json, "name"), type, json.at("nullable").get<bool>(), json.value("metadata", "")});
   }
   return schema;
 }
@@ -65,6 +71,8 @@ Json ToJson(const TableEntry& entry) {
   json["columns"] = ToJson(entry.columns);
   json["comment"] = entry.comment;
   json["revision"] = entry.revision;
+  json["properties"] = entry.properties;
+  json["statistics"] = entry.statistics;
   if (entry.is_view()) {
     json["query"] = entry.query;
     json["query_database"] = entry.query_database;
@@ -83,7 +91,9 @@ TableEntry TableFrom(const Json& json) {
   TableEntry entry{.kind = static_cast<TableEntry::Kind>(kind - kKindNames.begin()),
                    .columns = SchemaFrom(json.at("columns")),
                    .comment = TextOf(json, "comment"),
-                   .revision = TextOf(json, "revision")};
+                   .revision = TextOf(json, "revision"),
+                   .properties = PropertiesIn(json),
+                   .statistics = json.value("statistics", "")};
   if (entry.is_view()) {
     entry.query = TextOf(json, "query");
     entry.query_database = TextOf(json, "query_database");
@@ -97,7 +107,7 @@ TableEntry TableFrom(const Json& json) {
 }
 
 DatabaseEntry DatabaseFrom(const Json& json) {
-  return {TextOf(json, "location"), TextOf(json, "comment")};
+  return {TextOf(json, "location"), TextOf(json, "comment"), PropertiesIn(json)};
 }
 
 // A location inside the warehouse is stored relative to it, so that the warehouse can be moved.
@@ -232,6 +242,7 @@ bool Catalog::AddDatabase(const std::string& name, DatabaseEntry entry) const {
   Json json;
   json["location"] = Stored(entry.location, warehouse_);
   json["comment"] = entry.comment;
+  json["properties"] = entry.properties;
   Store(PathOf(name), json);
   return true;
 }
@@ -261,15 +272,50 @@ void Catalog::Change(const CatalogName& name,
   GetDatabase(name.database);
   std::optional<TableEntry> entry = Find(name);
   const bool existed = entry.has_value();
+  if (existed) entry->statistics.clear();
   change(entry);
   if (entry) {
-    entry->revision = NewRevision();
-    entry->location = Stored(entry->location, warehouse_);
-    MakeFolder(Folder() + "/" + name.database);
-    Store(PathOf(name), ToJson(*entry));
+    Put(name, *entry);
   } else if (existed) {
     Remove(PathOf(name));
   }
+}
+
+// A crash on the way leaves both names, and the rows under one of them.
+bool Catalog::Rename(const CatalogName& name, const std::string& new_name) const {
+  CheckName(new_name);
+  const CatalogName renamed{name.database, new_name};
+  const File lock = Lock(Folder());
+  std::optional<TableEntry> entry = Find(name);
+  if (!entry) throw SqlError("TABLE_OR_VIEW_NOT_FOUND", name.Quoted() + " was dropped meanwhile.");
+  if (Find(renamed)) return false;
+  const std::string old_folder = entry->location;
+  std::error_code error;
+  if (entry->kind == TableEntry::Kind::kManaged) {
+    if (old_folder.find("://") != std::string::npos)
+      ThrowUnsupported("renaming a managed table at a URL");
+    entry->location = fs::path(old_folder).replace_filename(new_name);
+    if (!fs::is_empty(entry->location, error) && !error)
+      throw SqlError(
+          "LOCATION_ALREADY_EXISTS",
+          "The folder " + entry->location + " holds files. Remove them, or choose another name.");
+  }
+  Put(renamed, *entry);
+  if (entry->location != old_folder && fs::exists(old_folder, error)) {
+    fs::rename(old_folder, entry->location, error);
+    if (error) Remove(PathOf(renamed));
+    if (error) ThrowIfError(ErrnoError("rename", old_folder, error.value()));
+    SyncFolderOf(old_folder);
+  }
+  Remove(PathOf(name));
+  return true;
+}
+
+void Catalog::Put(const CatalogName& name, TableEntry entry) const {
+  entry.revision = NewRevision();
+  entry.location = Stored(entry.location, warehouse_);
+  MakeFolder(Folder() + "/" + name.database);
+  Store(PathOf(name), ToJson(entry));
 }
 
 }  // namespace minispark::sql

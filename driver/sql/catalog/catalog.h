@@ -26,6 +26,7 @@ struct DatabaseEntry {
   // The folder of its managed tables.
   std::string location;
   std::string comment;
+  std::map<std::string, std::string> properties;
 };
 
 struct TableEntry {
@@ -49,6 +50,10 @@ struct TableEntry {
   // Of a view: its text, and the database that was current when it was made.
   std::string query;
   std::string query_database;
+
+  std::map<std::string, std::string> properties;
+  // What ANALYZE TABLE found, such as "20 bytes, 2 rows". Every change forgets it.
+  std::string statistics;
 };
 
 inline constexpr const char* kCatalogName = "spark_catalog";
@@ -79,6 +84,9 @@ class Catalog {
   void Change(const CatalogName& name,
               const std::function<void(std::optional<TableEntry>&)>& change) const;
 
+  // Within one database. A managed table's folder moves too. False if the new name is taken.
+  bool Rename(const CatalogName& name, const std::string& new_name) const;
+
   // Throws unless a database, table or view may have this name.
   static void CheckName(const std::string& name);
 
@@ -86,6 +94,9 @@ class Catalog {
   std::string Folder() const { return warehouse_ + "/.catalog"; }
   std::string PathOf(const std::string& database) const;
   std::string PathOf(const CatalogName& name) const;
+
+  // The caller holds the lock.
+  void Put(const CatalogName& name, TableEntry entry) const;
 
   const std::string warehouse_;
 };

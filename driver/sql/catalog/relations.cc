@@ -14,6 +14,9 @@
 namespace minispark::sql {
 namespace {
 
+constexpr std::string_view kVariablePrefix = "variable ";
+constexpr std::string_view kFunctionPrefix = "function ";
+
 std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& database) {
   const bool names_catalog = name.size() == 3 && Lowered(name[0]) == kCatalogName;
   if (name.empty() || (name.size() > 2 && !names_catalog)) return std::nullopt;
@@ -105,7 +108,27 @@ class Relations::Lookup : public RelationSource {
     return RangeTable(context, number(0, 0), number(1, 0), number(2, 1), partitions);
   }
 
+  ExprPtr FindVariable(const std::string& name) override {
+    const auto variable = Use(relations_.variables_, kVariablePrefix, name);
+    return variable == nullptr ? nullptr : variable->value;
+  }
+
+  std::shared_ptr<const ast::Routine> FindRoutine(const std::string& name) override {
+    return Use(relations_.routines_, kFunctionPrefix, name);
+  }
+
+  std::string CurrentDatabase() override { return relations_.database(); }
+
  private:
+  template <class T>
+  std::shared_ptr<const T> Use(const Definitions<T>& all, std::string_view prefix,
+                               const std::string& name) {
+    const auto [value, revision] = all.Find(name);
+    if (value == nullptr || !sees_temporary_) return nullptr;
+    used_[{"", std::string(prefix) + name}] = revision;
+    return value;
+  }
+
   ast::RelationPtr FindCached(const CatalogName& name) {
     std::unique_lock lock(relations_.mutex_);
     const auto found = relations_.cached_.find(name);
@@ -154,9 +177,8 @@ class Relations::Lookup : public RelationSource {
     if (!entry) return nullptr;
     used[name] = entry->revision;
     if (!entry->is_view()) return scan(FilesOf(*entry));
-    ast::rel::Alias names;
-    for (const Field& column : entry->columns) names.columns.push_back(column.name);
-    return expand(ast::Make(names, {ParseStatement(entry->query).query}), entry->query_database);
+    return expand(WithColumnsOf(entry->columns, ParseStatement(entry->query).query),
+                  entry->query_database);
   }
 
   Relations& relations_;
@@ -255,6 +277,10 @@ std::vector<std::string> Relations::VisibleNames() const {
 }
 
 std::string Relations::RevisionOf(const CatalogName& name) const {
+  if (name.name.starts_with(kVariablePrefix))
+    return variables_.Find(name.name.substr(kVariablePrefix.size())).revision;
+  if (name.name.starts_with(kFunctionPrefix))
+    return routines_.Find(name.name.substr(kFunctionPrefix.size())).revision;
   return IsTemporary(name) ? FindTempView(name).value_or(TempView()).revision
                            : catalog_.Find(name).value_or(TableEntry()).revision;
 }
@@ -313,6 +339,20 @@ void Relations::RefreshPath(const std::string& path) {
     }
   }
   for (const CatalogName& name : stale) Refresh(name);
+}
+
+ast::RelationPtr WithColumnsOf(const Schema& columns, const ast::RelationPtr& query) {
+  ast::rel::Alias names;
+  ast::rel::WithColumns described;
+  for (const Field& column : columns) {
+    names.columns.push_back(column.name);
+    if (column.metadata.empty()) continue;
+    ast::Expr alias = *ast::Alias(ast::Column({column.name}), column.name);
+    alias.value = Value::Bytes(column.metadata);
+    described.columns.push_back(ast::Make(std::move(alias)));
+  }
+  ast::RelationPtr named = ast::Make(std::move(names), {query});
+  return described.columns.empty() ? named : ast::Make(std::move(described), {std::move(named)});
 }
 
 FileSource FilesOf(const TableEntry& table) {

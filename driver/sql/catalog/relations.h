@@ -6,6 +6,7 @@
 
 #include "driver/sql/analyzer/analyzer.h"
 #include "driver/sql/catalog/catalog.h"
+#include "driver/sql/catalog/definitions.h"
 #include "driver/sql/files/files.h"
 #include "driver/sql/tables/rdd_tables.h"
 
@@ -30,7 +31,15 @@ struct TempView {
   std::string revision;
 };
 
-// Names that an analysis looked up, also within views, and the revisions that it found.
+struct Variable {
+  // A literal.
+  ExprPtr value;
+  // Null for NULL.
+  ast::ExprPtr fallback;
+};
+
+// Names that an analysis looked up, also within views, and the revisions that it found. A variable
+// or a function counts as temporary, by a name such as "variable x".
 using Revisions = std::map<CatalogName, std::string>;
 
 // Temporary views, the current database, and the tables that are open or cached. Thread-safe.
@@ -41,6 +50,8 @@ class Relations {
   Relations(SessionState& session, const std::string& warehouse);
 
   const Catalog& catalog() const { return catalog_; }
+  Definitions<Variable>& variables() { return variables_; }
+  Definitions<ast::Routine>& routines() { return routines_; }
 
   AnalyzedPtr Analyze(const ast::RelationPtr& relation, Revisions* used = nullptr);
 
@@ -94,6 +105,8 @@ class Relations {
   const Catalog catalog_;
   const std::shared_ptr<ViewList> local_views_;
   const std::shared_ptr<ViewList> global_views_;
+  Definitions<Variable> variables_;
+  Definitions<ast::Routine> routines_;
 
   mutable std::mutex mutex_;
   std::string database_ = kDefaultDatabase;
@@ -101,6 +114,8 @@ class Relations {
   std::map<CatalogName, Cached> cached_;
 };
 
+// A view's query, with the names of these columns and any metadata that they have.
+ast::RelationPtr WithColumnsOf(const Schema& columns, const ast::RelationPtr& query);
 FileSource FilesOf(const TableEntry& table);
 // The same from any working folder, and without a slash at its end.
 std::string AbsolutePath(const std::string& path);

@@ -26,6 +26,18 @@ PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, inter
       return command.ShowFunctions();
     case kShowColumns:
       return command.ShowColumns();
+    case kShowPartitions:
+      return command.ShowPartitions();
+    case kShowProperties:
+      return command.ShowProperties();
+    case kShowCreateTable:
+      return command.ShowCreateTable();
+    case kDescribeDatabase:
+      return command.DescribeDatabase();
+    case kDescribeFunction:
+      return command.DescribeFunction();
+    case kExecute:
+      return command.Execute();
     case kSet:
       return command.Set();
     case kReset:
@@ -67,6 +79,47 @@ PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, inter
       break;
     case kRefresh:
       command.Refresh();
+      break;
+    case kRename:
+      command.Rename();
+      break;
+    case kAddColumns:
+      command.AddColumns();
+      break;
+    case kCommentOnColumn:
+      command.CommentOnColumn();
+      break;
+    case kSetProperties:
+    case kUnsetProperties:
+      command.ChangeProperties();
+      break;
+    case kAddPartitions:
+    case kDropPartitions:
+      command.ChangePartitions();
+      break;
+    case kAlterView:
+      command.AlterView();
+      break;
+    case kRepair:
+      command.Repair();
+      break;
+    case kAnalyze:
+      command.Analyze();
+      break;
+    case kDeclare:
+      command.Declare();
+      break;
+    case kSetVariables:
+      command.SetVariables();
+      break;
+    case kDropVariable:
+      command.DropVariable();
+      break;
+    case kCreateFunction:
+      command.CreateFunction();
+      break;
+    case kDropFunction:
+      command.DropFunction();
       break;
   }
   return MakePlan(node::Values{}, {}, {});
@@ -130,6 +183,43 @@ std::optional<size_t> Command::FindColumn(const Schema& columns, const std::stri
     if (exact ? column == name : Lowered(column) == Lowered(name)) return place;
   }
   return std::nullopt;
+}
+
+size_t Command::PlaceOfColumn(const Schema& columns, const std::string& name) const {
+  if (const std::optional<size_t> place = FindColumn(columns, name)) return *place;
+  Fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",
+       "`" + statement_.name.back() + "` has no column `" + name + "`.");
+}
+
+TableEntry Command::Stored() const {
+  const CatalogName name = relations_.Resolve(statement_.name);
+  if (relations_.FindTempView(name))
+    Fail("EXPECT_PERMANENT_VIEW_NOT_TEMP",
+         "`" + name.name + "` is a temporary view, which the catalog does not have.");
+  if (std::optional<TableEntry> entry = catalog_.Find(name)) return *std::move(entry);
+  FailNotFound();
+}
+
+node::Values Command::RowsOf(const PlanPtr& plan) const {
+  node::Values values;
+  for (const Batch& batch : session_.Prepare(plan, where_)->Collect()) {
+    for (int row = 0; row < batch.rows; ++row) {
+      std::vector<Value>& cells = values.rows.emplace_back();
+      for (const Vector& column : batch.columns) cells.push_back(column.ValueAt(row));
+    }
+  }
+  return values;
+}
+
+Exprs Command::Evaluate(const ast::Exprs& exprs) const {
+  const PlanPtr plan = relations_.Analyze(ast::Make(ast::rel::Select{exprs}))->plan;
+  const node::Values values = RowsOf(plan);
+  if (values.rows.size() != 1 || plan->output.size() != exprs.size())
+    Fail("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "Expected single values.");
+  Exprs literals;
+  for (const Attribute& column : plan->output)
+    literals.push_back(MakeLiteral(column.type, values.rows[0][literals.size()]));
+  return literals;
 }
 
 void Command::CheckDistinct(const Schema& columns) const {

@@ -26,13 +26,40 @@ class Command {
   void CreateTable();
   void Drop();
 
+  // alter.cc
+  void Rename();
+  void AddColumns();
+  void CommentOnColumn();
+  void ChangeProperties();
+  void AlterView();
+  void Analyze();
+
+  // partitions.cc
+  void ChangePartitions();
+  void Repair();
+  PlanPtr ShowPartitions();
+
+  // session_objects.cc
+  void Declare();
+  void SetVariables();
+  void DropVariable();
+  void CreateFunction();
+  void DropFunction();
+  PlanPtr Execute();
+
+  // descriptions.cc
+  PlanPtr Describe();
+  PlanPtr DescribeDatabase();
+  PlanPtr DescribeFunction();
+  PlanPtr ShowProperties();
+  PlanPtr ShowCreateTable();
+
   // insert.cc
   void Insert();
   void Truncate();
 
   // inspection.cc
   PlanPtr Explain();
-  PlanPtr Describe();
   PlanPtr ShowTables();
   PlanPtr ShowDatabases();
   PlanPtr ShowFunctions();
@@ -54,6 +81,27 @@ class Command {
   // The place of the column with this name.
   std::optional<size_t> FindColumn(const Schema& columns, const std::string& name) const;
   void CheckDistinct(const Schema& columns) const;
+
+  // The stored table or view that the statement names.
+  TableEntry Stored() const;
+  // The same, if it is a table or a view as the statement says.
+  TableEntry Altered() const;
+  void Alter(const std::function<void(TableEntry&)>& change) const;
+  size_t PlaceOfColumn(const Schema& columns, const std::string& name) const;
+
+  // Throws unless its partitions are local folders.
+  TableEntry PartitionedTable() const;
+  // For each partition column: the name of its folder, with a slash, or nothing for any.
+  std::vector<std::string> FoldersOf(const TableEntry& table, const ast::Exprs& partition) const;
+
+  // Runs it.
+  node::Values RowsOf(const PlanPtr& plan) const;
+  // As literals.
+  Exprs Evaluate(const ast::Exprs& exprs) const;
+  // The names of the variables that the statement sets.
+  ast::Names Targets() const;
+  // `query` gives at most one row.
+  void Assign(const PlanPtr& query) const;
 
   // With the names that the statement gives its columns, and checked as the query of this view.
   ast::RelationPtr ViewQuery(const CatalogName& view, Schema& columns) const;

@@ -19,16 +19,6 @@ bool HoldsFiles(const std::string& folder) {
   return !std::filesystem::is_empty(folder, error) && !error;
 }
 
-// Files can hold a NULL anywhere, whatever a query could give.
-Type Nullable(const Type& type) {
-  if (!type.is_nested()) return type;
-  Schema parts = type.children();
-  for (Field& part : parts) part = {part.name, Nullable(part.type), true};
-  if (type.is(TypeId::kStruct)) return Type::Struct(parts);
-  return type.is(TypeId::kArray) ? Type::Array(parts[0].type)
-                                 : Type::Map(parts[0].type, parts[1].type);
-}
-
 }  // namespace
 
 void Command::CreateDatabase() {
@@ -36,7 +26,9 @@ void Command::CreateDatabase() {
   if (name == kGlobalTempDatabase) {
     Fail("RESERVED_DATABASE_NAME", "`global_temp` is kept for global temporary views.");
   }
-  const DatabaseEntry entry{AbsolutePath(statement_.location), statement_.comment};
+  const DatabaseEntry entry{AbsolutePath(statement_.location),
+                            statement_.comment,
+                            {statement_.properties.begin(), statement_.properties.end()}};
   if (catalog_.AddDatabase(name, entry) || statement_.if_not_exists) return;
   Fail("SCHEMA_ALREADY_EXISTS", "The database `" + name + "` exists already.");
 }
@@ -57,13 +49,13 @@ ast::RelationPtr Command::ViewQuery(const CatalogName& view, Schema& columns) co
   Revisions used;
   columns = SchemaOf(relations_.Analyze(statement_.query, &used)->plan->output);
   // Without REPLACE the caller reports that the view exists.
-  if (statement_.replace && used.contains(view)) {
+  if ((statement_.replace || statement_.is_view) && used.contains(view)) {
     Fail("RECURSIVE_VIEW", "The view `" + view.name + "` would read from itself.");
   }
   for (const auto& [name, revision] : used) {
     if (IsTemporary(view) || !IsTemporary(name)) continue;
-    Fail("INVALID_TEMP_OBJ_REFERENCE", "The stored view " + view.Quoted() +
-                                           " cannot read the temporary view `" + name.name + "`.");
+    Fail("INVALID_TEMP_OBJ_REFERENCE",
+         "The stored view " + view.Quoted() + " cannot use the temporary `" + name.name + "`.");
   }
   const ast::Names& names = statement_.column_names;
   if (!names.empty() && names.size() != columns.size()) {
@@ -73,10 +65,13 @@ ast::RelationPtr Command::ViewQuery(const CatalogName& view, Schema& columns) co
              " columns, but its query gives " + std::to_string(columns.size()) + ".");
   }
   for (size_t place = 0; place < names.size(); ++place) columns[place].name = names[place];
+  for (size_t place = 0; place < statement_.columns.size() && !names.empty(); ++place) {
+    const std::string& metadata = statement_.columns[place].metadata;
+    if (!metadata.empty()) columns[place].metadata = metadata;
+  }
   // A DataFrame may have two columns of one name.
   if (!statement_.query_text.empty()) CheckDistinct(columns);
-  return names.empty() ? statement_.query
-                       : ast::Make(ast::rel::Alias{.columns = names}, {statement_.query});
+  return names.empty() ? statement_.query : WithColumnsOf(columns, statement_.query);
 }
 
 FileSource Command::DeclaredFiles() const {
@@ -131,7 +126,8 @@ void Command::CreateView() {
   TableEntry view{.kind = TableEntry::Kind::kView,
                   .comment = statement_.comment,
                   .query = statement_.query_text,
-                  .query_database = relations_.database()};
+                  .query_database = relations_.database(),
+                  .properties = {statement_.properties.begin(), statement_.properties.end()}};
   // A parameter would have no value when the text is read again.
   ParseStatement(view.query);
   ViewQuery(name, view.columns);
@@ -165,7 +161,8 @@ void Command::CreateTable() {
                    .comment = statement_.comment,
                    .format = files.format,
                    .location = managed ? database.location + "/" + name.name : files.paths[0],
-                   .options = files.options};
+                   .options = files.options,
+                   .properties = {statement_.properties.begin(), statement_.properties.end()}};
   const bool replaces_files = old && old->location == table.location;
   if ((managed || statement_.query != nullptr) && !replaces_files && HoldsFiles(table.location)) {
     Fail("LOCATION_ALREADY_EXISTS", "The folder " + table.location + " of " + name.Quoted() +
@@ -185,7 +182,8 @@ void Command::CreateTable() {
     table.columns = found->schema();
     if (partitioned_by.empty()) partitioned_by = found->partition_columns();
   }
-  for (Field& column : table.columns) column = {column.name, Nullable(column.type), true};
+  // Files can hold a NULL anywhere, whatever a query could give.
+  table.columns = AllNullable(table.columns);
   for (const std::string& key : partitioned_by) {
     const std::optional<size_t> place = FindColumn(table.columns, key);
     if (!place) Fail("COLUMN_NOT_DEFINED_IN_TABLE", "The table has no column `" + key + "`.");

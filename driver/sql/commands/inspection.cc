@@ -1,36 +1,17 @@
-// EXPLAIN, DESCRIBE, SHOW and SET.
+// EXPLAIN, SET, and the SHOW statements that list names.
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
+#include <algorithm>
+
 #include "common/columnar/sql_error.h"
 #include "driver/sql/commands/command.h"
-#include "executor/sql/functions/resolve.h"
+#include "driver/sql/commands/listing.h"
 
 namespace minispark::sql {
 namespace {
-
-// The rows of a statement's result.
-class Listing {
- public:
-  Listing(std::initializer_list<const char*> text_columns) {
-    for (const char* name : text_columns) AddColumn(name, TypeId::kString);
-  }
-
-  void AddColumn(const char* name, TypeId type) { columns_.push_back(Attribute::New(name, type)); }
-  // Further columns are NULL.
-  std::vector<Value>& Add(const std::vector<std::string>& texts) {
-    std::vector<Value>& row = values_.rows.emplace_back(columns_.size());
-    for (size_t place = 0; place < texts.size(); ++place) row[place] = Value::Bytes(texts[place]);
-    return row;
-  }
-  PlanPtr Finish() { return MakePlan(std::move(values_), {}, columns_); }
-
- private:
-  Attributes columns_;
-  node::Values values_;
-};
 
 // In Spark's patterns, `*` is any text and `|` separates alternatives.
 bool Matches(const std::optional<std::string>& pattern, const std::string& name) {
@@ -51,29 +32,6 @@ PlanPtr ListNames(const char* column, const std::vector<std::string>& names,
   return listing.Finish();
 }
 
-void AddDetails(const CatalogName& name, const TableEntry& entry, Listing& listing) {
-  const auto add = [&](const char* key, const std::string& value) {
-    if (!value.empty()) listing.Add({key, value, ""});
-  };
-  listing.Add({"", "", ""});
-  listing.Add({"# Detailed Table Information", "", ""});
-  add("Catalog", kCatalogName);
-  add("Database", name.database);
-  add("Table", name.name);
-  add("Type", entry.is_view()                            ? "VIEW"
-              : entry.kind == TableEntry::Kind::kManaged ? "MANAGED"
-                                                         : "EXTERNAL");
-  add("Provider", entry.format);
-  add("Comment", entry.comment);
-  add("View Text", entry.query);
-  add("Location", entry.location);
-  std::string options;
-  for (const auto& [key, value] : entry.options) {
-    options.append(options.empty() ? "[" : ", ").append(key).append("=").append(value);
-  }
-  if (!options.empty()) add("Storage Properties", options + "]");
-}
-
 }  // namespace
 
 PlanPtr Command::Explain() {
@@ -81,30 +39,6 @@ PlanPtr Command::Explain() {
   if (statement_.mode == "analyze") query->Collect();
   Listing listing({"plan"});
   listing.Add({query->Explain()});
-  return listing.Finish();
-}
-
-PlanPtr Command::Describe() {
-  const bool is_named = statement_.query == nullptr;
-  const CatalogName name = is_named ? relations_.Resolve(statement_.name) : CatalogName();
-  const std::optional<TableEntry> entry = catalog_.Find(name);
-  const Schema columns =
-      entry ? entry->columns
-            : SchemaOf(
-                  (is_named ? AnalyzeNamed() : relations_.Analyze(statement_.query)->plan)->output);
-  Listing listing({"col_name", "data_type", "comment"});
-  const auto add_from = [&](size_t first) {
-    for (size_t place = first; place < columns.size(); ++place) {
-      listing.Add({columns[place].name, columns[place].type.ToString()});
-    }
-  };
-  add_from(0);
-  if (entry && !entry->partition_columns.empty()) {
-    listing.Add({"# Partition Information", "", ""});
-    listing.Add({"# col_name", "data_type", "comment"});
-    add_from(columns.size() - entry->partition_columns.size());
-  }
-  if (entry && statement_.extended) AddDetails(name, *entry, listing);
   return listing.Finish();
 }
 
@@ -135,7 +69,11 @@ PlanPtr Command::ShowDatabases() {
 }
 
 PlanPtr Command::ShowFunctions() {
-  return ListNames("function", FunctionNames(), statement_.pattern);
+  ast::Names names = statement_.mode == "user" ? ast::Names() : BuiltInFunctionNames();
+  if (statement_.mode != "system")
+    std::ranges::copy(relations_.routines().Names(), std::back_inserter(names));
+  std::ranges::sort(names);
+  return ListNames("function", names, statement_.pattern);
 }
 
 PlanPtr Command::ShowColumns() {
@@ -151,6 +89,9 @@ PlanPtr Command::Set() {
   if (key.empty()) {
     for (const auto& [name, value] : session_.AllSettings()) listing.Add({name, value});
   } else {
+    if (statement_.value && relations_.variables().Find(Lowered(key)).value != nullptr)
+      Fail("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
+           "`" + key + "` is a variable. Use SET VARIABLE.");
     if (statement_.value) session_.Set(key, *statement_.value);
     listing.Add({key, session_.Get(key).value_or("<undefined>")});
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "driver/sql/plan.h"
+
 namespace minispark::sql {
 namespace {
 
@@ -22,9 +24,6 @@ Outcomes OutcomesOf(const ValueBounds& bounds, const Value& constant, const Type
   const bool is_nan = type.is_floating() && std::isnan(constant.real());
   return {least < 0, is_nan || (least <= 0 && most >= 0), type.is_floating() || most > 0};
 }
-
-bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kColumn; }
-bool IsLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 
 bool MayCompare(const Expr& call, bool outcome, const BoundsOfColumn& bounds_of) {
   const bool is_flipped = IsLiteral(call.args[0]);

@@ -223,7 +223,7 @@ PlanPtr AggregateSide(const Plan& plan, const PlanPtr& join, int side, Estimator
   Attributes output = input->output;
   std::erase_if(output, [&](const Attribute& column) { return !needed.contains(column.id); });
   if (output.empty()) return nullptr;
-  const node::Aggregate lower{AsExprs(output), aggregate.calls};
+  const node::Aggregate lower{ExprsOf(output), aggregate.calls};
   AggregateBuilder upper;
   Exprs results;
   for (const ExprPtr& key : aggregate.keys) results.push_back(upper.Key(key));

@@ -57,10 +57,10 @@ PlanPtr PerGroup(const Plan& plan, PlanPtr input, const Exprs& keys, const Attri
   }
   if (const auto* old = plan.As<node::Window>()) {
     node::Window window = *old;
-    window.partition_by = Concat(AsExprs(groups), old->partition_by);
+    window.partition_by = Concat(ExprsOf(groups), old->partition_by);
     return WithInputs({window, plan.inputs, plan.output}, {Extended(input, keys, groups)});
   }
-  node::Window window{AsExprs(groups), {}, {{{"row_number", {}, TypeId::kInt, false}}}};
+  node::Window window{ExprsOf(groups), {}, {{{"row_number", {}, TypeId::kInt, false}}}};
   if (const auto* sort = input->As<node::Sort>()) {
     window.order_by = sort->keys;
     input = input->inputs[0];
@@ -111,7 +111,7 @@ Lifted LiftThroughProject(const Plan& plan, const ColumnSet& outer) {
   for (const Attribute& attribute : plan.output) missing.erase(attribute.id);
   Attributes added = below.plan->output;
   std::erase_if(added, [&](const Attribute& attribute) { return !missing.contains(attribute.id); });
-  return {MakePlan(node::Project{Concat(ExprsOf(plan), AsExprs(added))}, {below.plan},
+  return {MakePlan(node::Project{Concat(ExprsOf(plan), ExprsOf(added))}, {below.plan},
                    Concat(plan.output, added)),
           below.conditions};
 }
@@ -162,7 +162,7 @@ PlanPtr JoinGroups(const PlanPtr& left, const Plan& global, const Lifted& groupe
   std::ranges::copy(results, output.end() - std::ssize(results));
   const PlanPtr joined = MakeJoin({kLeft, JoinCondition(grouped.conditions)}, left,
                                   MakePlan(grouped.plan->node, grouped.plan->inputs, output));
-  Exprs exprs = AsExprs(left->output);
+  Exprs exprs = ExprsOf(left->output);
   for (size_t i = 0; i < results.size(); ++i)
     exprs.push_back(OrResultOfNoRows(results[i].AsExpr(), global.As<node::Aggregate>()->calls[i]));
   return MakePlan(node::Project{exprs}, {joined}, Concat(left->output, global.output));
@@ -180,7 +180,7 @@ class Domain {
   Domain(const PlanPtr& source, const Attributes& outer)
       : outer_(outer),
         ids_(SetOf(outer)),
-        distinct_(MakePlan(node::Aggregate{AsExprs(outer)}, {source}, outer)) {}
+        distinct_(MakePlan(node::Aggregate{ExprsOf(outer)}, {source}, outer)) {}
 
   Bound Bind(const PlanPtr& plan) const {
     if (!TreeUses(plan, ids_)) {
@@ -192,16 +192,16 @@ class Domain {
     const auto [input, values] = Bind(plan->inputs[0]);
     Plan local = *Localized(plan, values);
     if (auto* project = std::get_if<node::Project>(&local.node)) {
-      project->exprs = Concat(project->exprs, AsExprs(values));
+      project->exprs = Concat(project->exprs, ExprsOf(values));
       return {MakePlan(local.node, {input}, Concat(local.output, values)), values};
     }
     const Attributes groups = Renewed(values);
     if (auto* expand = std::get_if<node::Expand>(&local.node)) {
-      for (Exprs& exprs : expand->projections) exprs = Concat(exprs, AsExprs(values));
+      for (Exprs& exprs : expand->projections) exprs = Concat(exprs, ExprsOf(values));
       return {MakePlan(local.node, {input}, Concat(local.output, groups)), groups};
     }
     if (!WorksOnGroups(local)) return {WithInputs(local, {input}), values};
-    const PlanPtr grouped = PerGroup(local, input, AsExprs(values), groups);
+    const PlanPtr grouped = PerGroup(local, input, ExprsOf(values), groups);
     if (!IsGlobalAggregate(local)) return {grouped, groups};
     const PlanPtr all = WithNewIds(distinct_);
     return {JoinGroups(all, local, {grouped, Matching(all->output, groups)}), all->output};
@@ -209,7 +209,7 @@ class Domain {
 
  private:
   PlanPtr Localized(const PlanPtr& plan, const Attributes& values) const {
-    const Substitution columns = Defining(outer_, AsExprs(values));
+    const Substitution columns = Defining(outer_, ExprsOf(values));
     return RewriteExprs(plan, [&](const ExprPtr& expr) { return Substitute(expr, columns); });
   }
 
@@ -250,13 +250,6 @@ class Domain {
   PlanPtr distinct_;
 };
 
-// The same rows, computed once however many copies are made of the result.
-PlanPtr AsShared(const PlanPtr& plan) {
-  node::Shared shared{NewColumnId()};
-  for (size_t i = 0; i < plan->output.size(); ++i) shared.columns.push_back(static_cast<int>(i));
-  return MakePlan(shared, {WithNewIds(plan)}, plan->output);
-}
-
 // A join whose right may use the left's columns.
 PlanPtr JoinDependent(node::Join join, PlanPtr left, const PlanPtr& right,
                       const std::optional<Attribute>& mark = {}) {
@@ -283,7 +276,7 @@ PlanPtr CrossDependent(const PlanPtr& left, const PlanPtr& right) {
   if (right->As<node::Filter>() || right->As<node::Generate>())
     return WithInputs(*right, {CrossDependent(left, right->inputs[0])});
   if (right->As<node::Project>()) {
-    return MakePlan(node::Project{Concat(AsExprs(left->output), ExprsOf(*right))},
+    return MakePlan(node::Project{Concat(ExprsOf(left->output), ExprsOf(*right))},
                     {CrossDependent(left, right->inputs[0])}, Concat(left->output, right->output));
   }
   if (IsGlobalAggregate(*right)) {
@@ -391,7 +384,7 @@ class SubqueryJoiner {
     const ExprPtr unknown =
         sought.size() > 1
             ? Exists(Matches(sought, in.plan, true))
-            : MakeOr({Exists(Filtered(in.plan, {MakeTest("isnull", AsExprs(in.plan->output))})),
+            : MakeOr({Exists(Filtered(in.plan, {MakeTest("isnull", ExprsOf(in.plan->output))})),
                       MakeAnd({MakeTest("isnull", sought), Exists(in.plan)})});
     return MakeOr({found, MakeAnd({unknown, MakeLiteral(TypeId::kBoolean, {})})});
   }

@@ -359,7 +359,7 @@ Estimate OfNode(const Plan& plan, Estimator& estimator) {
     for (const Exprs& exprs : expand->projections) AddRows(plan, exprs, input, result);
   } else if (plan.As<node::Union>()) {
     for (const PlanPtr& part : plan.inputs)
-      AddRows(plan, AsExprs(part->output), estimator.Of(part), result);
+      AddRows(plan, ExprsOf(part->output), estimator.Of(part), result);
   } else if (const auto* shared = plan.As<node::Shared>()) {
     Exprs exprs;
     for (const int place : shared->columns) exprs.push_back(plan.inputs[0]->output[place].AsExpr());

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "driver/sql/optimizer/rules.h"
+#include "driver/sql/tables/recursion.h"
 
 namespace minispark::sql {
 namespace {
@@ -134,13 +135,25 @@ std::optional<PlanPtr> MergeUnions(const Plan& plan) {
   }
   if (inputs == plan.inputs || inputs.empty()) return std::nullopt;
   if (inputs.size() > 1) return WithInputs(plan, std::move(inputs));
-  return MakePlan(node::Project{AsExprs(inputs[0]->output)}, inputs, plan.output);
+  return MakePlan(node::Project{ExprsOf(inputs[0]->output)}, inputs, plan.output);
 }
 
 std::optional<PlanPtr> PushLimitThroughProject(const Plan& plan) {
   const Plan* project = InputOfKind<node::Limit, node::Project>(plan);
   if (project == nullptr || HasVolatile(*project)) return std::nullopt;
   return WithInputs(*project, {WithInputs(plan, project->inputs)});
+}
+
+std::optional<PlanPtr> LimitRecursion(const Plan& plan) {
+  const auto* limit = plan.As<node::Limit>();
+  const Recursion* whole = limit != nullptr && limit->rows ? RecursionOf(*plan.inputs[0]) : nullptr;
+  if (whole == nullptr || whole->wanted_rows) return std::nullopt;
+  Recursion limited = *whole;
+  limited.wanted_rows = SaturatedSum(*limit->rows, limit->offset);
+  const Plan& scan = *plan.inputs[0];
+  return MakePlan(*limit,
+                  MakePlan(node::Scan{RecursiveTable(limited), scan.As<node::Scan>()->columns}, {},
+                           scan.output));
 }
 
 std::optional<PlanPtr> RemoveIdleNode(const Plan& plan) {

@@ -11,10 +11,10 @@ PlanPtr Normalize(const PlanPtr& tree) {
 }
 
 PlanPtr PushDown(const PlanPtr& tree) {
-  return ApplyRules(
-      tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters, MergeProjects,
-             MergeLimits, MergeUnions, PushLimitThroughProject, RemoveNeedlessSort, RelaxSingleJoin,
-             SplitVolatileFilter, MakeOuterJoinsInner, PushFilter, PushJoinCondition});
+  return ApplyRules(tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters,
+                           MergeProjects, MergeLimits, MergeUnions, PushLimitThroughProject,
+                           LimitRecursion, RemoveNeedlessSort, RelaxSingleJoin, SplitVolatileFilter,
+                           MakeOuterJoinsInner, PushFilter, PushJoinCondition});
 }
 
 // Each round reaches the plans that are shared one level further in.

@@ -80,7 +80,12 @@ struct Describer {
            (generate.inlines ? " inline" : "") + (generate.outer ? " outer" : "");
   }
   std::string operator()(const node::Repartition& repartition) const {
-    return (repartition.shuffles ? "Repartition " : "Coalesce ") + Show(repartition.keys) +
+    std::vector<SortKey> keys;
+    for (const SortOrder order : repartition.orders)
+      keys.push_back({repartition.keys[keys.size()], order});
+    return (repartition.shuffles ? "Repartition " : "Coalesce ") +
+           (keys.empty() ? Show(repartition.keys) : "by ranges " + Show(keys)) +
+           (repartition.by_number ? " by number" : "") +
            (repartition.partitions ? " into " + std::to_string(*repartition.partitions) : "");
   }
   std::string operator()(const node::Shared& /*node*/) const { return "Shared " + Show(output); }

@@ -69,9 +69,9 @@ std::optional<PlanPtr> PushIntoJoin(Exprs conditions, const Plan& plan) {
 // are there. Nothing if not even a condition without columns may.
 std::optional<Substitution> ColumnsBelow(const Plan& plan, const Plan& input) {
   if (plan.As<node::Project>()) return Defining(plan.output, ExprsOf(plan));
-  if (plan.As<node::Union>()) return Defining(plan.output, AsExprs(input.output));
+  if (plan.As<node::Union>()) return Defining(plan.output, ExprsOf(input.output));
   if (plan.As<node::Sort>() || plan.As<node::Repartition>() || plan.As<node::Generate>())
-    return Defining(input.output, AsExprs(input.output));
+    return Defining(input.output, ExprsOf(input.output));
   if (const auto* aggregate = plan.As<node::Aggregate>(); aggregate && !aggregate->keys.empty())
     return Defining(plan.output, aggregate->keys);
   Substitution columns;

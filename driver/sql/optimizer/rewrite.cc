@@ -160,12 +160,6 @@ ExprPtr WithArgs(const Expr& call, Exprs args) {
   return copy;
 }
 
-Exprs AsExprs(const Attributes& attributes) {
-  Exprs exprs;
-  for (const Attribute& attribute : attributes) exprs.push_back(attribute.AsExpr());
-  return exprs;
-}
-
 Attribute NewAttributeFor(const ExprPtr& expr) {
   return Attribute::New(IsLiteral(expr) ? "constant" : expr->name, expr->type,
                         expr->nullable || !IsColumn(expr));
@@ -193,13 +187,19 @@ PlanPtr Filtered(const PlanPtr& input, Exprs conditions) {
 
 PlanPtr Selected(const PlanPtr& input, const Attributes& output) {
   if (IdsOf(input->output) == IdsOf(output)) return input;
-  return MakePlan(node::Project{AsExprs(output)}, {input}, output);
+  return MakePlan(node::Project{ExprsOf(output)}, {input}, output);
 }
 
 PlanPtr Extended(const PlanPtr& input, const Exprs& exprs, const Attributes& added) {
   if (exprs.empty()) return input;
-  return MakePlan(node::Project{Concat(AsExprs(input->output), exprs)}, {input},
+  return MakePlan(node::Project{Concat(ExprsOf(input->output), exprs)}, {input},
                   Concat(input->output, added));
+}
+
+PlanPtr AsShared(const PlanPtr& plan) {
+  node::Shared shared{NewColumnId()};
+  for (size_t i = 0; i < plan->output.size(); ++i) shared.columns.push_back(static_cast<int>(i));
+  return MakePlan(shared, {WithNewIds(plan)}, plan->output);
 }
 
 bool IsPlainProject(const Plan& plan) {

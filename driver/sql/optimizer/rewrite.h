@@ -35,8 +35,6 @@ ColumnSet SetOf(const Attributes& attributes);
 void AddColumns(const ExprPtr& expr, ColumnSet& columns);
 bool UsesAny(const ExprPtr& expr, const ColumnSet& columns);
 bool UsesOnly(const ExprPtr& expr, const ColumnSet& columns);
-inline bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kColumn; }
-inline bool IsLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 bool Contains(const Exprs& exprs, const ExprPtr& expr);
 
 using Substitution = std::map<ColumnId, ExprPtr>;
@@ -59,7 +57,6 @@ ExprPtr MakeOr(Exprs conditions);
 // Null for none.
 ExprPtr JoinCondition(Exprs conditions);
 ExprPtr WithArgs(const Expr& call, Exprs args);
-Exprs AsExprs(const Attributes& attributes);
 Attribute NewAttributeFor(const ExprPtr& expr);
 
 template <class T>
@@ -74,6 +71,8 @@ PlanPtr WithInputs(const Plan& plan, std::vector<PlanPtr> inputs);
 PlanPtr Filtered(const PlanPtr& input, Exprs conditions);
 PlanPtr Selected(const PlanPtr& input, const Attributes& output);
 PlanPtr Extended(const PlanPtr& input, const Exprs& exprs, const Attributes& added);
+// The same rows, computed once however many copies are made of the result.
+PlanPtr AsShared(const PlanPtr& plan);
 // Whether it is a Project of nothing but columns.
 bool IsPlainProject(const Plan& plan);
 

@@ -26,6 +26,8 @@ std::optional<PlanPtr> MergeLimits(const Plan& plan);
 std::optional<PlanPtr> MergeUnions(const Plan& plan);
 // It brings a Limit next to its Sort.
 std::optional<PlanPtr> PushLimitThroughProject(const Plan& plan);
+// A recursive CTE right under a Limit stops once it has enough rows.
+std::optional<PlanPtr> LimitRecursion(const Plan& plan);
 // A Filter of TRUE, or a Project of just its input.
 std::optional<PlanPtr> RemoveIdleNode(const Plan& plan);
 // One whose order a Sort or a Join above it loses.

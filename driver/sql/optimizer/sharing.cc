@@ -3,6 +3,7 @@
 
 #include "driver/sql/optimizer/print.h"
 #include "driver/sql/optimizer/rules.h"
+#include "driver/sql/tables/recursion.h"
 
 namespace minispark::sql {
 namespace {
@@ -38,7 +39,7 @@ bool IsCheapToRepeat(const PlanPtr& tree) {
   return !AnyNode(tree, [](const Plan& plan) {
     const bool is_simple =
         plan.inputs.empty() || plan.As<node::Project>() || plan.As<node::Filter>();
-    return !is_simple || HasVolatile(plan);
+    return !is_simple || HasVolatile(plan) || RecursionOf(plan) != nullptr;
   });
 }
 

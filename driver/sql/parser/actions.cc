@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "driver/sql/parser/literals.h"
-#include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql::parsing {
@@ -24,13 +23,6 @@ bool IsWord(const ast::Expr& expr, std::string_view word) {
 // The YEAR of EXTRACT(YEAR FROM day) is no column.
 ast::ExprPtr UnitAsText(const ast::ExprPtr& unit) {
   return IsBareName(*unit) ? StringLiteral(unit->parts[0], unit->position) : unit;
-}
-
-// The name that IDENTIFIER('a.b') stands for, if the call is that.
-std::optional<ast::Name> NameInText(const std::string& function, const ast::Exprs& args) {
-  if (function != "identifier" || args.size() != 1 || args[0]->kind != Kind::kLiteral) return {};
-  ast::Name name = ParseColumnName(args[0]->value.bytes())->parts;
-  return name.empty() ? std::nullopt : std::optional(std::move(name));
 }
 
 // Each of `left` with each of `right`.
@@ -67,6 +59,18 @@ Sets SetsOf(const ast::ExprPtr& element) {
     }
   }
   return sets;
+}
+
+ast::ExprPtr LongerPath(ast::Expr path, const std::string& step, const ast::Position& at) {
+  path.args[1] = StringLiteral(path.args[1]->value.bytes() + step, at);
+  return ast::Make(std::move(path));
+}
+
+ast::ExprPtr PathField(const ast::ExprPtr& path, const std::string& name, const ast::Position& at) {
+  ast::Expr named = *path;
+  named.parts = {name};
+  const bool is_plain = !name.empty() && name.find_first_of(".[") == std::string::npos;
+  return LongerPath(std::move(named), is_plain ? "." + name : "['" + name + "']", at);
 }
 
 int DepthOf(const Type& type) {
@@ -114,10 +118,23 @@ ast::ExprPtr SortKey(ast::ExprPtr value, bool descending, std::optional<bool> nu
 }
 
 ast::ExprPtr Member(const ast::ExprPtr& base, std::string name, const ast::Position& at) {
+  if (base->IsCall(":")) return PathField(base, name, at);
   if (base->kind != Kind::kColumn)
     return ast::Call("get_field", {base, StringLiteral(std::move(name), at)}, at);
   ast::CheckDepth(static_cast<int>(base->parts.size()), at);
   return ast::Column(Append(base->parts, std::move(name)), base->position);
+}
+
+ast::ExprPtr Element(const ast::ExprPtr& base, const ast::ExprPtr& key, const ast::Position& at) {
+  if (!base->IsCall(":")) return ast::Call("get_item", {base, key}, at);
+  if (key->kind != Kind::kLiteral || !(key->type.is(TypeId::kString) || key->type.is(TypeId::kInt)))
+    key->position.Fail("PARSE_SYNTAX_ERROR", "Expected a string or an integer in the path.");
+  if (key->type.is(TypeId::kString)) return PathField(base, key->value.bytes(), at);
+  return LongerPath(*base, "[" + std::to_string(static_cast<int>(key->value.integer())) + "]", at);
+}
+
+ast::ExprPtr PathRoot(ast::ExprPtr variant, const ast::Position& at) {
+  return ast::Call(":", {std::move(variant), StringLiteral("$", at)}, at);
 }
 
 ast::ExprPtr Star(const ast::ExprPtr& base, ast::Exprs except, const ast::Position& at) {
@@ -161,7 +178,6 @@ ast::ExprPtr FunctionCall(ast::Expr call, const ast::Position& at) {
   call.kind = Kind::kCall;
   call.name = Lower(call.name);
   call.position = at;
-  if (auto name = NameInText(call.name, call.args)) return ast::Column(std::move(*name), at);
   if (call.args.size() == 3 &&
       IsAmong(call.name,
               "timestampadd dateadd date_add timestampdiff datediff date_diff timediff")) {
@@ -234,37 +250,74 @@ ast::RelationPtr InlineTable(const ast::Exprs& rows, const ast::Position& at) {
   return ast::Make(std::move(values), {}, at);
 }
 
-ast::RelationPtr TableFunction(const std::string& name, ast::Exprs args, const ast::Position& at) {
-  if (auto table = NameInText(Lower(name), args))
-    return ast::Make(ast::rel::Named{std::move(*table)}, {}, at);
-  return ast::Make(ast::rel::Function{Lower(name), std::move(args)}, {}, at);
-}
-
 ast::RelationPtr Aliased(ast::RelationPtr input, ast::rel::Alias alias) {
   if (alias.name.empty()) return input;
   return ast::Make(std::move(alias), {input}, input->position);
 }
 
-ast::RelationPtr Sample(ast::RelationPtr input, const ast::ExprPtr& percent,
-                        const ast::ExprPtr& seed) {
-  const Type& type = percent->type;
-  const double number =
-      type.is_floating() ? percent->value.real() : static_cast<double>(percent->value.integer());
-  ast::rel::Sample sample{number / std::pow(10, type.scale() + 2)};
-  if (!type.is_numeric() || sample.fraction < 0 || sample.fraction > 1)
-    percent->position.Fail("PARSE_SYNTAX_ERROR", "Expected a percentage from 0 to 100.");
-  if (seed != nullptr) sample.seed = static_cast<int64_t>(seed->value.integer());
-  return ast::Make(sample, {std::move(input)}, percent->position);
+ast::RelationPtr On(const ast::RelationPtr& step, ast::RelationPtr input) {
+  return ast::Make(step->node, {std::move(input)}, step->position);
 }
 
-ast::RelationPtr Unpivot(ast::RelationPtr input, ast::rel::Unpivot unpivot,
-                         const ast::Exprs& groups, const ast::Position& at) {
+double NumberOf(const ast::Expr& constant) {
+  const Type& type = constant.type;
+  if (constant.kind != Kind::kLiteral || !type.is_numeric())
+    constant.position.Fail("PARSE_SYNTAX_ERROR", "Expected a number.");
+  return type.is_floating()
+             ? constant.value.real()
+             : static_cast<double>(constant.value.integer()) / std::pow(10, type.scale());
+}
+
+ast::RelationPtr Sample(double fraction, const ast::ExprPtr& seed, const ast::Position& at) {
+  ast::rel::Sample sample{fraction};
+  if (!(fraction >= 0 && fraction <= 1))
+    at.Fail("PARSE_SYNTAX_ERROR", "Expected a percentage from 0 to 100.");
+  if (seed != nullptr) sample.seed = static_cast<int64_t>(seed->value.integer());
+  return ast::Make(sample, {}, at);
+}
+
+ast::RelationPtr Unpivot(ast::rel::Unpivot unpivot, const ast::Exprs& groups,
+                         const ast::Position& at) {
   for (const ast::ExprPtr& group : groups) {
     const bool has_label = group->kind == Kind::kAlias;
     unpivot.groups.push_back(
         {PartsOfRow(has_label ? group->args[0] : group), has_label ? group->parts[0] : ""});
   }
-  return ast::Make(std::move(unpivot), {std::move(input)}, at);
+  return ast::Make(std::move(unpivot), {}, at);
+}
+
+ast::RelationPtr Join(ast::RelationPtr left, const ast::RelationPtr& join) {
+  return ast::Make(join->node, {std::move(left), join->inputs[0]}, join->position);
+}
+
+ast::RelationPtr Clustered(ast::RelationPtr input, const ast::Exprs& keys,
+                           const ast::Position& at) {
+  return ast::Make(ast::rel::Sort{keys, false},
+                   {ast::Make(ast::rel::Repartition{keys}, {std::move(input)}, at)}, at);
+}
+
+ast::RelationPtr PipeSelect(ast::rel::Select select, const ast::Position& at) {
+  if (select.pipe == ast::rel::Select::Pipe::kNone) select.pipe = ast::rel::Select::Pipe::kPlain;
+  return ast::Make(std::move(select), {}, at);
+}
+
+ast::RelationPtr PipeAggregate(ast::Exprs items, ast::Exprs keys, const ast::Position& at) {
+  if (items.empty() && keys.empty())
+    at.Fail("PARSE_SYNTAX_ERROR", "AGGREGATE needs an aggregate or GROUP BY.");
+  if (std::ranges::any_of(keys, MakesSets)) {
+    at.Fail("UNSUPPORTED_FEATURE.PIPE_OPERATOR_AGGREGATE_UNSUPPORTED_CASE",
+            "AGGREGATE takes no ROLLUP or CUBE.");
+  }
+  return PipeSelect({.items = std::move(items),
+                     .group_by = ast::rel::Grouping{.keys = std::move(keys)},
+                     .pipe = ast::rel::Select::Pipe::kAggregate},
+                    at);
+}
+
+ast::RelationPtr PipeSet(ast::RelationPtr input, const ast::Exprs& aliases) {
+  for (const ast::ExprPtr& alias : aliases)
+    input = ast::Make(ast::rel::WithColumns{{alias}, true}, {input}, alias->position);
+  return input;
 }
 
 SetChain Extend(SetChain chain, ast::rel::SetOperation operation, ast::RelationPtr input) {
@@ -280,8 +333,9 @@ ast::RelationPtr Finish(SetChain chain) {
   return ast::Make(chain.operation, std::move(chain.inputs), at);
 }
 
-ast::RelationPtr With(std::vector<ast::RelationPtr> definitions, ast::RelationPtr query) {
-  ast::rel::With with;
+ast::RelationPtr With(Ctes ctes, ast::RelationPtr query) {
+  std::vector<ast::RelationPtr>& definitions = ctes.definitions;
+  ast::rel::With with{.recursive = ctes.recursive};
   for (const ast::RelationPtr& definition : definitions)
     with.names.push_back(definition->As<ast::rel::Alias>()->name);
   const ast::Position at = definitions[0]->position;

@@ -20,6 +20,10 @@ ast::ExprPtr Aliases(ast::ExprPtr value, ast::Names names);
 ast::ExprPtr SortKey(ast::ExprPtr value, bool descending, std::optional<bool> nulls_first);
 // `base.name`
 ast::ExprPtr Member(const ast::ExprPtr& base, std::string name, const ast::Position& at);
+// `base[key]`
+ast::ExprPtr Element(const ast::ExprPtr& base, const ast::ExprPtr& key, const ast::Position& at);
+// `variant:`, whose path the two above make longer.
+ast::ExprPtr PathRoot(ast::ExprPtr variant, const ast::Position& at);
 // `base.* EXCEPT (...)`. The base may be null.
 ast::ExprPtr Star(const ast::ExprPtr& base, ast::Exprs except, const ast::Position& at);
 ast::ExprPtr Lambda(const ast::ExprPtr& parameters, ast::ExprPtr body);
@@ -44,13 +48,21 @@ ast::RelationPtr Select(ast::rel::Select select, ast::RelationPtr from, const as
                         const ast::Position& at);
 ast::RelationPtr Limit(ast::RelationPtr input, ast::ExprPtr rows, ast::ExprPtr offset);
 ast::RelationPtr InlineTable(const ast::Exprs& rows, const ast::Position& at);
-ast::RelationPtr TableFunction(const std::string& name, ast::Exprs args, const ast::Position& at);
 ast::RelationPtr Aliased(ast::RelationPtr input, ast::rel::Alias alias);
-ast::RelationPtr Sample(ast::RelationPtr input, const ast::ExprPtr& percent,
-                        const ast::ExprPtr& seed);
+ast::RelationPtr Clustered(ast::RelationPtr input, const ast::Exprs& keys, const ast::Position& at);
+// `join` has only its right input so far.
+ast::RelationPtr Join(ast::RelationPtr left, const ast::RelationPtr& join);
+ast::RelationPtr PipeSet(ast::RelationPtr input, const ast::Exprs& aliases);
+double NumberOf(const ast::Expr& constant);
+
+// The next four make a step that lacks its input, and this gives it one.
+ast::RelationPtr On(const ast::RelationPtr& step, ast::RelationPtr input);
+ast::RelationPtr Sample(double fraction, const ast::ExprPtr& seed, const ast::Position& at);
 // `groups` are columns or rows of them, perhaps with aliases.
-ast::RelationPtr Unpivot(ast::RelationPtr input, ast::rel::Unpivot unpivot,
-                         const ast::Exprs& groups, const ast::Position& at);
+ast::RelationPtr Unpivot(ast::rel::Unpivot unpivot, const ast::Exprs& groups,
+                         const ast::Position& at);
+ast::RelationPtr PipeSelect(ast::rel::Select select, const ast::Position& at);
+ast::RelationPtr PipeAggregate(ast::Exprs items, ast::Exprs keys, const ast::Position& at);
 
 // Queries with one operator between them, so that a long UNION ALL is one node.
 struct SetChain {
@@ -60,8 +72,12 @@ struct SetChain {
 SetChain Extend(SetChain chain, ast::rel::SetOperation operation, ast::RelationPtr input);
 ast::RelationPtr Finish(SetChain chain);
 
-// Each of `definitions` is a rel::Alias, with a CTE's name and columns.
-ast::RelationPtr With(std::vector<ast::RelationPtr> definitions, ast::RelationPtr query);
+struct Ctes {
+  // Each is a rel::Alias, with a CTE's name and columns.
+  std::vector<ast::RelationPtr> definitions;
+  bool recursive = false;
+};
+ast::RelationPtr With(Ctes ctes, ast::RelationPtr query);
 
 // Gives it back, unless it nests too deeply.
 Type CheckedType(Type type, const ast::Position& at);

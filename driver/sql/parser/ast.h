@@ -86,7 +86,8 @@ struct Expr {
     // lack its last result. Also "struct", "grouping", "grouping_id", the generators, and
     // "case_of" (a value, pairs of match and result, and perhaps the result otherwise). Sort
     // keys at the end of `args` are those of WITHIN GROUP. An argument by name is a call of "=>" on
-    // a string literal and the value.
+    // a string literal and the value. `v:a.b` is a call of ":" on `v` and the path, whose `parts`
+    // have the last field.
     kCall,
     // `args[0]` to `type`. `name` is "cast" or "try_cast".
     kCast,
@@ -184,6 +185,15 @@ struct Grouping {
 // A SELECT, and also `select` and `groupBy().agg()`, whose items must list the keys too. Without an
 // input it reads one row.
 struct Select {
+  enum class Pipe {
+    kNone,
+    // After `|>`, where it may not aggregate.
+    kPlain,
+    // `|> AGGREGATE`: the keys come before the items, and an integer among them is the place of one
+    // of the input's columns.
+    kAggregate,
+  };
+
   Exprs items;
   bool distinct = false;
   ExprPtr where;
@@ -192,6 +202,7 @@ struct Select {
   std::vector<std::pair<std::string, Window>> windows;
   // Whether an integer among the keys is the place of an item, from 1.
   bool ordinals = false;
+  Pipe pipe = Pipe::kNone;
 };
 
 // This and Sort may use columns that a Select under them has left out.
@@ -242,11 +253,15 @@ struct SetOperation {
 struct Alias {
   std::string name;
   Names columns;
+  // Of a CTE: its MAX RECURSION LEVEL.
+  std::optional<int64_t> most_levels;
 };
 
 // The inputs are a query for each name, and then the query that uses them.
 struct With {
   Names names;
+  // A query may use its own name. Each must then be an Alias.
+  bool recursive = false;
 };
 
 // LATERAL VIEW [OUTER] generator alias AS columns.
@@ -291,7 +306,8 @@ struct Hint {
   Exprs args;
 };
 
-// As node::Repartition, or by ranges if the keys are sort keys.
+// As node::Repartition: by ranges if the keys are sort keys, and by number if the only one is a
+// call of "direct_shuffle_partition_id".
 struct Repartition {
   Exprs keys;
   std::optional<int> partitions;
@@ -301,6 +317,8 @@ struct Repartition {
 // Each is an alias. It replaces the columns of that name, or else comes last.
 struct WithColumns {
   Exprs columns;
+  // For `|> SET`, which adds no column and may not aggregate.
+  bool only_replaces = false;
 };
 
 // Old and new names. This and Drop ignore a column that is not there.
@@ -348,6 +366,25 @@ struct Relation {
 
 RelationPtr Make(Relation::Node node, std::vector<RelationPtr> inputs = {}, Position position = {});
 
+// A function that is written in SQL.
+struct Routine {
+  struct Parameter {
+    std::string name;
+    Type type;
+    // Null if it must be given.
+    ExprPtr fallback;
+  };
+
+  std::vector<Parameter> parameters;
+  bool gives_table = false;
+  // Nothing for that of the body. A table's is a struct of its columns.
+  std::optional<Type> result;
+  // A table's is a scalar subquery.
+  ExprPtr body;
+  std::string body_text;
+  std::string comment;
+};
+
 // One struct serves all statements. Each kind lists what it uses.
 struct Statement {
   enum class Kind {
@@ -355,13 +392,15 @@ struct Statement {
     kQuery,
     // query; mode, which is empty, "analyze", "extended", "formatted", "cost" or "codegen".
     kExplain,
-    // name, replace, temporary, global, if_not_exists, comment; and either column_names, query and
-    // query_text, or columns, format and options.
+    // name, replace, temporary, global, if_not_exists, comment, properties; and either query,
+    // query_text, column_names and perhaps columns for their comments, or columns, format and
+    // options.
     kCreateView,
     // name, replace, if_not_exists, columns, format, options, partitioned_by, location, comment,
-    // and perhaps query. Partition columns that are declared with a type are in `columns` too.
+    // properties, and perhaps query. Partition columns that are declared with a type are in
+    // `columns` too.
     kCreateTable,
-    // name, if_not_exists, location, comment.
+    // name, if_not_exists, location, comment, properties.
     kCreateDatabase,
     // name, if_exists; and for a database, cascade.
     kDropView,
@@ -372,12 +411,12 @@ struct Statement {
     kTruncate,
     // name, overwrite, partition, column_names, by_name, query.
     kInsert,
-    // name or query; extended.
+    // name or query; extended; column_names, which may have one.
     kDescribe,
     // name, which is the database's and may be empty; pattern.
     kShowTables,
     kShowViews,
-    // pattern.
+    // pattern; and for functions mode, which is empty, "user" or "system".
     kShowDatabases,
     kShowFunctions,
     // name.
@@ -393,6 +432,45 @@ struct Statement {
     kClearCache,
     // name or location.
     kRefresh,
+
+    // The next seven have name, and is_view if the statement says VIEW. First, other_names has one.
+    kRename,
+    // columns.
+    kAddColumns,
+    // column_names, which has one; comment.
+    kCommentOnColumn,
+    // properties, of which the second uses only the keys.
+    kSetProperties,
+    kUnsetProperties,
+    // partitions, and if_not_exists or if_exists.
+    kAddPartitions,
+    kDropPartitions,
+    // name, is_view, query, query_text.
+    kAlterView,
+    // name.
+    kRepair,
+    kShowCreateTable,
+    kDescribeFunction,
+    // name, partition, column_names; lazy for NOSCAN.
+    kAnalyze,
+    // name, partition.
+    kShowPartitions,
+    // name; key, which is empty for all.
+    kShowProperties,
+    // name, extended.
+    kDescribeDatabase,
+
+    // other_names, replace, type; values, which may have one.
+    kDeclare,
+    // other_names, and either a value for each or query.
+    kSetVariables,
+    // name, if_exists; and for a function, temporary.
+    kDropVariable,
+    kDropFunction,
+    // name, replace, temporary, if_not_exists, routine.
+    kCreateFunction,
+    // values, which are the text and then its parameters; other_names for INTO.
+    kExecute,
   };
 
   Kind kind = Kind::kQuery;
@@ -425,6 +503,14 @@ struct Statement {
   bool lazy = false;
   // Of the name.
   Position position;
+  Options properties;
+  std::vector<Name> other_names;
+  // Each as `partition`.
+  std::vector<Exprs> partitions;
+  Exprs values;
+  std::optional<Type> type;
+  Routine routine;
+  bool is_view = false;
 };
 
 }  // namespace minispark::sql::ast

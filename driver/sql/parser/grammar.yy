@@ -26,6 +26,7 @@ struct Parsed;
 }
 
 %code {
+#include "driver/sql/metadata.h"
 #include "driver/sql/parser/literals.h"
 #include "driver/sql/parser/reader.h"
 #include "driver/sql/parser/spelling.h"
@@ -53,19 +54,24 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token COLON ":" COLONS "::" ARROW "->" PLUS "+" DASH "-" STAR "*" SLASH "/" MODULO "%" TILDE "~"
 %token AMPERSAND "&" CARET "^" BAR "|" BARS "||" SHIFT_LEFT "<<" SHIFT_RIGHT ">>" UNSIGNED ">>>"
 %token EQUAL "=" SAME "<=>" UNEQUAL "<>" LESS "<" AT_MOST "<=" GREATER ">" AT_LEAST ">="
-%token ALL AND ANTI ANY ARRAY AS ASC BETWEEN BOTH BY CACHE CASCADE CASE CAST CLEAR CLUSTER COLUMNS
-%token COMMENT CREATE CROSS CUBE CURRENT DATABASE DATABASES DESC DESCRIBE DISTINCT DISTRIBUTE DIV
-%token DROP ELSE END ESCAPE EXCEPT EXCLUDE EXISTS EXPLAIN EXTENDED EXTERNAL FALSE FILTER FIRST
-%token FOLLOWING FOR FROM FULL FUNCTIONS GLOBAL GROUP GROUPING HAVING IF IGNORE ILIKE IN INCLUDE
-%token INNER INSERT INTERSECT INTERVAL INTO IS JOIN LAST LATERAL LAZY LEADING LEFT LIKE LIMIT
-%token LOCATION MAP NATURAL NOT NULL NULLS OFFSET ON OPTIONS OR ORDER OUTER OVER OVERWRITE PARTITION
-%token PARTITIONED PERCENT PIVOT PLACING POSITION PRECEDING QUERY RANGE RECURSIVE REFRESH REPEATABLE
-%token REPLACE RESPECT RESTRICT RIGHT RLIKE ROLLUP ROW ROWS SELECT SEMI SETS SHOW SORT STORED STRUCT
+%token NAMING "=>" PIPE "|>"
+%token ADD AGGREGATE ALL ALTER ANALYZE AND ANTI ANY ARRAY AS ASC BETWEEN BOTH BUCKET BY CACHE
+%token CASCADE CASE CAST CLEAR CLUSTER COLUMNS COMMENT COMPUTE CONTAINS CREATE CROSS CUBE CURRENT
+%token DATA DATABASE DATABASES DECLARE DEFAULT DESC DESCRIBE DETERMINISTIC DISTINCT DISTRIBUTE DIV
+%token DROP ELSE END ESCAPE EXCEPT EXCLUDE EXECUTE EXISTS EXPLAIN EXTEND EXTENDED EXTERNAL FALSE
+%token FILTER FIRST FOLLOWING FOR FROM FULL FUNCTION FUNCTIONS GLOBAL GROUP GROUPING HAVING IF
+%token IGNORE ILIKE IMMEDIATE IN INCLUDE INNER INSERT INTERSECT INTERVAL INTO IS JOIN LANGUAGE LAST
+%token LATERAL LAZY LEADING LEFT LEVEL LIKE LIMIT LOCATION MAP MAX MSCK NATURAL NOSCAN NOT NULL
+%token NULLS OF OFFSET ON OPTIONS OR ORDER OUT OUTER OVER OVERWRITE PARTITION PARTITIONED PARTITIONS
+%token PERCENT PIVOT PLACING POSITION PRECEDING PROPERTIES PURGE QUERY RANGE READS RECOVER RECURSION
+%token RECURSIVE REFRESH RENAME REPAIR REPEATABLE REPLACE RESPECT RESTRICT RETURN RETURNS RIGHT
+%token RLIKE ROLLUP ROW ROWS SELECT SEMI SET SETS SHOW SORT SQL STATISTICS STORED STRUCT SYNC SYSTEM
 %token TABLE TABLES TABLESAMPLE TBLPROPERTIES TEMPORARY THEN TO TRAILING TRUE TRUNCATE TRY_CAST
-%token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT USE USING VALUES VIEW VIEWS WHEN WHERE WINDOW WITH
-%token WITHIN
-// The grammar never sees these: what follows them is not SQL.
-%token SET RESET
+%token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT UNSET USE USER USING VALUES VARIABLE VIEW VIEWS WHEN
+%token WHERE WINDOW WITH WITHIN
+%token RETURN_QUERY "a query to return"
+// The grammar never sees this: what follows it, or a SET without VARIABLE, is not SQL.
+%token RESET
 
 // A rule of this precedence gives way to a longer one.
 %token SHORTER "nothing"
@@ -82,9 +88,9 @@ using Bound = minispark::sql::ast::Frame::Bound;
 
 %type <bool> not distinct all lateral outer descending null_treatment keeps_nulls frame_unit
 %type <bool> nullable
-%type <std::string> text like trim_side option_key option_value
-%type <ast::Names> names name_list qualified_name view_columns lateral_columns
-%type <ast::Options> options option_list
+%type <std::string> text like trim_side option_key option_value column_comment
+%type <ast::Names> names name_list qualified_name lateral_columns
+%type <ast::Options> options option_list option_keys
 %type <Type> type
 %type <Field> field
 %type <Schema> fields
@@ -92,10 +98,15 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %type <ast::ExprPtr> having limit offset filter sort_key group_element seed hint partition_value
 %type <ast::Exprs> items exprs disjuncts conjuncts arguments argument_list cases whens except
 %type <ast::Exprs> sort_keys within_group group_elements hints partition_by order_by from_for
-%type <ast::Exprs> partition_values
+%type <ast::ExprPtr> fallback assignment
+%type <ast::Exprs> partition_values partition_spec assignments some_items pipe_keys
 %type <ast::RelationPtr> query parenthesized ordered distributed combined term select from relation
-%type <ast::RelationPtr> joined table sampled inline_table cte described
-%type <std::vector<ast::RelationPtr>> ctes with
+%type <ast::RelationPtr> joined table sampled inline_table cte described piped pipe_step
+%type <ast::RelationPtr> join reshape sample
+%type <std::vector<ast::RelationPtr>> ctes
+%type <Ctes> with
+%type <int64_t> most_levels
+%type <ast::rel::SetOperation> set_operator
 %type <SetChain> unions intersections
 %type <ast::rel::Select> select_clauses
 %type <ast::rel::Join> join_type join_criteria
@@ -129,17 +140,41 @@ statement:
     { statement.kind = kCreateTable; }
 | CREATE DATABASE if_not_exists target database_clauses { statement.kind = kCreateDatabase; }
 | DROP VIEW if_exists target { statement.kind = kDropView; }
-| DROP TABLE if_exists target { statement.kind = kDropTable; }
+| DROP TABLE if_exists target purge { statement.kind = kDropTable; }
 | DROP DATABASE if_exists target cascade { statement.kind = kDropDatabase; }
 | USE target { statement.kind = kUse; }
 | USE DATABASE target { statement.kind = kUse; }
 | TRUNCATE TABLE target { statement.kind = kTruncate; }
+| ALTER table_or_view target alteration
+| ALTER table_or_view target defining_query { statement.kind = kAlterView; }
+| msck REPAIR TABLE target repair_mode { statement.kind = kRepair; }
+| ANALYZE TABLE target partition COMPUTE STATISTICS analyzed { statement.kind = kAnalyze; }
+| DECLARE or_replace variable_word variables declared_type initial_value { statement.kind = kDeclare; }
+| SET VARIABLE variable_values { statement.kind = kSetVariables; }
+| SET VARIABLE "(" variables ")" "=" parenthesized
+    { statement.kind = kSetVariables; statement.query = $7; }
+| DROP TEMPORARY VARIABLE if_exists target { statement.kind = kDropVariable; }
+| CREATE or_replace temporary FUNCTION if_not_exists target signature traits routine_body
+    { statement.kind = kCreateFunction; }
+| DROP FUNCTION if_exists target { statement.kind = kDropFunction; }
+| DROP TEMPORARY FUNCTION if_exists target
+    { statement.kind = kDropFunction; statement.temporary = true; }
+| EXECUTE IMMEDIATE executed into using { statement.kind = kExecute; }
 | describe table_word extended target { statement.kind = kDescribe; }
+| describe table_word extended target NAME
+    { statement.kind = kDescribe; statement.column_names = {$5}; }
+| describe DATABASE extended target { statement.kind = kDescribeDatabase; }
+| describe FUNCTION extended target { statement.kind = kDescribeFunction; }
 | describe described { statement.kind = kDescribe; statement.query = $2; }
 | SHOW TABLES in_database pattern { statement.kind = kShowTables; }
 | SHOW VIEWS in_database pattern { statement.kind = kShowViews; }
 | SHOW DATABASES pattern { statement.kind = kShowDatabases; }
-| SHOW FUNCTIONS pattern { statement.kind = kShowFunctions; }
+| SHOW function_kind FUNCTIONS pattern { statement.kind = kShowFunctions; }
+| SHOW PARTITIONS target partition { statement.kind = kShowPartitions; }
+| SHOW CREATE TABLE target { statement.kind = kShowCreateTable; }
+| SHOW TBLPROPERTIES target { statement.kind = kShowProperties; }
+| SHOW TBLPROPERTIES target "(" option_key ")"
+    { statement.kind = kShowProperties; statement.key = $5; }
 | SHOW COLUMNS from_or_in target { statement.kind = kShowColumns; }
 | SHOW COLUMNS from_or_in target from_or_in NAME
     { statement.kind = kShowColumns; statement.name = {$6, statement.name.back()}; }
@@ -162,6 +197,8 @@ cascade: %empty | RESTRICT | CASCADE { statement.cascade = true; }
 lazy: %empty | LAZY { statement.lazy = true; }
 extended: %empty | EXTENDED { statement.extended = true; }
 table_word: %empty | TABLE
+purge: %empty | PURGE
+function_kind: %empty | ALL | USER { statement.mode = "user"; } | SYSTEM { statement.mode = "system"; }
 describe: DESC | DESCRIBE
 described: select { $$ = $1; } | inline_table { $$ = $1; } | QUERY query { $$ = $2; }
 from_or_in: FROM | IN
@@ -180,12 +217,15 @@ defining_query: AS query { statement.query = $2; statement.query_text = reader.T
 
 view_body:
   view_clauses defining_query
-| "(" view_columns ")" view_clauses defining_query { statement.column_names = $2; }
+| "(" view_columns ")" view_clauses defining_query
 | table_columns USING NAME table_options { statement.format = Lower($3); }
-view_columns:
-  NAME column_comment { $$ = {$1}; }
-| view_columns "," NAME column_comment { $$ = Append($1, $3); }
-view_clauses: %empty | view_clauses comment | view_clauses TBLPROPERTIES options
+view_columns: view_column | view_columns "," view_column
+view_column:
+  NAME column_comment {
+    statement.columns.push_back({.name = statement.column_names.emplace_back($1), .metadata = $2});
+  }
+view_clauses: %empty | view_clauses comment | view_clauses properties
+properties: TBLPROPERTIES options { statement.properties = $2; }
 
 table_columns: %empty | "(" fields ")" { statement.columns = $2; }
 table_clauses: %empty | table_clauses table_clause
@@ -194,11 +234,15 @@ table_clause:
 | STORED AS NAME { statement.format = Lower($3); }
 | OPTIONS options { statement.options = $2; }
 | PARTITIONED BY "(" partition_columns ")"
-| TBLPROPERTIES options
+| properties
 | location
 | comment
 table_options: %empty | OPTIONS options { statement.options = $2; }
-database_clauses: %empty | database_clauses location | database_clauses comment
+database_clauses:
+  %empty
+| database_clauses location
+| database_clauses comment
+| database_clauses WITH PROPERTIES options { statement.properties = $4; }
 location: LOCATION text { statement.location = $2; }
 comment: COMMENT text { statement.comment = $2; }
 partition_columns: partition_column | partition_columns "," partition_column
@@ -210,6 +254,9 @@ options: "(" option_list ")" { $$ = $2; }
 option_list:
   option_key equals option_value { $$ = {{$1, $3}}; }
 | option_list "," option_key equals option_value { $$ = Append($1, {$3, $5}); }
+option_keys:
+  option_key { $$ = {{$1, ""}}; }
+| option_keys "," option_key { $$ = Append($1, {$3, ""}); }
 equals: %empty | "="
 option_key: qualified_name { $$ = Joined($1, "."); } | STRING { $$ = $1; }
 option_value:
@@ -228,7 +275,8 @@ insert_source:
     statement.by_name = true;
     statement.query = $3;
   }
-partition: %empty | PARTITION "(" partition_values ")" { statement.partition = $3; }
+partition: %empty | partition_spec { statement.partition = $1; }
+partition_spec: PARTITION "(" partition_values ")" { $$ = $3; }
 partition_values:
   partition_value { $$ = {$1}; }
 | partition_values "," partition_value { $$ = Append($1, $3); }
@@ -236,23 +284,130 @@ partition_value:
   NAME { $$ = ast::Column({$1}, AT(@1)); }
 | NAME "=" value { $$ = ast::Alias($3, $1); }
 
+table_or_view: TABLE | VIEW { statement.is_view = true; }
+alteration:
+  RENAME TO variable { statement.kind = kRename; }
+| ADD COLUMNS fields { statement.kind = kAddColumns; statement.columns = $3; }
+| ADD COLUMNS "(" fields ")" { statement.kind = kAddColumns; statement.columns = $4; }
+| ALTER column_word NAME comment { statement.kind = kCommentOnColumn; statement.column_names = {$3}; }
+| SET properties { statement.kind = kSetProperties; }
+| UNSET TBLPROPERTIES if_exists "(" option_keys ")"
+    { statement.kind = kUnsetProperties; statement.properties = $5; }
+| ADD if_not_exists partitions { statement.kind = kAddPartitions; }
+| DROP if_exists partitions purge { statement.kind = kDropPartitions; }
+| RECOVER PARTITIONS { statement.kind = kRepair; }
+| rewriting {
+    AT(@1).Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                "minispark does not support " + Upper(reader.TextOf(@1)) + ". Create a new table.");
+  }
+rewriting: RENAME COLUMNS | DROP COLUMNS | SET LOCATION
+column_word: %empty | COLUMNS
+partitions: one_partition | partitions one_partition | partitions "," one_partition
+one_partition: partition_spec { statement.partitions.push_back($1); }
+msck: %empty | MSCK
+repair_mode: %empty | ADD PARTITIONS | DROP PARTITIONS | SYNC PARTITIONS
+analyzed:
+  %empty
+| NOSCAN { statement.lazy = true; }
+| FOR ALL COLUMNS
+| FOR COLUMNS names { statement.column_names = $3; }
+
+// Variables and functions
+
+variable_word: %empty | VARIABLE
+variables: variable | variables "," variable
+variable: qualified_name { statement.other_names.push_back($1); }
+declared_type: %empty | type { statement.type = $1; }
+initial_value: fallback { if (ast::ExprPtr value = $1) statement.values = {value}; }
+fallback: %empty {} | DEFAULT expr { $$ = $2; } | "=" expr { $$ = $2; }
+variable_values: variable_value | variable_values "," variable_value
+variable_value: variable "=" expr { statement.values.push_back($3); }
+executed: expr { statement.values = {$1}; }
+into: %empty | INTO variables
+using:
+  %empty
+| USING items {
+    const ast::Exprs items = $2;
+    for (const ast::ExprPtr& item : items.size() == 1 ? PartsOfRow(items[0]) : items)
+      statement.values.push_back(item);
+  }
+
+signature: "(" ")" returns | "(" parameters ")" returns
+parameters: parameter | parameters "," parameter
+parameter: NAME type fallback column_comment { statement.routine.parameters.push_back({$1, $2, $3}); }
+returns:
+  %empty
+| RETURNS type { statement.routine.result = $2; }
+| RETURNS TABLE { statement.routine.gives_table = true; }
+| RETURNS TABLE "(" fields ")"
+    { statement.routine.gives_table = true; statement.routine.result = Type::Struct($4); }
+traits: %empty | traits trait
+trait:
+  LANGUAGE SQL
+| DETERMINISTIC
+| NOT DETERMINISTIC
+| CONTAINS SQL
+| READS SQL DATA
+| COMMENT text { statement.routine.comment = $2; }
+routine_body:
+  RETURN expr { statement.routine.body = $2; statement.routine.body_text = reader.TextOf(@2); }
+| RETURN_QUERY query {
+    statement.routine.body = Subquery("scalar", $2, nullptr, AT(@2));
+    statement.routine.body_text = reader.TextOf(@2);
+  }
+
 // Queries
 
-query:
+query: piped { $$ = $1; } | with piped { $$ = With($1, $2); }
+
+piped:
   ordered limit offset { $$ = Limit($1, $2, $3); }
-| with ordered limit offset { $$ = With($1, Limit($2, $3, $4)); }
+| piped "|>" pipe_step { $$ = On($3, $1); }
+| piped "|>" join { $$ = Join($1, $3); }
+| piped "|>" reshape alias { $$ = Aliased(On($3, $1), $4); }
+| piped "|>" SET assignments { $$ = PipeSet($1, $4); }
+| piped "|>" set_operator term { $$ = Make($3, {$1, $4}, AT(@3)); }
+| piped "|>" ORDER BY sort_keys limit offset
+    { $$ = Limit(Make(rel::Sort{$5, true, true}, {$1}, AT(@3)), $6, $7); }
+| piped "|>" CLUSTER BY exprs { $$ = Clustered($1, $5, AT(@3)); }
+| piped "|>" LIMIT expr offset { $$ = Limit($1, $4, $5); }
+| piped "|>" OFFSET expr { $$ = Limit($1, nullptr, $4); }
+pipe_step:
+  SELECT distinct items windows
+    { $$ = PipeSelect({.items = $3, .distinct = $2, .windows = $4}, AT(@1)); }
+| EXTEND items {
+    ast::Exprs items = $2;
+    items.insert(items.begin(), Star(nullptr, {}, AT(@1)));
+    $$ = PipeSelect({std::move(items)}, AT(@1));
+  }
+| DROP exprs { $$ = PipeSelect({{Star(nullptr, $2, AT(@1))}}, AT(@1)); }
+| WHERE expr { $$ = PipeSelect({.items = {Star(nullptr, {}, AT(@1))}, .where = $2}, AT(@1)); }
+| AGGREGATE some_items pipe_keys { $$ = PipeAggregate($2, $3, AT(@1)); }
+| AS NAME { $$ = Make(rel::Alias{$2}, {}, AT(@2)); }
+| SORT BY sort_keys { $$ = Make(rel::Sort{$3, false, true}, {}, AT(@1)); }
+| DISTRIBUTE BY exprs { $$ = Make(rel::Repartition{$3}, {}, AT(@1)); }
+| sample { $$ = $1; }
+some_items: %empty {} | items { $$ = $1; }
+pipe_keys: %empty {} | GROUP BY items { $$ = $3; }
+assignments: assignment { $$ = {$1}; } | assignments "," assignment { $$ = Append($1, $3); }
+assignment: NAME "=" expr { $$ = ast::Alias($3, $1); }
+set_operator:
+  UNION all { $$ = {rel::SetOperation::Kind::kUnion, $2}; }
+| EXCEPT all { $$ = {rel::SetOperation::Kind::kExcept, $2}; }
+| INTERSECT all { $$ = {rel::SetOperation::Kind::kIntersect, $2}; }
 
 // The second rule settles whether ((SELECT 1)) has a query or a value in its outer parentheses.
 parenthesized: "(" query ")" { $$ = $2; } | "(" parenthesized ")" { $$ = $2; }
 
-with:
-  WITH ctes { $$ = $2; }
-| WITH RECURSIVE { AT(@2).Fail("UNSUPPORTED_FEATURE", "minispark does not support recursive CTEs."); }
+with: WITH ctes { $$ = {$2}; } | WITH RECURSIVE ctes { $$ = {$3, true}; }
 ctes: cte { $$ = {$1}; } | ctes "," cte { $$ = Append($1, $3); }
 cte:
   NAME parenthesized { $$ = Make(rel::Alias{$1}, {$2}, AT(@1)); }
 | NAME AS parenthesized { $$ = Make(rel::Alias{$1}, {$3}, AT(@1)); }
 | NAME name_list as parenthesized { $$ = Make(rel::Alias{$1, $2}, {$4}, AT(@1)); }
+| NAME most_levels as parenthesized { $$ = Make(rel::Alias{$1, {}, $2}, {$4}, AT(@1)); }
+| NAME name_list most_levels as parenthesized { $$ = Make(rel::Alias{$1, $2, $3}, {$5}, AT(@1)); }
+most_levels: MAX RECURSION LEVEL CONSTANT { $$ = static_cast<int64_t>($4->value.integer()); }
 as: %empty | AS
 
 limit: %empty {} | LIMIT expr { $$ = $2; }
@@ -262,10 +417,7 @@ ordered:
   distributed { $$ = $1; }
 | combined ORDER BY sort_keys { $$ = Make(rel::Sort{$4, true, true}, {$1}, AT(@2)); }
 | distributed SORT BY sort_keys { $$ = Make(rel::Sort{$4, false, true}, {$1}, AT(@2)); }
-| combined CLUSTER BY exprs {
-    const ast::Exprs keys = $4;
-    $$ = Make(rel::Sort{keys, false}, {Make(rel::Repartition{keys}, {$1}, AT(@2))}, AT(@2));
-  }
+| combined CLUSTER BY exprs { $$ = Clustered($1, $4, AT(@2)); }
 distributed:
   combined { $$ = $1; }
 | combined DISTRIBUTE BY exprs { $$ = Make(rel::Repartition{$4}, {$1}, AT(@2)); }
@@ -292,6 +444,7 @@ all: %empty { $$ = false; } | DISTINCT { $$ = false; } | ALL { $$ = true; }
 term:
   select { $$ = $1; }
 | inline_table { $$ = $1; }
+| FROM relation { $$ = $2; }
 | TABLE qualified_name { $$ = Make(rel::Named{$2}, {}, AT(@2)); }
 | parenthesized %prec SHORTER { $$ = $1; }
 
@@ -366,24 +519,27 @@ bound:
 relation: table { $$ = $1; } | joined { $$ = $1; }
 joined:
   relation "," lateral table { $$ = Make(rel::Join{.lateral = $3}, {$1, $4}, AT(@4)); }
-| relation join_type JOIN lateral table join_criteria {
-    rel::Join join = $6;
-    join.type = $2.type;
-    join.lateral = $4;
-    $$ = Make(std::move(join), {$1, $5}, AT(@3));
-  }
-| relation NATURAL join_type JOIN table
-    { $$ = Make(rel::Join{.type = $3.type, .natural = true}, {$1, $5}, AT(@2)); }
+| relation join { $$ = Join($1, $2); }
 | relation LATERAL VIEW outer NAME "(" arguments ")" NAME lateral_columns
     { $$ = Make(rel::LateralView{Call(Lower($5), $7, AT(@5)), $4, $9, $10}, {$1}, AT(@5)); }
 | relation LATERAL VIEW outer NAME "(" arguments ")" AS names %prec SHORTER
     { $$ = Make(rel::LateralView{Call(Lower($5), $7, AT(@5)), $4, "", $10}, {$1}, AT(@5)); }
-| relation PIVOT "(" items FOR primary IN "(" items ")" ")" alias
-    { $$ = Aliased(Make(rel::Pivot{std::nullopt, $6, $9, $4}, {$1}, AT(@2)), $12); }
-| relation UNPIVOT keeps_nulls "(" NAME FOR NAME IN "(" items ")" ")" alias
-    { $$ = Aliased(Unpivot($1, {{}, {}, $7, {$5}, $3}, $10, AT(@2)), $13); }
-| relation UNPIVOT keeps_nulls "(" name_list FOR NAME IN "(" items ")" ")" alias
-    { $$ = Aliased(Unpivot($1, {{}, {}, $7, $5, $3}, $10, AT(@2)), $13); }
+| relation reshape alias { $$ = Aliased(On($2, $1), $3); }
+join:
+  join_type JOIN lateral table join_criteria {
+    rel::Join join = $5;
+    join.type = $1.type;
+    join.lateral = $3;
+    $$ = Make(std::move(join), {$4}, AT(@2));
+  }
+| NATURAL join_type JOIN table { $$ = Make(rel::Join{.type = $2.type, .natural = true}, {$4}, AT(@1)); }
+reshape:
+  PIVOT "(" items FOR primary IN "(" items ")" ")"
+    { $$ = Make(rel::Pivot{std::nullopt, $5, $8, $3}, {}, AT(@1)); }
+| UNPIVOT keeps_nulls "(" NAME FOR NAME IN "(" items ")" ")"
+    { $$ = Unpivot({{}, {}, $6, {$4}, $2}, $9, AT(@1)); }
+| UNPIVOT keeps_nulls "(" name_list FOR NAME IN "(" items ")" ")"
+    { $$ = Unpivot({{}, {}, $6, $4, $2}, $9, AT(@1)); }
 lateral: %empty { $$ = false; } | LATERAL { $$ = true; }
 lateral_columns: %empty {} | as names %prec SHORTER { $$ = $2; }
 outer: %empty { $$ = false; } | OUTER { $$ = true; }
@@ -402,14 +558,18 @@ join_criteria: %empty {} | ON expr { $$.condition = $2; } | USING name_list { $$
 
 table:
   sampled alias { $$ = Aliased($1, $2); }
-| NAME "(" arguments ")" alias { $$ = Aliased(TableFunction($1, $3, AT(@1)), $5); }
+| NAME "(" arguments ")" alias { $$ = Aliased(Make(rel::Function{Lower($1), $3}, {}, AT(@1)), $5); }
 | inline_table { $$ = $1; }
 sampled:
   qualified_name { $$ = Make(rel::Named{$1}, {}, AT(@1)); }
 | parenthesized { $$ = Make(rel::Alias{"__auto_generated_subquery_name"}, {$1}, AT(@1)); }
 | "(" joined ")" { $$ = $2; }
-| sampled TABLESAMPLE "(" CONSTANT PERCENT ")" seed { $$ = Sample($1, $4, $7); }
-| sampled TABLESAMPLE "(" expr ROWS ")" { $$ = Limit($1, $4, nullptr); }
+| sampled sample { $$ = On($2, $1); }
+sample:
+  TABLESAMPLE "(" CONSTANT PERCENT ")" seed { $$ = Sample(NumberOf(*$3) / 100, $6, AT(@3)); }
+| TABLESAMPLE "(" BUCKET CONSTANT OUT OF CONSTANT ")" seed
+    { $$ = Sample(NumberOf(*$4) / NumberOf(*$7), $9, AT(@4)); }
+| TABLESAMPLE "(" expr ROWS ")" seed { $$ = Make(rel::Limit{$3}, {}, AT(@3)); }
 seed: %empty {} | REPEATABLE "(" CONSTANT ")" { $$ = $3; }
 inline_table: VALUES exprs alias { $$ = Aliased(InlineTable($2, AT(@1)), $3); }
 alias:
@@ -490,7 +650,9 @@ primary:
 | "*" except { $$ = Star(nullptr, $2, AT(@1)); }
 | primary "." "*" except { $$ = Star($1, $4, AT(@1)); }
 | primary "." NAME { $$ = Member($1, $3, AT(@3)); }
-| primary "[" expr "]" { $$ = Call("get_item", {$1, $3}, AT(@2)); }
+| primary "[" expr "]" { $$ = Element($1, $3, AT(@2)); }
+| primary ":" NAME { $$ = Member(PathRoot($1, AT(@2)), $3, AT(@3)); }
+| primary ":" "[" expr "]" { $$ = Element(PathRoot($1, AT(@2)), $4, AT(@3)); }
 | primary "::" type { $$ = Cast("cast", $1, $3, AT(@2)); }
 | CAST "(" expr AS type ")" { $$ = Cast("cast", $3, $5, AT(@1)); }
 | TRY_CAST "(" expr AS type ")" { $$ = Cast("try_cast", $3, $5, AT(@1)); }
@@ -544,6 +706,7 @@ argument_list: argument { $$ = {$1}; } | argument_list "," argument { $$ = Appen
 argument:
   expr { $$ = $1; }
 | expr AS NAME { $$ = ast::Alias($1, $3); }
+| NAME "=>" expr { $$ = Call("=>", {StringLiteral($1, AT(@1)), $3}, AT(@1)); }
 | primary "->" expr { $$ = Lambda($1, $3); }
 from_for: FROM expr { $$ = {$2}; } | FROM expr FOR expr { $$ = {$2, $4}; }
 trim_side: BOTH { $$ = "trim"; } | LEADING { $$ = "ltrim"; } | TRAILING { $$ = "rtrim"; }
@@ -568,10 +731,10 @@ type:
 | STRUCT "<>" { $$ = Type::Struct({}); }
 fields: field { $$ = {$1}; } | fields "," field { $$ = Append($1, $3); }
 field:
-  NAME type nullable column_comment { $$ = {$1, $2, $3}; }
-| NAME ":" type nullable column_comment { $$ = {$1, $3, $4}; }
+  NAME type nullable column_comment { $$ = {$1, $2, $3, $4}; }
+| NAME ":" type nullable column_comment { $$ = {$1, $3, $4, $5}; }
 nullable: %empty { $$ = true; } | NOT NULL { $$ = false; }
-column_comment: %empty | COMMENT text
+column_comment: %empty {} | COMMENT text { $$ = WithComment("", $2); }
 
 %%
 

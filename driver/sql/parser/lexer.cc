@@ -74,8 +74,9 @@ std::pair<Lexeme::Kind, size_t> Measure(std::string_view text) {
   if (IsAmong(text.substr(0, 2), "r' r\"")) return {kString, QuotedLength(text, 1, false)};
   if (const size_t length = NumberLength(text)) return {kNumber, length};
   if (IsWordByte(text[0])) return {kWord, WordEnd(text, 0)};
-  constexpr std::array<std::string_view, 14> kLongSymbols = {
-      "<=>", ">>>", "<=", ">=", "<>", "!=", "==", "!<", "!>", "<<", ">>", "||", "::", "->"};
+  constexpr std::array<std::string_view, 16> kLongSymbols = {
+      "<=>", ">>>", "<=", ">=", "<>", "!=", "==", "!<",
+      "!>",  "<<",  ">>", "||", "::", "->", "=>", "|>"};
   for (const std::string_view symbol : kLongSymbols) {
     if (text.starts_with(symbol)) return {kSymbol, symbol.size()};
   }

@@ -56,7 +56,11 @@ ast::Statement ParseStatement(std::string_view text, const Parameters& parameter
   const Lexeme first = Scan(text, 0);
   if (first.kind == Lexeme::Kind::kEnd)
     throw SqlError("PARSE_EMPTY_STATEMENT", "Syntax error: the statement is empty.");
-  if (first.Is("set reset")) return ParseSetting(first, text);
+  const Lexeme second = Scan(text, first.span.end);
+  const Lexeme third = Scan(text, second.span.end);
+  const bool sets_variable = first.Is("set") && second.Is("var variable") &&
+                             third.kind != Lexeme::Kind::kEnd && !third.Is("= . ;");
+  if (first.Is("set reset") && !sets_variable) return ParseSetting(first, text);
   return Parse(text, TOKEN_START_STATEMENT, parameters).statement;
 }
 

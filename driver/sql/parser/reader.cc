@@ -28,6 +28,9 @@ const std::map<std::string, int>& Tokens() {
                                                {"!<", TOKEN_AT_LEAST},
                                                {"!>", TOKEN_AT_MOST},
                                                {"!", TOKEN_NOT},
+                                               {"CHANGE", TOKEN_ALTER},
+                                               {"COLUMN", TOKEN_COLUMNS},
+                                               {"DBPROPERTIES", TOKEN_PROPERTIES},
                                                {"FORMATTED", TOKEN_EXTENDED},
                                                {"MINUS", TOKEN_EXCEPT},
                                                {"NAMESPACE", TOKEN_DATABASE},
@@ -36,7 +39,8 @@ const std::map<std::string, int>& Tokens() {
                                                {"SCHEMA", TOKEN_DATABASE},
                                                {"SCHEMAS", TOKEN_DATABASES},
                                                {"SOME", TOKEN_ANY},
-                                               {"TEMP", TOKEN_TEMPORARY}};
+                                               {"TEMP", TOKEN_TEMPORARY},
+                                               {"VAR", TOKEN_VARIABLE}};
     for (int token = 0; token < Grammar::YYNTOKENS; ++token) all->emplace(NameOf(token), token);
     return all;
   }();
@@ -102,13 +106,23 @@ Parsed Reader::Read() {
 
 int Reader::Next(Grammar::value_type& value, Span& span, size_t stack_size, const Takes& takes) {
   if (!std::exchange(started_, true)) return start_;
-  before_previous_ = std::exchange(previous_, current_);
-  current_ = Scan(text_, current_.span.end);
+  if (spelt_out_.empty()) {
+    before_previous_ = std::exchange(previous_, current_);
+    current_ = Scan(text_, current_.span.end);
+    if (current_.Is("identifier") && takes(TOKEN_NAME)) ReadIdentifier();
+  }
   // No level of nesting leaves more than this on the stack. Parentheses alone make no nodes.
   constexpr size_t kSymbolsPerLevel = 8;
   ast::CheckDepth(static_cast<int>(stack_size / kSymbolsPerLevel), At(current_.span));
 
   int token = TOKEN_YYEOF;
+  if (!spelt_out_.empty()) {
+    const std::optional<std::string> name = std::move(spelt_out_.front());
+    spelt_out_.pop_front();
+    span = current_.span;
+    if (name) value.emplace<std::string>(*name);
+    return name ? TOKEN_NAME : TOKEN_DOT;
+  }
   if (ast::ExprPtr constant = ReadConstant(takes)) {
     value.emplace<ast::ExprPtr>(std::move(constant));
     token = TOKEN_CONSTANT;
@@ -144,9 +158,7 @@ ast::ExprPtr Reader::ReadParameter(const Lexeme& next) {
   if (current_.Is(":")) {
     if (next.kind != kWord) return nullptr;
     current_.span.end = next.span.end;
-    for (const auto& [name, value] : parameters_.named) {
-      if (name == next.text) return value;
-    }
+    if (ast::ExprPtr value = NamedParameter(next)) return value;
   } else if (positional_used_ < parameters_.positional.size()) {
     return parameters_.positional[positional_used_++];
   }
@@ -154,10 +166,46 @@ ast::ExprPtr Reader::ReadParameter(const Lexeme& next) {
       .Fail("UNBOUND_SQL_PARAMETER", "No value was given for " + TextOf(current_.span) + ".");
 }
 
+ast::ExprPtr Reader::NamedParameter(const Lexeme& name) const {
+  for (const auto& [known, value] : parameters_.named) {
+    if (known == name.text) return value;
+  }
+  return nullptr;
+}
+
+void Reader::ReadIdentifier() {
+  Lexeme last = Scan(text_, current_.span.end);
+  if (!last.Is("(")) return;
+  const auto advance = [&] { return last = Scan(text_, last.span.end); };
+  std::string text;
+  size_t used = positional_used_;
+  while (!advance().Is(")")) {
+    if (last.Is("||")) continue;
+    ast::ExprPtr part;
+    if (last.kind == kString) part = StringLiteral(Unquote(last), {});
+    if (last.Is("?") && used < parameters_.positional.size()) part = parameters_.positional[used++];
+    if (last.Is(":")) part = NamedParameter(advance());
+    // What takes more than joining strings is left to the analyzer.
+    if (!part || part->kind != ast::Expr::Kind::kLiteral || !part->type.is(TypeId::kString)) return;
+    text += part->value.bytes();
+  }
+  if (text.empty()) return;
+  const ast::ExprPtr name = ParseColumnName(text);
+  if (name->kind != ast::Expr::Kind::kColumn) return;
+  for (const std::string& part : name->parts)
+    spelt_out_.insert(spelt_out_.end(), {part, std::nullopt});
+  spelt_out_.pop_back();
+  positional_used_ = used;
+  current_.span.end = last.span.end;
+}
+
 int Reader::WordToken(const Takes& takes) const {
   const int keyword = TokenOf(current_.text, TOKEN_NAME);
-  if (keyword == TOKEN_NAME || !takes(TOKEN_NAME)) return keyword;
+  if (keyword == TOKEN_NAME) return keyword;
   const Lexeme next = Scan(text_, current_.span.end);
+  if (keyword == TOKEN_RETURN && takes(keyword))
+    return next.Is("select with values from table") ? TOKEN_RETURN_QUERY : keyword;
+  if (!takes(TOKEN_NAME)) return keyword;
   if (!takes(keyword)) {
     // "SELECT a, FROM t" is a mistake, though it could be read as a column with an alias.
     const bool starts_clause = current_.Is("select from where having join on and or then when") &&
@@ -174,7 +222,7 @@ int Reader::WordToken(const Takes& takes) const {
   if (current_.Is("both leading trailing") && next.Is("from")) is_keyword = true;
   if (current_.Is("grouping")) is_keyword = next.Is("sets");
   if (current_.Is("current")) is_keyword = next.Is("row");
-  if (current_.Is("database schema namespace query extended formatted"))
+  if (current_.Is("database schema namespace function query extended formatted"))
     is_keyword &= next.kind != kEnd && !next.Is(";");
   return is_keyword ? keyword : TOKEN_NAME;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "driver/sql/parser/grammar.h"
@@ -38,6 +39,9 @@ class Reader {
   // Gives a number, interval or parameter that starts at `current_`, and extends that over it.
   ast::ExprPtr ReadConstant(const Takes& takes);
   ast::ExprPtr ReadParameter(const Lexeme& next);
+  // If IDENTIFIER('a.' || :b) starts at `current_`, extends that over it and fills `spelt_out_`.
+  void ReadIdentifier();
+  ast::ExprPtr NamedParameter(const Lexeme& name) const;
   int WordToken(const Takes& takes) const;
   int SymbolToken(const Takes& takes);
 
@@ -51,6 +55,8 @@ class Reader {
   Lexeme before_previous_;
   Lexeme previous_;
   Lexeme current_;
+  // The tokens that `current_` has yet to give: names, and nothing for the dots between them.
+  std::deque<std::optional<std::string>> spelt_out_;
 };
 
 }  // namespace minispark::sql::parsing

@@ -7,9 +7,11 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "common/units.h"
+#include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/planner/join_strategy.h"
 #include "driver/sql/planner/planner.h"
 #include "driver/sql/planner/read_ranges.h"
+#include "driver/sql/tables/rdd_tables.h"
 #include "executor/sql/display.h"
 #include "executor/sql/operators/join.h"
 
@@ -33,11 +35,24 @@ constexpr int kRight = 1;
 constexpr std::array kTypeNames = {"inner",  "left", "right", "full",
                                    "single", "semi", "anti",  "mark"};
 
+constexpr std::array kOrderlessAggregates = {"count", "sum", "avg", "min", "max"};
+
 bool Has(const Attributes& columns, ColumnId id) {
   return std::ranges::count(columns, id, &Attribute::id) > 0;
 }
 
-bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kColumn; }
+// Whether a stage that is lost and run again surely gives the same rows. Rows may come in another
+// order then, so nothing may depend on that.
+bool IsRepeatable(const PlanPtr& plan) {
+  if (const auto* scan = plan->As<node::Scan>()) return HasFixedRows(*scan->table);
+  const auto follows_order = [](const AggregateCall& call) {
+    return call.type.is_floating() || std::ranges::count(kOrderlessAggregates, call.function) == 0;
+  };
+  const auto* aggregate = plan->As<node::Aggregate>();
+  return !HasVolatile(*plan) && !plan->As<node::Limit>() && !plan->As<node::Window>() &&
+         (aggregate == nullptr || std::ranges::none_of(aggregate->calls, follows_order)) &&
+         std::ranges::all_of(plan->inputs, IsRepeatable);
+}
 
 class JoinPlanner {
  public:
@@ -56,7 +71,7 @@ class JoinPlanner {
   }
 
   Stream Run() {
-    if (is_not_in_) return RunNotIn();
+    if (is_not_in_) return IsRepeatable(sides_[kRight].plan) ? RunNotIn() : RunNotInByJoins();
     const std::optional<int> planned = PlannedBroadcast();
     const int first =
         planned.value_or(ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight);
@@ -211,7 +226,8 @@ class JoinPlanner {
             std::min(keys, planner_.EstimateOf(sides_[source].plan).columns.at(own->id).distinct);
       }
       if (keys < kFilterShare * DomainOf(target, column->id))
-        sides_[target].filters.push_back({column->id, stage, static_cast<int>(key)});
+        sides_[target].filters.push_back(
+            {column->id, stage, static_cast<int>(key), IsRepeatable(sides_[source].plan)});
     }
   }
 
@@ -251,6 +267,27 @@ class JoinPlanner {
     if (CanBroadcast(kRight, planned)) return Broadcast(kRight);
     Finish(kLeft, /*whole=*/false);
     return Partition();
+  }
+
+  // The same without the summary, which would be stale if the right changed. A first join meets at
+  // most two rows, which say whether the right has NULLs and whether it has values.
+  Stream RunNotInByJoins() {
+    const ExprPtr& sought = sides_[kLeft].keys[0];
+    const ExprPtr& key = sides_[kRight].keys[0];
+    const PlanPtr keys = AsShared(MakePlan(node::Project{{key}}, {sides_[kRight].plan},
+                                           {Attribute::New(key->name, key->type)}));
+    const PlanPtr copy = WithNewIds(keys);
+    const Attribute is_null = Attribute::New("is_null", TypeId::kBoolean, false);
+    const PlanPtr kinds =
+        MakePlan(node::Aggregate{{MakeTest("isnull", ExprsOf(copy->output))}}, {copy}, {is_null});
+    const PlanPtr known =
+        MakeJoin({JoinType::kAnti, MakeOr({MakeTest("isnull", {sought}), is_null.AsExpr()}),
+                  JoinHint::kBroadcastRight},
+                 sides_[kLeft].plan, kinds);
+    const PlanPtr unmatched =
+        MakeJoin({JoinType::kAnti, MakeTest("=", {sought, keys->output[0].AsExpr()}), join_.hint},
+                 known, keys);
+    return PlanJoin(planner_, *unmatched, kept_, sides_[kLeft].filters);
   }
 
   JoinSpec SpecFor(int build, const Attributes& probe_columns) {

@@ -37,14 +37,6 @@ std::string Words(const std::vector<T>& items) {
   return "[" + ListOf(words) + "]";
 }
 
-bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kColumn; }
-
-Exprs ExprsOf(const Attributes& columns) {
-  Exprs exprs;
-  for (const Attribute& column : columns) exprs.push_back(column.AsExpr());
-  return exprs;
-}
-
 // The filters on those outputs that are plain columns of the input, as filters on the input.
 RuntimeFilters Through(const RuntimeFilters& filters, const Attributes& output,
                        const Exprs& exprs) {
@@ -157,13 +149,13 @@ Stream Planner::Scan(const Plan& scan, const ExprPtr& condition, const Attribute
     request.filters.push_back(Bind(conjunct, ids));
   std::string detail = table->Describe() + " " + Words(kept);
   if (condition != nullptr) detail += " where " + Words(condition);
-  for (const auto& [column, source, key] : filters) {
+  for (const auto& [column, source, key, is_repeatable] : filters) {
     const size_t place = std::ranges::find(ids, column) - ids.begin();
     if (place == ids.size() || !table->applies_filters()) continue;
-    request.key_filters.push_back({static_cast<int>(place),
-                                   static_cast<int>(request.shuffles.size()),
-                                   Stream{.columns = source.columns}.PlacesOf(source.keys)[key],
-                                   source.summary->rows, source.summary->keys[key].bounds});
+    request.key_filters.push_back(
+        {static_cast<int>(place), static_cast<int>(request.shuffles.size()),
+         Stream{.columns = source.columns}.PlacesOf(source.keys)[key], source.summary->rows,
+         is_repeatable ? source.summary->keys[key].bounds : std::nullopt});
     request.shuffles.push_back(source.writer);
     detail += ", runtime filter on " + table->schema()[place].name;
   }
@@ -301,7 +293,8 @@ Stream Planner::Build(const Plan& plan, const node::Sort& sort, const RuntimeFil
     input = stages_.ReadSpread(stages_.End(input, {}, 1));
   }
   if (!sort.global || input.partitions() == 1) return SortEach(input, sort.keys);
-  return stages_.SortAll(input, Bound(sort, input).keys, Words(sort.keys), bytes);
+  return stages_.SortAll(input, Bound(sort, input).keys, Words(sort.keys),
+                         stages_.PartitionsForSort(input, bytes));
 }
 
 Stream Planner::Build(const Plan& plan, const node::Limit& limit,
@@ -383,9 +376,18 @@ Stream Planner::Build(const Plan& plan, const node::Repartition& repartition,
         Step{"Coalesce", "to " + std::to_string(input.partitions()), -1, false, {input.step}});
     return input;
   }
+  if (!repartition.orders.empty()) {
+    node::Sort sort;
+    for (const SortOrder order : repartition.orders)
+      sort.keys.push_back({repartition.keys[sort.keys.size()], order});
+    return stages_.SortAll(input, Bound(sort, input).keys, Words(sort.keys),
+                           repartition.partitions.value_or(stages_.PartitionsForSort(
+                               input, EstimateOf(plan.inputs[0]).bytes())));
+  }
   const std::vector<ColumnId> keys = AddColumns(input, repartition.keys);
-  const Stream read = stages_.ReadByKeys(stages_.End(input, keys, partitions),
-                                         repartition.partitions ? 0 : UINT64_MAX);
+  const Stream read =
+      stages_.ReadByKeys(stages_.End(input, keys, partitions, repartition.by_number),
+                         repartition.partitions ? 0 : UINT64_MAX);
   return Project(read, ExprsOf(plan.output), plan.output);
 }
 

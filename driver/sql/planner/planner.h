@@ -13,6 +13,8 @@ struct RuntimeFilter {
   Stage source;
   // A place among its `keys`.
   int key = 0;
+  // If not, the stage may give other keys when it is run again, so its summary sets no bounds.
+  bool is_repeatable = false;
 };
 using RuntimeFilters = std::vector<RuntimeFilter>;
 

@@ -134,9 +134,10 @@ int Stages::PartitionsFor(double bytes) const {
       config_.Number(settings::kShufflePartitions, static_cast<int64_t>(wanted)));
 }
 
-Stage Stages::End(const Stream& stream, std::vector<ColumnId> keys, int partitions) {
-  const ExchangeSpec spec{internal::CheckPartitions(partitions, "A shuffle"),
-                          stream.PlacesOf(keys)};
+Stage Stages::End(const Stream& stream, std::vector<ColumnId> keys, int partitions,
+                  bool by_number) {
+  const ExchangeSpec spec{internal::CheckPartitions(partitions, "A shuffle"), stream.PlacesOf(keys),
+                          by_number};
   Stage stage{internal::Derive({.operation = "Exchange",
                                 .where = where_,
                                 .partitions = stream.partitions(),
@@ -198,14 +199,18 @@ Stream Stages::InOnePartition(const Stream& stream) {
   return stream.partitions() == 1 ? stream : Read(End(stream, {}, 1), {ShuffleRange()});
 }
 
-Stream Stages::SortAll(const Stream& stream, std::vector<SortKey> keys, const std::string& detail,
-                       double bytes) {
-  const std::vector<Type> types = TypesOf(stream.columns);
-  const int partitions = static_cast<int>(config_.Number(
+int Stages::PartitionsForSort(const Stream& stream, double bytes) const {
+  return static_cast<int>(config_.Number(
       settings::kShufflePartitions,
       std::max<int64_t>(std::min(stream.partitions(), 2 * cores()),
                         std::min<double>(bytes / config_.Number(settings::kAdvisoryPartitionBytes),
                                          kMostPartitions))));
+}
+
+Stream Stages::SortAll(const Stream& stream, std::vector<SortKey> keys, const std::string& detail,
+                       int partitions) {
+  internal::CheckPartitions(partitions, "A shuffle");
+  const std::vector<Type> types = TypesOf(stream.columns);
   const Stage stage{
       internal::Derive({.operation = "Sort",
                         .where = where_,

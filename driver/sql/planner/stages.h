@@ -85,7 +85,8 @@ class Stages {
   // For a shuffle of about that many bytes.
   int PartitionsFor(double bytes) const;
   // Runs it too, if the query adapts. With one partition, `keys` are only summarized.
-  Stage End(const Stream& stream, std::vector<ColumnId> keys, int partitions);
+  Stage End(const Stream& stream, std::vector<ColumnId> keys, int partitions,
+            bool by_number = false);
   void Run(Stage& stage);
 
   Stream Read(const Stage& stage, const std::vector<ShuffleRange>& ranges,
@@ -101,7 +102,8 @@ class Stages {
 
   // Each partition's keys lie before those of the next.
   Stream SortAll(const Stream& stream, std::vector<SortKey> keys, const std::string& detail,
-                 double bytes);
+                 int partitions);
+  int PartitionsForSort(const Stream& stream, double bytes) const;
   std::vector<Batch> Collect(const Stream& stream);
 
  private:

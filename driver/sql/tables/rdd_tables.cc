@@ -44,6 +44,12 @@ class NodeTable : public Table {
   const bool packed_;
 };
 
+// Its rows come from no code of the user's.
+class FixedTable final : public NodeTable {
+ public:
+  using NodeTable::NodeTable;
+};
+
 NodePtr BatchesOf(const NodePtr& rows, int kernel) {
   return internal::Derive(
       {.where = rows->where, .partitions = rows->partitions, .kernel = kernel, .parents = {rows}});
@@ -106,9 +112,9 @@ TablePtr MemoryTable(const Context& context, Schema schema, const std::vector<Ba
     packed.push_back(Pack(batch));
   }
   const int partitions = std::clamp<int>(packed.size(), 1, context.DefaultParallelism());
-  return std::make_shared<NodeTable>("rows in memory", std::move(schema), statistics,
-                                     context.Parallelize(packed, partitions).node(),
-                                     /*packed=*/true);
+  return std::make_shared<FixedTable>("rows in memory", std::move(schema), statistics,
+                                      context.Parallelize(packed, partitions).node(),
+                                      /*packed=*/true);
 }
 
 TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t step,
@@ -117,7 +123,7 @@ TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t 
   const double rows = std::max(0.0, std::ceil(static_cast<double>(Int128{end} - start) / step));
   const ColumnStatistics id{Value::Integer(std::min(start, end)),
                             Value::Integer(std::max(start, end)), rows, sizeof(int64_t)};
-  return std::make_shared<NodeTable>(
+  return std::make_shared<FixedTable>(
       "range(" + std::to_string(start) + ", " + std::to_string(end) + ", " + std::to_string(step) +
           ")",
       Schema{{"id", TypeId::kLong, false}}, TableStatistics{rows, rows * id.bytes_per_row, {id}},
@@ -129,6 +135,10 @@ TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
   const TableStatistics statistics{kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
   return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, BatchesOf(rows, kernel),
                                      /*packed=*/false);
+}
+
+bool HasFixedRows(const Table& table) {
+  return table.applies_filters() || dynamic_cast<const FixedTable*>(&table) != nullptr;
 }
 
 NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,

@@ -23,6 +23,9 @@ TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t 
 // `kernel` turns the rows into batches. The size is unknown, so it counts as large.
 TablePtr RddTable(const internal::NodePtr& rows, int kernel, Schema schema);
 
+// Whether every scan surely gives the same rows: of files, of a range and of rows in memory.
+bool HasFixedRows(const Table& table);
+
 // Runs all but the query's last stage, and gives a node that applies `kernel` to its batches.
 internal::NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
                             internal::Where where);

@@ -11,6 +11,15 @@ namespace minispark::sql {
 std::optional<FunctionKind> FindAggregateOrWindowFunction(const std::string& name);
 std::vector<std::string> AggregateAndWindowFunctionNames();
 
+// For `name(args) WITHIN GROUP (ORDER BY order)`. The caller makes the result DISTINCT.
+AggregateCall ResolveOrderedAggregate(const std::string& name, const Exprs& args,
+                                      const std::vector<SortKey>& order, bool distinct,
+                                      const Config& config);
+
+class FunctionRegistry;
+// The scalar functions on what hll_sketch_agg gives.
+void RegisterSketchFunctions(FunctionRegistry& registry);
+
 using AggregatorPtr = std::unique_ptr<Aggregator>;
 
 AggregatorPtr MakeCount(const AggregateCall& call);
@@ -24,6 +33,14 @@ AggregatorPtr MakeChooser(const AggregateCall& call);
 AggregatorPtr MakeMoments(const AggregateCall& call);
 // Those that keep all values: collect_list, collect_set, percentile, mode and the like.
 AggregatorPtr MakeCollector(const AggregateCall& call);
+AggregatorPtr MakeListAgg(const AggregateCall& call);
+AggregatorPtr MakeHistogram(const AggregateCall& call);
+AggregatorPtr MakeCountMinSketch(const AggregateCall& call);
+AggregatorPtr MakeBitmap(const AggregateCall& call);
+// approx_count_distinct, whose arguments are a hash and the bits of it that choose a register.
+AggregatorPtr MakeDistinctEstimate(const AggregateCall& call);
+// hll_sketch_agg and hll_union_agg.
+AggregatorPtr MakeHllSketch(const AggregateCall& call);
 
 // Calls `visit(row, group)` for each row that is not NULL. Either pointer may be null.
 template <class Visit>

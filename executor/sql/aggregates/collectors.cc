@@ -10,8 +10,8 @@
 namespace minispark::sql {
 namespace {
 
-// Of several values that are as frequent, the least.
-Vector Modes(const Lists& lists) {
+// Of several values that are as frequent, the least or else the greatest.
+Vector Modes(const Lists& lists, bool greatest) {
   const Vector keys = KeysOf(lists.items());
   const std::vector<uint32_t> order = lists.SortedItems(keys);
   std::vector<uint32_t> modes(lists.rows(), kNoRow);
@@ -19,7 +19,7 @@ Vector Modes(const Lists& lists) {
     uint32_t longest = 0;
     for (uint32_t i = lists.begin(row), start = i; i < lists.end(row); ++i) {
       if (keys.data<Text>()[order[i]] != keys.data<Text>()[order[start]]) start = i;
-      if (i - start < longest) continue;
+      if (i - start + greatest < longest) continue;
       longest = i - start + 1;
       modes[row] = order[start];
     }
@@ -27,35 +27,59 @@ Vector Modes(const Lists& lists) {
   return TakeOrNull(lists.items(), modes);
 }
 
-// The second argument is a fraction, or an array of them for an array of results.
+// Between the values at the two ranks next to `rank`.
+Value Interpolate(const Value& below, const Value& above, double rank, const Type& type) {
+  if (below == above) return below;
+  const auto number = [&](const Value& value) {
+    return type.is_floating() ? value.real() : static_cast<double>(value.integer());
+  };
+  const double between =
+      (std::ceil(rank) - rank) * number(below) + (rank - std::floor(rank)) * number(above);
+  return type.is_floating() ? Value::Real(between) : Value::Integer(static_cast<Int128>(between));
+}
+
+// The arguments are the value, or a struct of that and its frequency; a fraction, or an array of
+// them for an array of results; and whether ranks count from the greatest value.
 Vector Percentiles(const Lists& lists, const AggregateCall& call) {
   const Value& wanted = call.args[1]->value;
   const bool many = call.type.is(TypeId::kArray);
   const std::vector<Value> fractions = many ? wanted.items() : std::vector{wanted};
-  const bool interpolates = call.function == "percentile";
-  const std::vector<uint32_t> order = lists.SortedItems(KeysOf(lists.items()));
+  const bool is_weighted = lists.items().type().is(TypeId::kStruct);
+  const Vector values = is_weighted ? FieldOf(lists.items(), 0) : lists.items();
+  const Vector frequencies = is_weighted ? FieldOf(lists.items(), 1) : Vector();
+  std::vector<uint32_t> order = lists.SortedItems(KeysOf(values));
   VectorBuilder results(call.type);
   VectorBuilder& out = many ? results.child(0) : results;
+  // For each of a row's items, the rank after its last.
+  std::vector<double> ends;
   for (int row = 0; row < lists.rows(); ++row) {
-    const double size = lists.size(row);
+    const std::span<uint32_t> items = std::span(order).subspan(lists.begin(row), lists.size(row));
+    if (call.args[2]->value.integer() != 0) std::ranges::reverse(items);
+    ends.clear();
+    double size = is_weighted ? 0 : static_cast<double>(items.size());
+    for (size_t i = 0; is_weighted && i < items.size(); ++i) {
+      const int64_t frequency = frequencies.At<int64_t>(static_cast<int>(items[i]));
+      if (frequency < 0) {
+        throw SqlError("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A percentile's frequency is " +
+                                                                      std::to_string(frequency) +
+                                                                      ". It must be at least 0.");
+      }
+      ends.push_back(size += static_cast<double>(frequency));
+    }
     if (size == 0) {
       results.AppendNull();
       continue;
     }
-    const auto item = [&](double rank) {
-      return order[lists.begin(row) + static_cast<uint32_t>(rank)];
+    const auto at = [&](double rank) {
+      const size_t place = is_weighted ? std::ranges::upper_bound(ends, rank) - ends.begin()
+                                       : static_cast<size_t>(rank);
+      return values.ValueAt(static_cast<int>(items[std::min(place, items.size() - 1)]));
     };
     for (const Value& fraction : fractions) {
-      if (!interpolates) {
-        out.Append(
-            lists.items().ValueAt(item(std::max(1.0, std::ceil(fraction.real() * size)) - 1)));
-        continue;
-      }
       const double rank = fraction.real() * (size - 1);
-      const double low = lists.items().At<double>(item(std::floor(rank)));
-      const double high = lists.items().At<double>(item(std::ceil(rank)));
-      out.AppendElement(
-          low == high ? low : (std::ceil(rank) - rank) * low + (rank - std::floor(rank)) * high);
+      out.Append(call.function == "percentile"
+                     ? Interpolate(at(std::floor(rank)), at(std::ceil(rank)), rank, values.type())
+                     : at(std::max(1.0, std::ceil(fraction.real() * size)) - 1));
     }
     if (many) results.EndNested();
   }
@@ -76,7 +100,7 @@ class Collector final : public Aggregator {
   explicit Collector(const AggregateCall& call)
       : call_(call),
         list_type_(Type::Array(call.args[0]->type, false)),
-        distinct_(call.function == "collect_set" || call.function == "approx_count_distinct") {}
+        distinct_(call.function == "collect_set") {}
 
   std::vector<Type> StateTypes() const override { return {list_type_}; }
   void GrowTo(size_t groups) override { lists_.resize(std::max(groups, lists_.size())); }
@@ -117,10 +141,8 @@ class Collector final : public Aggregator {
   Vector Results(size_t first_group, int count) const override {
     Vector arrays = States(first_group, count)[0];
     if (call_.function.starts_with("collect_")) return arrays;
-    if (call_.function == "mode") return Modes(Lists(arrays));
-    if (!distinct_) return Percentiles(Lists(arrays), call_);
-    return MapAll<Range, int64_t>({.type = call_.type, .rows = count, .args = {arrays}},
-                                  [](Range range) { return range.size; });
+    if (call_.function == "mode") return Modes(Lists(arrays), call_.args[1]->value.integer() != 0);
+    return Percentiles(Lists(arrays), call_);
   }
 
   int64_t bytes() const override { return BytesOf(lists_) + held_bytes_; }

@@ -103,6 +103,20 @@ struct JointSpread {
   double yy = 0;
 };
 
+struct Product {
+  void Add(double x, double) { Merge({1, x}); }
+
+  void Merge(const Product& other) {
+    n += other.n;
+    product *= other.product;
+  }
+
+  std::optional<double> Result(const std::string&) const { return product; }
+
+  double n = 0;
+  double product = 1;
+};
+
 // A state travels as one DOUBLE column for each of its members.
 template <class State>
 class Moments final : public Aggregator {
@@ -167,6 +181,7 @@ class Moments final : public Aggregator {
 }  // namespace
 
 AggregatorPtr MakeMoments(const AggregateCall& call) {
+  if (call.function == "product") return std::make_unique<Moments<Product>>(call.function);
   if (call.args.size() == 1) return std::make_unique<Moments<Spread>>(call.function);
   return std::make_unique<Moments<JointSpread>>(call.function);
 }

@@ -1,8 +1,11 @@
 // The table of aggregate and window functions, and the rules for their types. A rule may rename its
 // call. That is also how one carries ANSI mode: without it, `sum` becomes `wrapping_sum`.
 #include <algorithm>
+#include <cmath>
 
+#include "absl/strings/str_format.h"
 #include "executor/sql/aggregates/aggregates.h"
+#include "executor/sql/aggregates/hyperloglog.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/registry.h"
@@ -70,23 +73,105 @@ AggregateCall Collect(Binding& call) {
   return Done(call, Type::Array(call.type(0), false), false);
 }
 
-// The answer is exact, which is within any error that the second argument allows.
+// Throws unless the argument is a constant within the bounds.
+double ExpectWithin(Binding& call, size_t place, TypeId type, double least, double most) {
+  const Value& value = call.ExpectConstant(place, type);
+  const std::string argument = "argument " + std::to_string(place + 1);
+  if (value.is_null()) call.Mismatch("UNEXPECTED_NULL", argument + " cannot be NULL");
+  const double number =
+      type == TypeId::kDouble ? value.real() : static_cast<double>(value.integer());
+  if (number >= least && number <= most) return number;
+  call.Mismatch("VALUE_OUT_OF_RANGE",
+                absl::StrFormat("%s must be from %.10g to %.10g", argument, least, most));
+}
+
+// `value`, or NULL wherever one of `tested` is.
+ExprPtr UnlessNull(const Binding& call, const Exprs& tested, const ExprPtr& value) {
+  Exprs tests;
+  for (const ExprPtr& expr : tested) tests.push_back(call.Resolve("isnotnull", {expr}));
+  return call.Resolve("case", {MakeAnd(std::move(tests)), value, NullLiteral(value->type)});
+}
+
 AggregateCall CountDistinct(Binding& call) {
-  call.args.resize(1);
+  const double error =
+      call.args.size() > 1 ? ExpectWithin(call, 1, TypeId::kDouble, 0.0003, 0.39) : 0.05;
+  const ExprPtr value = call.args[0];
+  call.args = {UnlessNull(call, {value}, call.Resolve("xxhash64", {value})),
+               IntLiteral(static_cast<int32_t>(std::ceil(2 * std::log2(1.106 / error))))};
   return Count(call);
 }
 
+// The result is the least of the most frequent values, whether or not that was asked for.
 AggregateCall Mode(Binding& call) {
-  call.args.resize(1);
-  return ByOrder(call);
+  if (call.args.size() > 1) call.ExpectConstant(1, TypeId::kBoolean);
+  call.ExpectOrderable(0);
+  call.args = {call.args[0], MakeBoolean(false)};
+  return Done(call, call.type(0));
+}
+
+AggregateCall NeedsOrder(Binding& call) {
+  throw SqlError("INVALID_WITHIN_GROUP_EXPRESSION.WITHIN_GROUP_MISSING",
+                 "`" + call.name + "` needs WITHIN GROUP (ORDER BY ...).");
+}
+
+AggregateCall ListAgg(Binding& call) {
+  const TypeId type = call.type(0).is(TypeId::kBinary) ? TypeId::kBinary : TypeId::kString;
+  if (call.args.size() == 1) call.args.push_back(NullLiteral());
+  call.Expect(0, type);
+  call.ExpectConstant(1, type);
+  return Done(call, type);
+}
+
+AggregateCall Histogram(Binding& call) {
+  if (!IsDatetime(call.type(0)) && !IsInterval(call.type(0))) call.ExpectNumber(0);
+  ExpectWithin(call, 1, TypeId::kInt, 2, INT32_MAX);
+  return Done(call, Type::Array(Type::Struct({{"x", call.type(0)}, {"y", TypeId::kDouble}})));
+}
+
+// Integers become BIGINT.
+void ExpectIntegerOrBytes(Binding& call) {
+  if (call.type(0).is_integral() || call.type(0).is(TypeId::kNull))
+    return call.Expect(0, TypeId::kLong);
+  if (!call.type(0).is(TypeId::kString) && !call.type(0).is(TypeId::kBinary))
+    call.Reject(0, "an integer, a string or a binary");
+}
+
+AggregateCall CountMinSketch(Binding& call) {
+  ExpectIntegerOrBytes(call);
+  const double error = ExpectWithin(call, 1, TypeId::kDouble, 1e-6, INT32_MAX);
+  const double confidence = ExpectWithin(call, 2, TypeId::kDouble, 1e-9, 1 - 1e-9);
+  if (call.ExpectConstant(3, TypeId::kLong).is_null())
+    call.Mismatch("UNEXPECTED_NULL", "the seed cannot be NULL");
+  call.args[1] = IntLiteral(static_cast<int32_t>(std::ceil(-std::log2(1 - confidence))));
+  call.args[2] = IntLiteral(static_cast<int32_t>(std::ceil(2 / error)));
+  return Done(call, TypeId::kBinary, false);
+}
+
+AggregateCall OfBitmaps(Binding& call) {
+  call.Expect(0, call.name == "bitmap_construct_agg" ? TypeId::kLong : TypeId::kBinary);
+  return Done(call, TypeId::kBinary, false);
+}
+
+AggregateCall NewSketch(Binding& call) {
+  ExpectIntegerOrBytes(call);
+  if (call.args.size() == 1) call.args.push_back(IntLiteral(kDefaultSketchBits));
+  const Int128 bits = call.ExpectConstant(1, TypeId::kInt).integer();
+  if (bits < HllSketch::kLeastBits || bits > HllSketch::kMostBits)
+    throw SqlError("HLL_INVALID_LG_K", "The lgConfigK of `hll_sketch_agg` must be from 4 to 21.");
+  return Done(call, TypeId::kBinary, false);
+}
+
+AggregateCall UniteSketches(Binding& call) {
+  call.Expect(0, TypeId::kBinary);
+  if (call.args.size() == 1) call.args.push_back(MakeBoolean(false));
+  call.ExpectConstant(1, TypeId::kBoolean);
+  return Done(call, TypeId::kBinary, false);
 }
 
 AggregateCall Percentile(Binding& call) {
   if (call.args.size() == 1) call.args.push_back(DoubleLiteral(0.5));
-  if (call.name == "percentile" && call.args.size() > 2)
-    ThrowUnsupported("percentile with frequencies");
-  call.args.resize(2);
-  if (call.name == "percentile") call.Expect(0, TypeId::kDouble);
+  const bool is_exact = call.name == "percentile";
+  if (is_exact) call.Expect(0, IsInterval(call.type(0)) ? call.type(0).id() : TypeId::kDouble);
   if (!IsDatetime(call.type(0)) && !IsInterval(call.type(0))) call.ExpectNumber(0);
   const bool many = call.type(1).is(TypeId::kArray);
   const Value wanted =
@@ -97,7 +182,19 @@ AggregateCall Percentile(Binding& call) {
       call.Mismatch("VALUE_OUT_OF_RANGE", "a percentage must be from 0.0 to 1.0");
     }
   }
-  return Done(call, many ? Type::Array(call.type(0), false) : call.type(0));
+  const Type type = call.type(0);
+  if (call.args.size() > 2 && !is_exact) ExpectWithin(call, 2, TypeId::kLong, 1, INT32_MAX);
+  if (call.args.size() > 2 && is_exact) {
+    call.Expect(2, TypeId::kLong);
+    const Exprs pair = {call.args[0], call.args[2]};
+    if (pair[1]->kind != Expr::Kind::kLiteral || pair[1]->value != Value::Integer(1))
+      call.args[0] = UnlessNull(
+          call, pair,
+          call.Resolve("named_struct",
+                       {StringLiteral("value"), pair[0], StringLiteral("frequency"), pair[1]}));
+  }
+  call.args = {call.args[0], call.args[1], MakeBoolean(false)};
+  return Done(call, many ? Type::Array(type, false) : type);
 }
 
 void ExpectPositive(Binding& call, size_t place) {
@@ -158,7 +255,12 @@ const std::vector<Entry>& Entries() {
       {{"min_by", "max_by"}, 2, 2, ByOrder, MakeChooser, true},
       {{"var_samp", "variance"}, 1, 1, OfDoubles, MakeMoments},
       {{"stddev_samp", "stddev", "std"}, 1, 1, OfDoubles, MakeMoments},
-      {{"var_pop", "stddev_pop", "skewness", "kurtosis"}, 1, 1, OfDoubles, MakeMoments, true},
+      {{"var_pop", "stddev_pop", "skewness", "kurtosis", "product"},
+       1,
+       1,
+       OfDoubles,
+       MakeMoments,
+       true},
       {{"covar_pop", "covar_samp", "corr", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy",
         "regr_syy", "regr_slope", "regr_intercept", "regr_r2"},
        2,
@@ -168,7 +270,19 @@ const std::vector<Entry>& Entries() {
        true},
       {{"collect_list", "array_agg"}, 1, 1, Collect, MakeCollector},
       {{"collect_set"}, 1, 1, Collect, MakeCollector},
-      {{"approx_count_distinct"}, 1, 2, CountDistinct, MakeCollector},
+      {{"approx_count_distinct"}, 1, 2, CountDistinct, MakeDistinctEstimate},
+      {{"hll_sketch_agg"}, 1, 2, NewSketch, MakeHllSketch},
+      {{"hll_union_agg"}, 1, 2, UniteSketches, MakeHllSketch},
+      {{"count_min_sketch"}, 4, 4, CountMinSketch, MakeCountMinSketch},
+      {{"histogram_numeric"}, 2, 2, Histogram, MakeHistogram},
+      {{"bitmap_construct_agg", "bitmap_or_agg", "bitmap_and_agg"},
+       1,
+       1,
+       OfBitmaps,
+       MakeBitmap,
+       true},
+      {{"listagg", "string_agg"}, 1, 2, ListAgg, MakeListAgg},
+      {{"percentile_cont", "percentile_disc"}, 1, 1, NeedsOrder, MakeCollector, true},
       {{"mode"}, 1, 2, Mode, MakeCollector},
       {{"percentile"}, 2, 3, Percentile, MakeCollector},
       {{"percentile", "median"}, 1, 1, Percentile, MakeCollector},

@@ -34,6 +34,7 @@ const FunctionRegistry::Table& Functions() {
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
       add(registry);
     }
+    RegisterSketchFunctions(registry);
     return table;
   }();
   return *kTable;

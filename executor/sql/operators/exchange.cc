@@ -57,6 +57,23 @@ void Summarize(const Batch& batch, const std::vector<int>& keys, int64_t bytes,
   }
 }
 
+template <class PartitionOfRow>
+void DealBy(const Batch& batch, const PartitionOfRow& partition_of, int partitions, int most_rows,
+            const std::function<void(int, const Batch&)>& consume) {
+  std::vector<uint32_t> ends(partitions + 1);
+  for (int row = 0; row < batch.rows; ++row) ++ends[partition_of(row) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<uint32_t> rows(batch.rows);
+  for (int row = 0; row < batch.rows; ++row) rows[ends[partition_of(row)]++] = row;
+  for (uint32_t partition = 0, next = 0; partition < partitions; ++partition) {
+    while (next < ends[partition]) {
+      const uint32_t count = std::min<uint32_t>(ends[partition] - next, most_rows);
+      consume(static_cast<int>(partition), batch.Take(Indexes(rows).subspan(next, count)));
+      next += count;
+    }
+  }
+}
+
 }  // namespace
 
 void ExchangeSummary::Add(const ExchangeSummary& other) {
@@ -76,19 +93,8 @@ void ExchangeSummary::Add(const ExchangeSummary& other) {
 
 void Deal(const Batch& batch, std::span<const uint64_t> hashes, int partitions, int most_rows,
           const std::function<void(int, const Batch&)>& consume) {
-  std::vector<uint32_t> ends(partitions + 1);
-  for (const uint64_t hash : hashes) ++ends[internal::PartitionOf(hash, partitions) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<uint32_t> rows(batch.rows);
-  for (int row = 0; row < batch.rows; ++row)
-    rows[ends[internal::PartitionOf(hashes[row], partitions)]++] = row;
-  for (uint32_t partition = 0, next = 0; partition < partitions; ++partition) {
-    while (next < ends[partition]) {
-      const uint32_t count = std::min<uint32_t>(ends[partition] - next, most_rows);
-      consume(static_cast<int>(partition), batch.Take(Indexes(rows).subspan(next, count)));
-      next += count;
-    }
-  }
+  const auto by_hash = [&](int row) { return internal::PartitionOf(hashes[row], partitions); };
+  DealBy(batch, by_hash, partitions, most_rows, consume);
 }
 
 ExchangeWriter::ExchangeWriter(internal::KernelArgs& args)
@@ -113,6 +119,13 @@ void ExchangeWriter::Run(TaskContext& task, int partition) const {
       buckets.Add(bucket, [&](ByteWriter& out) { internal::Write(out, rows); });
     };
     if (spec_.partitions == 1 && batch.rows <= most_rows) return add(0, batch);
+    if (spec_.by_number) {
+      const auto by_number = [&numbers = batch.columns[spec_.keys[0]],
+                              count = spec_.partitions](int row) {
+        return numbers.IsNull(row) ? 0 : (numbers.At<int32_t>(row) % count + count) % count;
+      };
+      return DealBy(batch, by_number, spec_.partitions, most_rows, add);
+    }
     if (!spec_.keys.empty() || spec_.partitions == 1) {
       std::vector<uint64_t> hashes(batch.rows);
       if (spec_.partitions > 1) HashRows(batch.Select(spec_.keys).columns, hashes);

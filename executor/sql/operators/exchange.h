@@ -13,6 +13,8 @@ struct ExchangeSpec {
   int partitions = 1;
   // Places of columns. With none, rows are dealt out in turn.
   std::vector<int> keys;
+  // The only key is an INT that names the partition, modulo their number. NULL names the first.
+  bool by_number = false;
 };
 
 // A map task's result, from which the next stages are planned.
