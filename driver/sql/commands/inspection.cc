@@ -13,8 +13,18 @@
 namespace minispark::sql {
 namespace {
 
-// In Spark's patterns, `*` is any text and `|` separates alternatives.
-bool Matches(const std::optional<std::string>& pattern, const std::string& name) {
+PlanPtr ListNames(const char* column, const std::vector<std::string>& names,
+                  const std::optional<std::string>& pattern) {
+  Listing listing({column});
+  for (const std::string& name : names) {
+    if (MatchesPattern(pattern, name)) listing.Add({name});
+  }
+  return listing.Finish();
+}
+
+}  // namespace
+
+bool MatchesPattern(const std::optional<std::string>& pattern, const std::string& name) {
   if (!pattern) return true;
   for (const absl::string_view choice : absl::StrSplit(*pattern, '|')) {
     const std::string glob(absl::StripAsciiWhitespace(choice));
@@ -22,17 +32,6 @@ bool Matches(const std::optional<std::string>& pattern, const std::string& name)
   }
   return false;
 }
-
-PlanPtr ListNames(const char* column, const std::vector<std::string>& names,
-                  const std::optional<std::string>& pattern) {
-  Listing listing({column});
-  for (const std::string& name : names) {
-    if (Matches(pattern, name)) listing.Add({name});
-  }
-  return listing.Finish();
-}
-
-}  // namespace
 
 PlanPtr Command::Explain() {
   const auto query = session_.Prepare(relations_.Analyze(statement_.query)->plan, where_);
@@ -47,7 +46,7 @@ PlanPtr Command::ShowTables() {
   Listing listing({"namespace", only_views ? "viewName" : "tableName"});
   listing.AddColumn("isTemporary", TypeId::kBoolean);
   const auto add = [&](const CatalogName& name) {
-    if (!Matches(statement_.pattern, name.name)) return;
+    if (!MatchesPattern(statement_.pattern, name.name)) return;
     listing.Add({name.database, name.name}).back() = Value::Integer(IsTemporary(name));
   };
   const std::string database = DatabaseName();
