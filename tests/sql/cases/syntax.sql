@@ -119,5 +119,5 @@ SELECT :missing;
 ---- error UNBOUND_SQL_PARAMETER
 
 WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
----- error UNSUPPORTED_FEATURE
-recursive CTEs
+---- rows
+1

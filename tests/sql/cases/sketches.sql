@@ -1,0 +1,87 @@
+-- The estimates of Spark 4.1.2.
+SELECT approx_count_distinct(id) FILTER (WHERE id < 300), approx_count_distinct(id) FILTER (WHERE id < 1000),
+  approx_count_distinct(id), approx_count_distinct(string(id)), approx_count_distinct(id / 3),
+  approx_count_distinct(int(NULL)) FROM range(0, 5000, 1, 3);
+---- rows
+296 | 1026 | 4671 | 4632 | 5118 | 0
+
+-- Where Spark corrects by a measured table, it gives 1400 and 1947.
+SELECT abs(approx_count_distinct(id) FILTER (WHERE id < 1500) - 1400) < 7, abs(approx_count_distinct(id) - 1947) < 7
+FROM range(2000);
+---- rows
+true | true
+
+SELECT approx_count_distinct(1, 0.5);
+---- error DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE
+
+CREATE TEMP VIEW t AS VALUES (1, 'a'), (2, 'b'), (2, 'b'), (5, NULL) AS t(x, s);
+SELECT histogram_numeric(x, 2), histogram_numeric(x / 2, 3) AS halves, histogram_numeric(x, 2) FILTER (WHERE x > 9) AS none FROM t;
+----
+histogram_numeric(x, 2): array<struct<x:int,y:double>> | halves: array<struct<x:double,y:double>> | none: array<struct<x:int,y:double>>
+[{1, 3.0}, {5, 1.0}] | [{0.5, 1.0}, {1.0, 2.0}, {2.5, 1.0}] | NULL
+
+SELECT aggregate(histogram_numeric(id, 7), 0D, (total, bin) -> total + bin.y), size(histogram_numeric(id, 7))
+FROM range(0, 500, 1, 4);
+---- rows
+500.0 | 7
+
+SELECT histogram_numeric(x, 1) FROM t;
+---- error DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE
+
+SELECT hex(substr(bitmap_construct_agg(id * 3), 1, 3)), length(bitmap_construct_agg(id)) FROM range(0, 4, 1, 2);
+---- rows
+490200 | 4096
+
+SELECT hex(substr(bitmap_or_agg(b), 1, 3)), hex(substr(bitmap_and_agg(b), 1, 3)),
+  hex(substr(bitmap_and_agg(b) FILTER (WHERE b IS NULL), 1, 1)) FROM VALUES (x'0F01'), (NULL), (x'3C') AS t(b);
+---- rows
+3F0100 | 0C0000 | FF
+
+SELECT bitmap_construct_agg(32768);
+---- error INVALID_BITMAP_POSITION
+
+-- The version, 3 values, a table of 1 by 1, the factor for the seed, and the one count.
+SELECT hex(count_min_sketch(s, 2D, seed => 1, confidence => 0.5D)) FROM t;
+---- rows
+0000000100000000000000030000000100000001000000005D8D6AB90000000000000003
+
+SELECT count_min_sketch(id, 0.1, 0.9, 7) = (SELECT count_min_sketch(id, 0.1, 0.9, 7) FROM range(0, 90, 1, 1))
+FROM range(0, 90, 1, 4);
+---- rows
+true
+
+-- The coupons, the registers and the running estimates are those of Spark 4.1.2.
+SELECT hex(hll_sketch_agg(s, 4)), hll_sketch_estimate(hll_sketch_agg(x)), hll_sketch_estimate(hll_sketch_agg(int(NULL))) FROM t;
+---- rows
+02010704030802082F823B040AFF8004 | 3 | 0
+
+SELECT hex(substr(hll_sketch_agg(id, 4), 17)), hll_sketch_estimate(hll_sketch_agg(id, 4)) FROM range(0, 100, 1, 1);
+---- rows
+000000000000FB3F0000000000000000000000000000000004020307030403060304050202030704 | 84
+
+SELECT hll_sketch_estimate(hll_sketch_agg(id)), hll_sketch_estimate(hll_sketch_agg(id) FILTER (WHERE id < 300)) FROM range(0, 10000, 1, 1);
+---- rows
+9967 | 300
+
+-- A list that Spark wrote, with its free places.
+SELECT hll_sketch_estimate(hll_union(hll_sketch_agg(id),
+  x'0201070C030003082BF2FB06862FF90D7B65E6080000000000000000000000000000000000000000')) FROM range(2, 12);
+---- rows
+11
+
+CREATE TEMP VIEW sketches AS SELECT hll_sketch_agg(id) AS fine, hll_sketch_agg(id, 10) AS coarse
+  FROM range(0, 9000, 1, 2) GROUP BY id % 3;
+SELECT hll_sketch_estimate(hll_union_agg(fine)) BETWEEN 8700 AND 9300,
+  hll_sketch_estimate(hll_union(hll_union_agg(fine), hll_union_agg(coarse), true)) = hll_sketch_estimate(hll_union_agg(coarse))
+FROM sketches;
+---- rows
+true | true
+
+SELECT hll_union(fine, coarse) FROM sketches;
+---- error HLL_UNION_DIFFERENT_LG_K
+
+SELECT hll_sketch_estimate(substr(fine, 1, 100)) FROM sketches;
+---- error HLL_INVALID_INPUT_SKETCH_BUFFER
+
+SELECT hll_sketch_agg(1, 3);
+---- error HLL_INVALID_LG_K
