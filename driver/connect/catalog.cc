@@ -1,10 +1,10 @@
 #include "driver/connect/catalog.h"
 
-#include <nlohmann/json.hpp>
 
 #include "driver/connect/trees.h"
 #include "driver/connect/types.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/metadata.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 #include "spark/connect/catalog.pb.h"
@@ -102,10 +102,8 @@ class Calls {
         catalog_.Find(relations_.Resolve(name)).value_or(sql::TableEntry());
     std::vector<Row> rows;
     for (const sql::Field& column : Table(name).Schema()) {
-      const auto metadata =
-          nlohmann::json::parse(column.metadata, nullptr, /*allow_exceptions=*/false);
       rows.push_back({Words(column.name),
-                      Words(metadata.is_object() ? metadata.value("comment", "") : ""),
+                      Words(sql::CommentOf(column.metadata).value_or("")),
                       Words(column.type.ToString()), Value::Integer(column.nullable),
                       Value::Integer(std::ranges::count(entry.partition_columns, column.name)),
                       Value::Integer(0), Value::Integer(0)});

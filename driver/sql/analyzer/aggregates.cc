@@ -55,13 +55,7 @@ std::string SpellAggregate(ast::Expr call, const Spellings& spellings) {
     args.clear();
   }
   if (IsAmong(call.name, "mode approx_count_distinct") && args.size() == 2) args.pop_back();
-  if (args.size() == 1) {
-    if (IsAmong(call.name, "listagg string_agg")) args.push_back(ast::Literal(TypeId::kNull, {}));
-    if (call.name == "hll_sketch_agg")
-      args.push_back(ast::Literal(TypeId::kInt, Value::Integer(12)));
-    if (call.name == "hll_union_agg")
-      args.push_back(ast::Literal(TypeId::kBoolean, Value::Integer(0)));
-  }
+  if (IsAmong(call.name, "listagg string_agg") && args.size() == 1) args.push_back(ast::Literal(TypeId::kNull, {}));
   ast::Names order;
   for (const ast::ExprPtr& key : keys) {
     const bool descends = key->descending != (call.name == "mode");
@@ -229,7 +223,7 @@ ExprPtr Resolver::Window(const ast::Expr& call, const Context& context) {
   // A named window that used itself in its keys would never end.
   inner.allows_windows = call.window->name.empty();
   for (const ast::ExprPtr& key : spec.partition_by)
-    window.partition_by.push_back(Resolve(*key, inner));
+    RefuseVariant(window.partition_by.emplace_back(Resolve(*key, inner))->type);
   for (const ast::ExprPtr& key : spec.order_by)
     CheckOrdered(window.order_by.emplace_back(ResolveSortKey(*key, inner)).expr->type,
                  key->position);

@@ -2,8 +2,11 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/analyzer/selection.h"
+#include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 
 namespace minispark::sql {
 namespace {
@@ -20,6 +23,17 @@ using Kind = ast::Expr::Kind;
     expr.position.Fail("UNSUPPORTED_EXPR_FOR_OPERATOR", "A sort order" + here);
   expr.position.Fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
                      expr.name + " must be a whole item of a SELECT list, or a LATERAL VIEW.");
+}
+
+// Gives a function what only the driver can make: a type from its name, or the text of a condition.
+void CompleteArguments(const ast::Expr& call, const Spellings& spellings, Exprs& args) {
+  if (call.name == "assert_true" && args.size() == 1)
+    args.push_back(TextLiteral("'" + Spell(*call.args[0], spellings) + "' is not true!"));
+  if (IsAmong(call.name, "variant_get try_variant_get") && args.size() == 3) {
+    if (args[2]->kind != Expr::Kind::kLiteral || !args[2]->type.is(TypeId::kString))
+      throw SqlError("INVALID_SCHEMA.NON_STRING_LITERAL", "The type must be a string literal.");
+    args[2] = MakeLiteral(ParseType(args[2]->value.bytes()), {});
+  }
 }
 
 // Those that the parser and the DataFrame API make, but that need not be among FunctionNames().
@@ -52,6 +66,7 @@ void CheckSize(const Expr& expr, const ast::Position& at) {
 
 void CheckScalar(const ast::Expr& call, bool is_known) {
   if (!is_known) {
+    At(call.position, [&] { RefuseIfLeftOut(call.name); });
     ast::Names known;
     for (const std::string& name : BuiltInFunctionNames()) known.push_back(QuotedName({name}));
     const std::string wrong = QuotedName({call.name});
@@ -86,7 +101,7 @@ bool HasMap(const Type& type) {
 }
 
 void CheckOrdered(const Type& type, const ast::Position& at) {
-  if (HasMap(type))
+  if (!IsOrderable(type))
     at.Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", Quoted(type) + " has no order.");
 }
 
@@ -229,14 +244,9 @@ ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
     args.erase(args.begin());
   }
   if (name == "case" && args.size() % 2 == 0) args.push_back(MakeLiteral(TypeId::kNull, {}));
-  if ((name == "+" || name == "-") && args.size() == 2 && args[0]->type.is(TypeId::kDate) &&
-      args[1]->type.is_integral()) {
-    spellings_[&call] = (name == "+" ? "date_add(" : "date_sub(") +
-                        Spell(*call.args[0], spellings_) + ", " + Spell(*call.args[1], spellings_) +
-                        ")";
-  } else {
-    spellings_.erase(&call);
-  }
+  spellings_.erase(&call);
+  if (auto text = SpellByTypes(call, args, spellings_)) spellings_[&call] = *std::move(text);
+  At(call.position, [&] { CompleteArguments(call, spellings_, args); });
   ExprPtr resolved = Call(name, std::move(args), call.position);
   if (IsAmong(call.name, "between case_of decode nullif")) CheckSize(*resolved, call.position);
   return resolved;
@@ -252,7 +262,7 @@ ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
       items.push_back(Named(*field, context));
     } else {
       items.push_back({Resolve(*field, context),
-                       OwnName(*field).value_or("col" + std::to_string(items.size() + 1))});
+                       FieldName(*field).value_or("col" + std::to_string(items.size() + 1))});
     }
   }
   return Struct(items);

@@ -203,14 +203,13 @@ ExprPtr Resolver::OwnCall(const ast::Expr& call, const Context& context) {
   const Exprs args = Arguments(call, context);
   if (call.name == ":") {
     if (!args[0]->type.is(TypeId::kVariant))
-      call.position.Fail("COLUMN_IS_NOT_VARIANT_TYPE",
+      call.position.Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
                          "Only a variant has a path, and this is " + Quoted(args[0]->type) + ".");
     spellings_[&call] = Spell(*ast::Call("variant_get", call.args), spellings_);
     return Call("try_variant_get", args, call.position);
   }
   CheckCount(call, call.name == "window_time" ? 1 : 0);
   if (call.name == "window_time") return WindowTime(args[0], call.position);
-  spellings_[&call] = "current_schema()";
   if (source_ == nullptr) ThrowUnsupported(call.name + " in " + context.place);
   return TextLiteral(source_->CurrentDatabase());
 }

@@ -7,6 +7,7 @@
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 
 namespace minispark::sql {
 
@@ -34,7 +35,12 @@ const FunctionRegistry::Table& Functions() {
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
       add(registry);
     }
-    RegisterSketchFunctions(registry);
+    for (const auto add :
+         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions, RegisterUrlFunctions,
+          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
+      add(registry);
+    }
     return table;
   }();
   return *kTable;

@@ -128,6 +128,11 @@ SELECT scaled(1, factr => 2);
 ---- error UNRECOGNIZED_PARAMETER_NAME
 `factor`
 
+SELECT mask('Ab1', digitChar => 'd');
+----
+mask(Ab1, X, x, d, NULL): string
+Xxd
+
 SELECT abs(x => 1);
 ---- error NAMED_PARAMETERS_NOT_SUPPORTED
 

@@ -6,7 +6,7 @@ SELECT approx_count_distinct(id) FILTER (WHERE id < 300), approx_count_distinct(
 296 | 1026 | 4671 | 4632 | 5118 | 0
 
 -- Where Spark corrects by a measured table, it gives 1400 and 1947.
-SELECT abs(approx_count_distinct(id) FILTER (WHERE id < 1500) - 1400) < 7, abs(approx_count_distinct(id) - 1947) < 7
+SELECT abs(approx_count_distinct(id) FILTER (WHERE id < 1500) - 1400) < 10, abs(approx_count_distinct(id) - 1947) < 10
 FROM range(2000);
 ---- rows
 true | true

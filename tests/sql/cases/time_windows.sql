@@ -50,6 +50,12 @@ GROUP BY session_window(at, make_dt_interval(0, 0, 0, CASE second(at) WHEN 5 THE
 ---- rows
 {1970-01-01 00:00:05, 1970-01-01 00:00:35} | 5
 
+SELECT who, count(*) FROM clicks GROUP BY who, session_window(at, if(who = 'a', '1 minute', '1 second')) ORDER BY 1;
+---- rows
+a | 4
+b | 1
+b | 1
+
 SELECT session_window('2024-01-01', '1 month');
 ---- rows
 {2024-01-01 00:00:00, 2024-02-01 00:00:00}
