@@ -16,7 +16,6 @@
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/parser/parser.h"
-#include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
 namespace {

@@ -1,6 +1,5 @@
 #include "driver/connect/catalog.h"
 
-
 #include "driver/connect/trees.h"
 #include "driver/connect/types.h"
 #include "driver/sql/commands/command.h"
@@ -102,8 +101,7 @@ class Calls {
         catalog_.Find(relations_.Resolve(name)).value_or(sql::TableEntry());
     std::vector<Row> rows;
     for (const sql::Field& column : Table(name).Schema()) {
-      rows.push_back({Words(column.name),
-                      Words(sql::CommentOf(column.metadata).value_or("")),
+      rows.push_back({Words(column.name), Words(sql::CommentOf(column.metadata).value_or("")),
                       Words(column.type.ToString()), Value::Integer(column.nullable),
                       Value::Integer(std::ranges::count(entry.partition_columns, column.name)),
                       Value::Integer(0), Value::Integer(0)});

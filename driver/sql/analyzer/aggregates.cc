@@ -55,7 +55,8 @@ std::string SpellAggregate(ast::Expr call, const Spellings& spellings) {
     args.clear();
   }
   if (IsAmong(call.name, "mode approx_count_distinct") && args.size() == 2) args.pop_back();
-  if (IsAmong(call.name, "listagg string_agg") && args.size() == 1) args.push_back(ast::Literal(TypeId::kNull, {}));
+  if (IsAmong(call.name, "listagg string_agg") && args.size() == 1)
+    args.push_back(ast::Literal(TypeId::kNull, {}));
   ast::Names order;
   for (const ast::ExprPtr& key : keys) {
     const bool descends = key->descending != (call.name == "mode");

@@ -37,8 +37,9 @@ const FunctionRegistry::Table& Functions() {
     }
     for (const auto add :
          {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
-          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions, RegisterUrlFunctions,
-          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
+          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
+          RegisterXpathFunctions}) {
       add(registry);
     }
     return table;
