@@ -59,6 +59,9 @@ constexpr Form kForms[] = {
     {"array_sort", 1,
      "$0($1, lambdafunction((IF((($_ IS NULL) AND ($_ IS NULL)), 0, (IF(($_ IS NULL), 1, "
      "(IF(($_ IS NULL), -1, (IF(($_ < $_), -1, (IF(($_ > $_), 1, 0)))))))))), $_, $_))"},
+    {"hll_sketch_agg", 1, "$0($1, 12)"},
+    {"hll_union_agg", 1, "$0($1, false)"},
+    {"hll_union", 2, "$0($1, $2, false)"},
     {"regexp_instr", 2, "$0($1, $2, 0)"},
     {"round bround", 1, "$0($1, 0)"},
     {"substring substr", 2, "$0($1, $2, 2147483647)"},
@@ -74,7 +77,6 @@ constexpr Form kForms[] = {
     {"months_between", 2, "$0($1, $2, true)"},
     {"percentile", 2, "$0($1, $2, 1)"},
     {"percentile_approx approx_percentile", 2, "$0($1, $2, 10000)"},
-    {"listagg string_agg", 1, "$0($1, NULL)"},
     {"from_unixtime unix_timestamp to_unix_timestamp", 1, "$0($1, yyyy-MM-dd HH:mm:ss)"},
     {"first last first_value last_value any_value", 2, "$0($1)"},
 };
@@ -314,6 +316,7 @@ std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
 
 std::optional<std::string> OwnName(const ast::Expr& expr) {
   if (expr.kind == Kind::kColumn || expr.kind == Kind::kAlias) return expr.parts.back();
+  if (expr.IsCall(":") && !expr.parts.empty()) return expr.parts.back();
   return std::nullopt;
 }
 

@@ -1,6 +1,7 @@
 #include "driver/sql/files/discovery.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
 #include <algorithm>

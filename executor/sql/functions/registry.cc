@@ -38,8 +38,9 @@ const FunctionRegistry::Table& Functions() {
     }
     for (const auto add :
          {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
-          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterUrlFunctions,
-          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
+          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
+          RegisterXpathFunctions}) {
       add(registry);
     }
     for (const auto add : {RegisterCsvFunctions, RegisterJsonFunctions, RegisterJsonPathFunctions,
