@@ -59,6 +59,9 @@ constexpr Form kForms[] = {
     {"array_sort", 1,
      "$0($1, lambdafunction((IF((($_ IS NULL) AND ($_ IS NULL)), 0, (IF(($_ IS NULL), 1, "
      "(IF(($_ IS NULL), -1, (IF(($_ < $_), -1, (IF(($_ > $_), 1, 0)))))))))), $_, $_))"},
+    {"hll_sketch_agg", 1, "$0($1, 12)"},
+    {"hll_union_agg", 1, "$0($1, false)"},
+    {"hll_union", 2, "$0($1, $2, false)"},
     {"regexp_instr", 2, "$0($1, $2, 0)"},
     {"round bround", 1, "$0($1, 0)"},
     {"substring substr", 2, "$0($1, $2, 2147483647)"},
@@ -74,7 +77,6 @@ constexpr Form kForms[] = {
     {"months_between", 2, "$0($1, $2, true)"},
     {"percentile", 2, "$0($1, $2, 1)"},
     {"percentile_approx approx_percentile", 2, "$0($1, $2, 10000)"},
-    {"listagg string_agg", 1, "$0($1, NULL)"},
     {"from_unixtime unix_timestamp to_unix_timestamp", 1, "$0($1, yyyy-MM-dd HH:mm:ss)"},
     {"first last first_value last_value any_value", 2, "$0($1)"},
 };
@@ -108,6 +110,10 @@ constexpr std::string_view kInUpperCase =
     "acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cot csc degrees e exp expm1 floor "
     "hypot log log10 log1p log2 pi power radians regexp regexp_like rlike sec signum sin sinh "
     "spark_partition_id sqrt tan tanh";
+
+// They show neither their schema nor their options.
+constexpr std::string_view kWithOptions =
+    "from_json to_json schema_of_json from_csv to_csv schema_of_csv from_xml to_xml schema_of_xml";
 
 std::string Fill(std::string_view pattern, const std::string& name, const Texts& args) {
   std::string text;
@@ -152,6 +158,7 @@ std::string SpellCall(const ast::Expr& call, const Texts& args) {
     return std::string(args.size() - 1, '(') + args[0] + " " + Upper(name) + " " +
            Joined({args.begin() + 1, args.end()}, ") " + Upper(name) + " ") + ")";
   }
+  if (!args.empty() && IsAmong(name, kWithOptions)) return name + "(" + args[0] + ")";
   for (const Form& form : kForms) {
     if (form.arity == args.size() && !call.distinct && IsAmong(name, form.names))
       return Fill(form.pattern, name, args);
@@ -309,6 +316,7 @@ std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
 
 std::optional<std::string> OwnName(const ast::Expr& expr) {
   if (expr.kind == Kind::kColumn || expr.kind == Kind::kAlias) return expr.parts.back();
+  if (expr.IsCall(":") && !expr.parts.empty()) return expr.parts.back();
   return std::nullopt;
 }
 

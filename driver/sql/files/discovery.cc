@@ -1,6 +1,7 @@
 #include "driver/sql/files/discovery.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -40,9 +41,65 @@ std::string BaseOf(const FileTree& tree, const Options& options) {
   return root;
 }
 
+// "*.{csv,tsv}" as "*.csv" and "*.tsv", since `fnmatch` knows no braces.
+std::vector<std::string> ExpandBraces(const Options& options, const char* option) {
+  constexpr size_t kMostPatterns = 10'000;
+  std::vector<std::string> done;
+  for (std::vector<std::string> left = {options.Get(option, "*")}; !left.empty();) {
+    const std::string glob = std::move(left.back());
+    left.pop_back();
+    // The first braces that close hold no others.
+    size_t open = std::string::npos;
+    size_t close = 0;
+    for (; close < glob.size() && (glob[close] != '}' || open == std::string::npos); ++close) {
+      if (glob[close] == '{') open = close;
+      if (glob[close] == '\\') ++close;
+    }
+    if (close >= glob.size()) {
+      done.push_back(glob);
+      continue;
+    }
+    const std::vector<std::string> choices =
+        absl::StrSplit(glob.substr(open + 1, close - open - 1), ',');
+    for (const std::string& choice : choices) {
+      left.push_back(std::string(glob).replace(open, close - open + 1, choice));
+    }
+    if (done.size() + left.size() > kMostPatterns)
+      options.ThrowInvalid(option, "a glob of at most 10,000 choices");
+  }
+  return done;
+}
+
+// By `modifiedAfter` and `modifiedBefore`.
+class AgeFilter {
+ public:
+  explicit AgeFilter(const Options& options)
+      : after_(MomentOf(options, "modifiedAfter")), before_(MomentOf(options, "modifiedBefore")) {}
+
+  bool Passes(const FileInfo& file) const {
+    if (!after_ && !before_) return true;
+    const int64_t time =
+        ValueOrThrow(ValueOrThrow(FileSystem::For(file.path))->ModifiedAt(file.path));
+    return (!after_ || time > *after_) && (!before_ || time < *before_);
+  }
+
+ private:
+  static std::optional<int64_t> MomentOf(const Options& options, const char* name) {
+    const std::optional<std::string> text = options.Find(name);
+    if (!text) return std::nullopt;
+    const std::optional<ParsedTime> time = ParseTimestamp(*text);
+    if (!time) options.ThrowInvalid(name, "a time such as 2024-01-31T12:00:00");
+    return time->ToUtc(TimeZone::Named(options.Get("timeZone", "UTC")));
+  }
+
+  const std::optional<int64_t> after_;
+  const std::optional<int64_t> before_;
+};
+
 std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
   const bool is_recursive = table.options.Flag("recursiveFileLookup");
-  const std::string pattern = table.options.Get("pathGlobFilter", "*");
+  const std::vector<std::string> globs = ExpandBraces(table.options, "pathGlobFilter");
+  const AgeFilter ages(table.options);
   std::vector<FoundFile> found;
   for (const std::string& path : source.paths) {
     for (FileTree& tree : ListTrees(path, source.partition_columns.has_value())) {
@@ -50,7 +107,10 @@ std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table
       std::string skipped;
       for (FileInfo& file : tree.files) {
         const size_t name = file.path.rfind('/') + 1;
-        if (file.size == 0 || fnmatch(pattern.c_str(), file.path.c_str() + name, 0) != 0) continue;
+        const auto matches = [&](const std::string& glob) {
+          return fnmatch(glob.c_str(), file.path.c_str() + name, 0) == 0;
+        };
+        if (file.size == 0 || std::ranges::none_of(globs, matches) || !ages.Passes(file)) continue;
         std::vector<PartitionFolder> folders;
         if (!is_recursive) folders = ParsePartitionPath(file.path.substr(base, name - base));
         if (!is_recursive && folders.empty() && name > tree.root.size() + 1) {

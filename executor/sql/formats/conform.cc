@@ -2,7 +2,9 @@
 
 #include <absl/strings/match.h>
 
+#include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/text_conversion.h"
+#include "executor/sql/functions/variant/variant.h"
 
 namespace minispark::sql {
 namespace {
@@ -39,7 +41,52 @@ void ConvertNumbers(const Vector& from, Vector& to) {
   });
 }
 
+// With the NULLs of `from`, which is flat.
+Vector FlatLike(const Vector& from, const Type& type) {
+  Vector to = Vector::Flat(type, from.size());
+  if (from.nulls() != nullptr) std::memcpy(to.mutable_nulls(), from.nulls(), from.size());
+  return to;
+}
+
+// With its texts or ranges too.
+Vector CopyAs(const Vector& from, const Type& type) {
+  Vector to = FlatLike(from, type);
+  std::memcpy(to.mutable_data<char>(), from.data<char>(), WidthOf(type.layout()) * from.size());
+  to.KeepTextOf(from);
+  return to;
+}
+
+bool IsStoredVariant(const Type& type) {
+  const Schema& parts = type.children();
+  return type.is(TypeId::kStruct) && parts.size() == 2 && FindField(parts, "value") &&
+         FindField(parts, "metadata") && parts[0].type.is(TypeId::kBinary) &&
+         parts[1].type.is(TypeId::kBinary);
+}
+
 }  // namespace
+
+Type ConvertLeaves(const Type& type, const std::function<Type(const Type&)>& convert) {
+  if (!type.is_nested()) return convert(type);
+  Schema children = type.children();
+  for (Field& child : children) {
+    child.type = ConvertLeaves(child.type, convert);
+    child.nullable = true;
+  }
+  return WithChildren(type, std::move(children));
+}
+
+Vector ConvertLeaves(const Vector& values, const Type& wanted,
+                     const std::function<Vector(const Vector&, const Type&)>& convert) {
+  if (!values.type().is_nested()) return convert(values, wanted);
+  const Vector from = values.Flatten();
+  std::vector<Vector> children;
+  for (const Field& child : wanted.children()) {
+    children.push_back(ConvertLeaves(from.child(children.size()), child.type, convert));
+  }
+  Vector to = CopyAs(from, wanted);
+  to.SetChildren(std::move(children));
+  return to;
+}
 
 std::optional<int> FindField(const Schema& fields, std::string_view name) {
   std::optional<int> found;
@@ -57,6 +104,7 @@ int WholeDigits(const Type& type) {
 
 bool CanConform(const Type& stored, const Type& wanted) {
   if (stored == wanted || stored.is(TypeId::kNull)) return true;
+  if (wanted.is(TypeId::kVariant)) return IsStoredVariant(stored);
   const bool is_small_integer = stored.is_integral() && !stored.is(TypeId::kLong);
   if (wanted.is_nested()) return stored.id() == wanted.id() && CanConformNested(stored, wanted);
   if (wanted.is_integral()) return stored.is_integral() && stored.id() < wanted.id();
@@ -84,14 +132,13 @@ Vector Conform(const Vector& stored, const Type& wanted) {
   if (stored.type() == wanted) return stored;
   if (stored.type().is(TypeId::kNull)) return Vector::Nulls(wanted, stored.size()).Flatten();
   const Vector from = stored.Flatten();
-  Vector to = Vector::Flat(wanted, from.size());
-  if (from.nulls() != nullptr) std::memcpy(to.mutable_nulls(), from.nulls(), from.size());
+  if (wanted.is(TypeId::kVariant)) return JoinVariants(from);
   if (!wanted.is_nested() && wanted.layout() != Layout::kText) {
+    Vector to = FlatLike(from, wanted);
     ConvertNumbers(from, to);
     return to;
   }
-  std::memcpy(to.mutable_data<char>(), from.data<char>(), WidthOf(wanted.layout()) * from.size());
-  to.KeepTextOf(from);
+  Vector to = CopyAs(from, wanted);
   if (!wanted.is_nested()) return to;
   std::vector<Vector> children;
   for (const Field& child : wanted.children()) {

@@ -17,11 +17,11 @@ constexpr LeftOut kLeftOut[] = {
     {" current_time make_time time time_diff time_trunc to_time try_to_time ",
      "needs the type TIME"},
     {" st_ ", "needs the types GEOMETRY and GEOGRAPHY"},
-    {" hll_ kll_ theta_ count_min_sketch approx_top_k approx_top_k_accumulate "
+    {" kll_ theta_ approx_top_k approx_top_k_accumulate "
      "approx_top_k_combine approx_top_k_estimate ",
      "works on sketches"},
-    {" from_avro to_avro schema_of_avro from_protobuf to_protobuf from_xml to_xml schema_of_xml ",
-     "needs a format other than JSON and CSV"},
+    {" from_avro to_avro schema_of_avro from_protobuf to_protobuf ",
+     "needs a format other than JSON, CSV and XML"},
     {" input_file_block_length input_file_block_start ", "tells of Hadoop's blocks"},
     {" unwrap_udt ", "works on user-defined types"}};
 

@@ -8,6 +8,7 @@
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {
 
@@ -37,8 +38,13 @@ const FunctionRegistry::Table& Functions() {
     }
     for (const auto add :
          {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
-          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterUrlFunctions,
-          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
+          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
+          RegisterXpathFunctions}) {
+      add(registry);
+    }
+    for (const auto add : {RegisterCsvFunctions, RegisterJsonFunctions, RegisterJsonPathFunctions,
+                           RegisterXmlFunctions}) {
       add(registry);
     }
     return table;
