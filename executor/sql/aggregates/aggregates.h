@@ -37,6 +37,7 @@ AggregatorPtr MakeListAgg(const AggregateCall& call);
 AggregatorPtr MakeHistogram(const AggregateCall& call);
 AggregatorPtr MakeCountMinSketch(const AggregateCall& call);
 AggregatorPtr MakeBitmap(const AggregateCall& call);
+AggregatorPtr MakeVariantSchema(const AggregateCall& call);
 // approx_count_distinct, whose arguments are a hash and the bits of it that choose a register.
 AggregatorPtr MakeDistinctEstimate(const AggregateCall& call);
 // hll_sketch_agg and hll_union_agg.

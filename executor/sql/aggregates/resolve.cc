@@ -152,6 +152,11 @@ AggregateCall OfBitmaps(Binding& call) {
   return Done(call, TypeId::kBinary, false);
 }
 
+AggregateCall OfVariants(Binding& call) {
+  if (!call.type(0).is(TypeId::kVariant)) call.Reject(0, "a variant");
+  return Done(call, TypeId::kString, false);
+}
+
 AggregateCall NewSketch(Binding& call) {
   ExpectIntegerOrBytes(call);
   if (call.args.size() == 1) call.args.push_back(IntLiteral(kDefaultSketchBits));
@@ -281,6 +286,7 @@ const std::vector<Entry>& Entries() {
        OfBitmaps,
        MakeBitmap,
        true},
+      {{"schema_of_variant_agg"}, 1, 1, OfVariants, MakeVariantSchema},
       {{"listagg", "string_agg"}, 1, 2, ListAgg, MakeListAgg},
       {{"percentile_cont", "percentile_disc"}, 1, 1, NeedsOrder, MakeCollector, true},
       {{"mode"}, 1, 2, Mode, MakeCollector},

@@ -22,7 +22,6 @@ constexpr LeftOut kLeftOut[] = {
      "works on sketches"},
     {" from_avro to_avro schema_of_avro from_protobuf to_protobuf ",
      "needs a format other than JSON, CSV and XML"},
-    {" input_file_block_length input_file_block_start ", "tells of Hadoop's blocks"},
     {" unwrap_udt ", "works on user-defined types"}};
 
 }  // namespace

@@ -28,22 +28,35 @@ const FunctionRegistry::Table& Functions() {
   static const FunctionRegistry::Table* const kTable = [] {
     auto* table = new FunctionRegistry::Table;
     FunctionRegistry registry(*table);
-    for (const auto add :
-         {RegisterArithmetic, RegisterComparisons, RegisterConditionals, RegisterDateFunctions,
-          RegisterMathFunctions, RegisterPatternFunctions, RegisterStringFunctions,
-          RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
-          RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
-          RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
-      add(registry);
-    }
-    for (const auto add :
-         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
-          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
-          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
-          RegisterXpathFunctions}) {
-      add(registry);
-    }
-    for (const auto add : {RegisterCsvFunctions, RegisterJsonFunctions, RegisterJsonPathFunctions,
+    for (const auto add : {RegisterArithmetic,
+                           RegisterComparisons,
+                           RegisterConditionals,
+                           RegisterDateFunctions,
+                           RegisterMathFunctions,
+                           RegisterPatternFunctions,
+                           RegisterStringFunctions,
+                           RegisterStructFunctions,
+                           RegisterTimestampFunctions,
+                           RegisterArrayFunctions,
+                           RegisterBitFunctions,
+                           RegisterEncodingFunctions,
+                           RegisterFormatFunctions,
+                           RegisterLambdaFunctions,
+                           RegisterMapFunctions,
+                           RegisterTaskFunctions,
+                           RegisterCalendarIntervalFunctions,
+                           RegisterCharsetFunctions,
+                           RegisterCipherFunctions,
+                           RegisterNumberFormatFunctions,
+                           RegisterSessionFunctions,
+                           RegisterSketchFunctions,
+                           RegisterUrlFunctions,
+                           RegisterVariantFunctions,
+                           RegisterWordFunctions,
+                           RegisterXpathFunctions,
+                           RegisterCsvFunctions,
+                           RegisterJsonFunctions,
+                           RegisterJsonPathFunctions,
                            RegisterXmlFunctions}) {
       add(registry);
     }

@@ -60,10 +60,11 @@ SELECT CAST(v AS ARRAY<INT>) FROM events WHERE id = 3;
 SELECT variant_get(v, 'user') FROM events;
 ---- error INVALID_VARIANT_GET_PATH
 
-SELECT try_parse_json(text) AS v FROM VALUES ('{"k": 1, "k": 2}'), ('{'), (''), ('007'), ("{'a': 1}"),
+SELECT try_parse_json(text) AS v FROM VALUES ('{"k": 1, "k": 2}'), ('{'), (''), ('007'), ('NaN'), ("{'a': 1}"),
   ('123456789012345678901234567890.10'), ('0.1234567890123456789012345678901234567890') AS t(text);
 ----
 v: variant
+NULL
 NULL
 NULL
 NULL
@@ -116,3 +117,27 @@ SELECT * FROM events a JOIN events b ON a.v = b.v;
 
 CREATE TABLE lines USING csv AS SELECT * FROM events;
 ---- error UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE
+
+CREATE TABLE kept USING parquet AS SELECT id, v, array(v) AS list FROM events;
+SELECT * FROM kept WHERE id > 2 ORDER BY id;
+----
+id: int | v: variant | list: array<variant>
+3 | [300,70000,5000000000] | [[300,70000,5000000000]]
+4 | null | [null]
+5 | NULL | [NULL]
+6 | "text" | ["text"]
+7 | {"user":{"age":1.9}} | [{"user":{"age":1.9}}]
+
+CREATE TABLE documents USING json AS SELECT id, v FROM events WHERE id <> 4;
+SELECT * FROM documents WHERE id > 2 ORDER BY id;
+----
+id: int | v: variant
+3 | [300,70000,5000000000]
+5 | NULL
+6 | "text"
+7 | {"user":{"age":1.9}}
+
+SELECT id IN (1, 2, 7) AS objects, schema_of_variant_agg(v) FROM events WHERE id <> 6 GROUP BY 1 ORDER BY 1;
+---- rows
+false | ARRAY<BIGINT>
+true | OBJECT<`a b`: DOUBLE, at: STRING, tags: ARRAY<VARIANT>, user: OBJECT<age: VARIANT, name: STRING>>

@@ -20,7 +20,8 @@ ExprPtr ResolveParse(Binding& call) {
 }
 
 struct JsonReader {
-  JsonParser parser{{false}};
+  JsonParser parser{
+      JsonDialect{.single_quotes = false, .non_numeric_numbers = false, .trailing_text = true}};
   VariantBuilder builder;
 };
 
