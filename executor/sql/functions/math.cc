@@ -6,6 +6,7 @@
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/strict_math.h"
 
 namespace minispark::sql {
 namespace {
@@ -28,8 +29,8 @@ constexpr RealFunction kRealFunctions[] = {
     {"atanh", std::atanh},
     {"cbrt", [](double x) { return static_cast<double>(cbrtl(x)); }},
     {"cos", std::cos},
-    {"cosh", std::cosh},
-    {"exp", std::exp},
+    {"cosh", StrictCosh},
+    {"exp", StrictExp},
     {"expm1", std::expm1},
     {"rint", std::rint},
     {"sin", std::sin},
@@ -37,10 +38,10 @@ constexpr RealFunction kRealFunctions[] = {
     {"sqrt", std::sqrt},
     {"tan", std::tan},
     {"tanh", std::tanh},
-    {"ln", std::log, 0},
-    {"log10", std::log10, 0},
+    {"ln", StrictLog, 0},
+    {"log10", StrictLog10, 0},
     {"log1p", std::log1p, -1},
-    {"log2", [](double x) { return std::log(x) / std::numbers::ln2; }, 0},
+    {"log2", [](double x) { return StrictLog(x) / std::numbers::ln2; }, 0},
     {"cot", [](double x) { return 1 / std::tan(x); }},
     {"csc", [](double x) { return 1 / std::sin(x); }},
     {"sec", [](double x) { return 1 / std::cos(x); }},
@@ -50,7 +51,14 @@ constexpr RealFunction kRealFunctions[] = {
                                      : x < 0 ? -1
                                              : x; }}};
 
+// In months or in seconds.
+ExprPtr AmountOf(const Binding& call, const ExprPtr& interval) {
+  return call.Cast(call.Cast(interval, interval->type.id()), Type::Decimal(Type::kMaxPrecision, 6));
+}
+
 ExprPtr ResolveReal(Binding& call) {
+  if (call.name == "signum" && IsInterval(call.type(0)))
+    call.args[0] = AmountOf(call, call.args[0]);
   call.Expect(0, TypeId::kDouble);
   return call.Make(TypeId::kDouble);
 }
@@ -75,7 +83,7 @@ double Hypot(double a, double b) { return std::hypot(a, b); }
 
 std::optional<double> Log(double base, double x) {
   if (base <= 0 || x <= 0) return std::nullopt;
-  return std::log(x) / std::log(base);
+  return StrictLog(x) / StrictLog(base);
 }
 
 ExprPtr ResolveLog(Binding& call) {
@@ -98,6 +106,17 @@ std::optional<int64_t> WidthBucket(double value, double first, double last, int6
   if (first < last ? value < first : value > first) return 0;
   if (first < last ? value >= last : value <= last) return buckets + 1;
   return Saturate<int64_t>(static_cast<double>(buckets) * (value - first) / (last - first)) + 1;
+}
+
+ExprPtr ResolveWidthBucket(Binding& call) {
+  if (IsInterval(call.type(0))) {
+    const TypeId interval = call.type(0).id();
+    for (size_t i = 0; i < 3; ++i) {
+      call.Expect(i, interval);
+      call.args[i] = AmountOf(call, call.args[i]);
+    }
+  }
+  return call.MakeByOverload();
 }
 
 enum class Rounding { kHalfUp, kHalfEven, kCeiling, kFloor };
@@ -201,6 +220,7 @@ void RegisterMathFunctions(FunctionRegistry& registry) {
   registry.Add("log", 1, 2, ResolveLog);
   registry.AddScalar<Factorial>("factorial");
   registry.AddScalar<WidthBucket>("width_bucket");
+  registry.Add("width_bucket", 4, 4, ResolveWidthBucket);
   registry.Add("pi", 0, 0, [](Binding&) { return DoubleLiteral(pi); });
   registry.Add("e", 0, 0, [](Binding&) { return DoubleLiteral(std::numbers::e); });
   registry.Add("round", 1, 2, ResolveRound, Round<Rounding::kHalfUp>);

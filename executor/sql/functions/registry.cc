@@ -7,6 +7,8 @@
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
+#include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {
 
@@ -32,6 +34,17 @@ const FunctionRegistry::Table& Functions() {
           RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
           RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
+      add(registry);
+    }
+    for (const auto add :
+         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
+          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
+          RegisterXpathFunctions}) {
+      add(registry);
+    }
+    for (const auto add : {RegisterCsvFunctions, RegisterJsonFunctions, RegisterJsonPathFunctions,
+                           RegisterXmlFunctions}) {
       add(registry);
     }
     return table;
