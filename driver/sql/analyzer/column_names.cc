@@ -59,7 +59,8 @@ constexpr Form kForms[] = {
     {"array_sort", 1,
      "$0($1, lambdafunction((IF((($_ IS NULL) AND ($_ IS NULL)), 0, (IF(($_ IS NULL), 1, "
      "(IF(($_ IS NULL), -1, (IF(($_ < $_), -1, (IF(($_ > $_), 1, 0)))))))))), $_, $_))"},
-    {"hll_sketch_agg", 1, "$0($1, 12)"},
+    {"hll_sketch_agg theta_sketch_agg theta_union_agg", 1, "$0($1, 12)"},
+    {"theta_union", 2, "$0($1, $2, 12)"},
     {"hll_union_agg", 1, "$0($1, false)"},
     {"hll_union", 2, "$0($1, $2, false)"},
     {"regexp_instr", 2, "$0($1, $2, 0)"},

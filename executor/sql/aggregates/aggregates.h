@@ -17,8 +17,14 @@ AggregateCall ResolveOrderedAggregate(const std::string& name, const Exprs& args
                                       const Config& config);
 
 class FunctionRegistry;
-// The scalar functions on what hll_sketch_agg gives.
+// The scalar functions on what the sketch aggregates give.
 void RegisterSketchFunctions(FunctionRegistry& registry);
+void RegisterThetaFunctions(FunctionRegistry& registry);
+void RegisterKllFunctions(FunctionRegistry& registry);
+
+struct Binding;
+AggregateCall ResolveThetaAggregate(Binding& call);
+AggregateCall ResolveKllAggregate(Binding& call);
 
 using AggregatorPtr = std::unique_ptr<Aggregator>;
 
@@ -42,6 +48,8 @@ AggregatorPtr MakeVariantSchema(const AggregateCall& call);
 AggregatorPtr MakeDistinctEstimate(const AggregateCall& call);
 // hll_sketch_agg and hll_union_agg.
 AggregatorPtr MakeHllSketch(const AggregateCall& call);
+AggregatorPtr MakeThetaSketch(const AggregateCall& call);
+AggregatorPtr MakeKllSketch(const AggregateCall& call);
 
 // Calls `visit(row, group)` for each row that is not NULL. Either pointer may be null.
 template <class Visit>

@@ -105,6 +105,8 @@ AggregatorPtr MakeHllSketch(const AggregateCall& call) {
 void RegisterSketchFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Estimate>("hll_sketch_estimate");
   registry.AddScalar<Unite>("hll_union").Default(MakeBoolean(false));
+  RegisterThetaFunctions(registry);
+  RegisterKllFunctions(registry);
 }
 
 }  // namespace minispark::sql

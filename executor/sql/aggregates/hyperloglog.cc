@@ -81,6 +81,13 @@ double EstimateFromRegisters(std::string_view registers) {
   return load * count;
 }
 
+std::array<uint64_t, 2> SketchHash(std::string_view bytes) {
+  constexpr uint32_t kSeed = 9001;
+  std::array<uint64_t, 2> hash;
+  lmmh_x64_128(bytes.data(), bytes.size(), kSeed, hash.data());
+  return hash;
+}
+
 HllSketch HllSketch::Read(std::string_view bytes) {
   if (bytes.size() < sizeof(Preamble)) FailSketch();
   ByteReader in(bytes);
@@ -140,9 +147,7 @@ void HllSketch::Write(ByteWriter& out) const {
 
 void HllSketch::Add(std::string_view value) {
   if (value.empty()) return;
-  constexpr uint32_t kSeed = 9001;
-  std::array<uint64_t, 2> hash;
-  lmmh_x64_128(value.data(), value.size(), kSeed, hash.data());
+  const std::array<uint64_t, 2> hash = SketchHash(value);
   const uint32_t rank = std::min(std::countl_zero(hash[1]), kMostRank - 2) + 1;
   AddCoupon(rank << kPlaceBits | hash[0] % (1 << kPlaceBits));
 }

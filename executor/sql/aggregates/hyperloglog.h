@@ -1,6 +1,7 @@
 // Estimates of how many distinct values there are.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace minispark::sql {
 // There are a power of two registers, at least 16. Each has the highest rank among its hashes: the
 // place of the first set bit, from 1.
 double EstimateFromRegisters(std::string_view registers);
+
+// The hash that all of Apache DataSketches uses.
+std::array<uint64_t, 2> SketchHash(std::string_view bytes);
 
 inline constexpr int kDefaultSketchBits = 12;
 

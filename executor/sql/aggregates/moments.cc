@@ -8,37 +8,26 @@
 namespace minispark::sql {
 namespace {
 
-// Sums of powers of the distances from the mean, which unlike plain sums of squares do not cancel.
+// The sum of the squared distances from the mean, which unlike a plain sum of squares does not
+// cancel.
 struct Spread {
   void Add(double x, double) {
     const double delta = x - mean;
     const double step = delta / ++n;
     mean += step;
     m2 += delta * (delta - step);
-    m3 += delta * (delta * delta - step * step) - 3 * step * m2;
-    m4 +=
-        delta * (delta * delta * delta - step * step * step) - 4 * step * m3 - 6 * step * step * m2;
   }
 
   void Merge(const Spread& other) {
     if (other.n == 0) return;
-    const double a = n;
-    const double b = other.n;
+    const double before = n;
     const double delta = other.mean - mean;
-    const double step = delta / (n += b);
-    mean += step * b;
-    m4 += other.m4 + step * step * step * delta * a * b * (a * a - a * b + b * b) +
-          6 * step * step * (a * a * other.m2 + b * b * m2) + 4 * step * (a * other.m3 - b * m3);
-    m3 += other.m3 + step * step * delta * a * b * (a - b) + 3 * step * (a * other.m2 - b * m2);
-    m2 += other.m2 + delta * step * a * b;
+    const double step = delta / (n += other.n);
+    mean += step * other.n;
+    m2 += other.m2 + delta * step * before * other.n;
   }
 
   std::optional<double> Result(const std::string& function) const {
-    if (function == "skewness" || function == "kurtosis") {
-      if (m2 == 0) return std::nullopt;
-      return function == "skewness" ? std::sqrt(n) * m3 / std::sqrt(m2 * m2 * m2)
-                                    : n * m4 / (m2 * m2) - 3;
-    }
     const double freedom = function.ends_with("_samp") ? n - 1 : n;
     if (freedom == 0) return std::nullopt;
     return function.starts_with("stddev") ? std::sqrt(m2 / freedom) : m2 / freedom;
@@ -47,6 +36,30 @@ struct Spread {
   double n = 0;
   double mean = 0;
   double m2 = 0;
+};
+
+// With the third and fourth powers too.
+struct Shape : Spread {
+  void Add(double x, double) { Merge({{1, x}}); }
+
+  void Merge(const Shape& other) {
+    if (other.n == 0) return;
+    const double a = n;
+    const double b = other.n;
+    const double delta = other.mean - mean;
+    const double step = delta / (a + b);
+    m4 += other.m4 + step * step * step * delta * a * b * (a * a - a * b + b * b) +
+          6 * step * step * (a * a * other.m2 + b * b * m2) + 4 * step * (a * other.m3 - b * m3);
+    m3 += other.m3 + step * step * delta * a * b * (a - b) + 3 * step * (a * other.m2 - b * m2);
+    Spread::Merge(other);
+  }
+
+  std::optional<double> Result(const std::string& function) const {
+    if (m2 == 0) return std::nullopt;
+    return function == "skewness" ? std::sqrt(n) * m3 / std::sqrt(m2 * m2 * m2)
+                                  : n * m4 / (m2 * m2) - 3;
+  }
+
   double m3 = 0;
   double m4 = 0;
 };
@@ -182,6 +195,8 @@ class Moments final : public Aggregator {
 
 AggregatorPtr MakeMoments(const AggregateCall& call) {
   if (call.function == "product") return std::make_unique<Moments<Product>>(call.function);
+  if (call.function == "skewness" || call.function == "kurtosis")
+    return std::make_unique<Moments<Shape>>(call.function);
   if (call.args.size() == 1) return std::make_unique<Moments<Spread>>(call.function);
   return std::make_unique<Moments<JointSpread>>(call.function);
 }

@@ -17,7 +17,7 @@ constexpr LeftOut kLeftOut[] = {
     {" current_time make_time time time_diff time_trunc to_time try_to_time ",
      "needs the type TIME"},
     {" st_ ", "needs the types GEOMETRY and GEOGRAPHY"},
-    {" kll_ theta_ approx_top_k approx_top_k_accumulate "
+    {" approx_top_k approx_top_k_accumulate "
      "approx_top_k_combine approx_top_k_estimate ",
      "works on sketches"},
     {" from_avro to_avro schema_of_avro from_protobuf to_protobuf ",

@@ -28,8 +28,7 @@ SHOW TBLPROPERTIES d.t ('k');
 k | w
 
 -- A comment follows plain columns, aliases, groups, unions and structs.
-CREATE TEMP VIEW noted (a COMMENT 'it\'s') AS SELECT 1;
-DESCRIBE QUERY SELECT b, s.a, b + 1 AS c FROM (SELECT a AS b, struct(a) AS s FROM noted GROUP BY a UNION ALL SELECT 1, NULL);
+DESCRIBE QUERY SELECT b, s.a, b + 1 AS c FROM (SELECT a AS b, struct(a) AS s FROM d.t GROUP BY a UNION ALL SELECT 1, NULL);
 ---- rows
 b | int | it's
 a | int | it's

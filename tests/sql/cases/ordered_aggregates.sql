@@ -41,6 +41,10 @@ ab | 1.5 | 2.0 | 2
 bb | 2.0 | 4.0 | 1
 b | 5.0 | 10.0 | 2
 
+SELECT round(skewness(id * id), 6), round(kurtosis(id * id), 6), product(id + 1) FROM range(0, 5, 1, 2);
+---- rows
+0.660527 | -1.01526 | 120.0
+
 -- As clients pass IGNORE NULLS.
 SELECT nth_value(s, 1, true) OVER w, lag(nullif(x, 2), 1, 0, true) OVER w AS before, last(nullif(x, 1), true) OVER w AS kept
 FROM t WINDOW w AS (ORDER BY k, x DESC) ORDER BY k, x DESC;

@@ -85,3 +85,59 @@ SELECT hll_sketch_estimate(substr(fine, 1, 100)) FROM sketches;
 
 SELECT hll_sketch_agg(1, 3);
 ---- error HLL_INVALID_LG_K
+
+-- The bytes and the estimates of theta sketches are those of Spark 4.1.2.
+SELECT hex(theta_sketch_agg(x)), hex(theta_sketch_agg(s, 4)), hex(theta_sketch_agg('')), hex(theta_sketch_agg(1.5F)),
+  hex(theta_sketch_agg(-0D)), hex(theta_sketch_agg(array(1, 2))) FROM t;
+---- rows
+0104033C011ACC93035A186BDCB7DF915F2B0A88A6F539A89D0DF3AA08965060 | 0104033F011ACC930269CB8F136C80FF0B186CFFEE6F750648 | 01030300001E0000 | 01030300003ACC93114115368E63790F | 01030300003ACC93E56B61EEC8804420 | 01030300003ACC93F9E7651C9BE3D926
+
+SELECT theta_sketch_estimate(a), theta_sketch_estimate(theta_union(a, b)), theta_sketch_estimate(theta_union(a, b, 6)),
+  theta_sketch_estimate(theta_intersection(a, b)), theta_sketch_estimate(theta_difference(a, b)), hex(theta_difference(a, a))
+FROM (SELECT theta_sketch_agg(id) AS a, theta_sketch_agg(id + 5000) AS b FROM range(0, 20000, 1, 2));
+---- rows
+19994 | 24951 | 28109 | 14868 | 5125 | 03030300001ACC93000000000000803FC9215213BE08391A
+
+SELECT theta_sketch_estimate(theta_union_agg(s)), theta_sketch_estimate(theta_intersection_agg(s))
+FROM (SELECT theta_sketch_agg(a.id + b.id) AS s FROM range(0, 3, 1, 2) a, range(10) b GROUP BY a.id);
+---- rows
+12 | 8
+
+SELECT theta_sketch_estimate(x'0104033C011ACC93035A18');
+---- error THETA_INVALID_INPUT_SKETCH_BUFFER
+
+SELECT theta_sketch_agg(1, 3);
+---- error THETA_INVALID_LG_NOM_ENTRIES
+
+-- So are the bytes of KLL sketches that have dropped nothing.
+SELECT hex(kll_sketch_agg_float(float(x), 8)), hex(kll_sketch_agg_double(1D) FILTER (WHERE x = 1)),
+  hex(kll_sketch_agg_double(double('NaN'))) FROM t;
+---- rows
+05010F0008000800040000000000000008000100040000000000803F0000A0400000803F00000040000000400000A040 | 02020F04C8000800000000000000F03F | 02010F01C8000800
+
+SELECT kll_sketch_get_quantile_bigint(k, array(0, 0.26, 1)), kll_sketch_get_rank_bigint(k, 2),
+  kll_sketch_get_n_bigint(kll_sketch_merge_bigint(k, k)), kll_sketch_to_string_bigint(k)
+FROM (SELECT kll_sketch_agg_bigint(x) AS k FROM t);
+---- rows
+[1, 2, 5] | 0.75 | 8 | KLL sketch of bigint: k 200, 4 values, 4 retained in 1 levels, from 1 to 5
+
+-- Spark wrote this one of the numbers 0 to 19, in two levels.
+SELECT kll_sketch_get_n_float(k), kll_sketch_get_quantile_float(k, array(0, 0.5, 1)), kll_sketch_get_rank_float(k, 7)
+FROM (SELECT x'05010F000800080014000000000000000800020004000000080000000000000000009841000000410000104100002041000030410000803F000040400000A0400000E04000005041000070410000884100009841' AS k);
+---- rows
+20 | [0.0, 9.0, 19.0] | 0.4
+
+SELECT kll_sketch_get_n_double(k), abs(kll_sketch_get_quantile_double(k, 0.3) - 15000) < 750,
+  abs(kll_sketch_get_rank_double(k, 45000) - 0.9) < 0.015, length(k) < 6000
+FROM (SELECT kll_merge_agg_double(k) AS k FROM (SELECT kll_sketch_agg_double(double(id)) AS k FROM range(0, 50000, 1, 2) GROUP BY id % 3));
+---- rows
+50000 | true | true | true
+
+SELECT kll_sketch_get_n_float(kll_sketch_agg_bigint(x)) FROM t;
+---- error KLL_INVALID_INPUT_SKETCH_BUFFER
+
+SELECT kll_sketch_get_quantile_bigint(kll_sketch_agg_bigint(x), 1.5) FROM t;
+---- error KLL_SKETCH_INVALID_QUANTILE_RANGE
+
+SELECT kll_sketch_agg_bigint(1.5D);
+---- error DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
