@@ -47,11 +47,16 @@ void Canonicalize(Message& message, std::map<int64_t, int64_t>& ids) {
 }
 
 // Equal plans give equal rows. The names of the result's columns do not count.
-size_t SemanticHash(pb::Relation relation) {
+size_t SemanticHash(pb::Relation relation, Translator& translator) {
+ const ast::Names names = translator.Frame(relation).ColumnNames();
   while (relation.has_to_df()) relation = pb::Relation(relation.to_df().input());
   for (int i = 0; i < relation.project().expressions_size(); ++i) {
     pb::Expression& item = *relation.mutable_project()->mutable_expressions(i);
     if (item.has_alias()) item = pb::Expression(item.alias().expr());
+  }
+  for (int i = 0; i < relation.with_columns().aliases_size(); ++i) {
+    std::string& name = *relation.mutable_with_columns()->mutable_aliases(i)->mutable_name(0);
+    name = std::to_string(std::ranges::find(names, name) - names.begin());
   }
   std::map<int64_t, int64_t> ids;
   Canonicalize(relation, ids);
@@ -163,11 +168,11 @@ void Analyze(const Request& request, Session& session, pb::AnalyzePlanResponse& 
           Ddl(SchemaOfText(request.json_to_ddl().json_string())));
     case Request::kSameSemantics:
       return response.mutable_same_semantics()->set_result(
-          SemanticHash(request.same_semantics().target_plan().root()) ==
-          SemanticHash(request.same_semantics().other_plan().root()));
+          SemanticHash(request.same_semantics().target_plan().root(), translator) ==
+          SemanticHash(request.same_semantics().other_plan().root(), translator));
     case Request::kSemanticHash:
       return response.mutable_semantic_hash()->set_result(
-          static_cast<int32_t>(SemanticHash(request.semantic_hash().plan().root())));
+          static_cast<int32_t>(SemanticHash(request.semantic_hash().plan().root(), translator)));
     case Request::kPersist:
       response.mutable_persist();
       return Persist(request.persist(), session, translator);

@@ -43,7 +43,9 @@ def main() -> None:
         FileDescriptorProto.FromString(importlib.import_module(name).DESCRIPTOR.serialized_pb)
         for name in MODULES
     ]
-    messages = {f".{file.package}.{each.name}": each for file in files for each in file.message_type}
+    messages = {
+        f".{file.package}.{each.name}": each for file in files for each in file.message_type
+    }
     used = [name for name in messages if ROOTS.search(name) and not OPAQUE.search(name)]
     for name in used:
         for field in fields_within(messages[name]):

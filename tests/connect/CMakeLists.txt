@@ -1,0 +1,12 @@
+add_dependencies(tests minispark_cli minispark_connect_server)
+set(conformance ${PROJECT_SOURCE_DIR}/tests/conformance)
+set(with_server ${conformance}/with_server.sh ${PROJECT_BINARY_DIR})
+
+add_test(NAME connect
+         COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -B -m unittest discover -p *_test.py
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(connect PROPERTIES ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
+add_test(NAME conformance
+         COMMAND ${with_server} 2 run.py ${conformance}/dataframe ${conformance}/reported)
+add_test(NAME conformance_doc_examples COMMAND ${with_server} 0 doc_examples.py sql -v)
+set_tests_properties(connect conformance conformance_doc_examples PROPERTIES TIMEOUT 600)
