@@ -8,6 +8,7 @@ minispark_layer(
   log_file.cc
   logging.cc
   process.cc
+  python_home.cc
   rpc/address.cc
   rpc/blob_reader.cc
   rpc/chaos.cc

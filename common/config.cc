@@ -10,9 +10,7 @@
 
 #include <cstdlib>
 
-#include "common/connect_settings.h"
 #include "common/spark_settings.h"
-#include "common/sql_settings.h"
 #include "common/status.h"
 #include "common/units.h"
 
@@ -20,13 +18,6 @@ namespace minispark {
 namespace {
 
 constexpr const char* kEnvironmentVariable = "MINISPARK_CONF";
-
-std::vector<const Setting*> AllSettings() {
-  std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());
-  all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
-  all.insert(all.end(), settings::kAllOfConnect.begin(), settings::kAllOfConnect.end());
-  return all;
-}
 
 std::optional<int64_t> ParseMillis(const std::string& text) {
   if (int32_t seconds = 0; absl::SimpleAtoi(text, &seconds)) return int64_t{seconds} * 1000;
@@ -100,9 +91,8 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
     return absl::InvalidArgumentError(
         absl::StrFormat("Setting '%s' needs a name and must fit on one line.", key));
   }
-  const std::vector<const Setting*> all = AllSettings();
-  const auto found = std::ranges::find(all, key, &Setting::name);
-  if (found == all.end()) {
+  const Setting* found = FindDeclaredSetting(key);
+  if (found == nullptr) {
     const std::optional<SparkSetting> of_spark = FindSparkSetting(key);
     if (of_spark && of_spark->is_fixed &&
         !absl::EqualsIgnoreCase(value, std::string(of_spark->fallback))) {
@@ -113,7 +103,7 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
     }
-  } else if (const Setting& setting = **found; setting.kind != Setting::Kind::kText) {
+  } else if (const Setting& setting = *found; setting.kind != Setting::Kind::kText) {
     const std::optional<int64_t> number = ParseNumber(setting, value);
     if (!number || (setting.kind != Setting::Kind::kBool && *number < setting.minimum)) {
       return absl::InvalidArgumentError(
@@ -162,7 +152,7 @@ std::string SettingsPage() {
       "it "
       "with\n`sc.Conf(key)`. `minispark settings` prints this page.\n\n"
       "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
-  for (const Setting* setting : AllSettings()) {
+  for (const Setting* setting : DeclaredSettings()) {
     absl::StrAppendFormat(&page, "| `%s` | %s | %s |\n", setting->name, setting->fallback,
                           setting->help);
   }

@@ -1,6 +1,11 @@
 #include "common/spark_settings.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "common/connect_settings.h"
+#include "common/python_home.h"
+#include "common/sql_settings.h"
 
 namespace minispark {
 namespace {
@@ -99,6 +104,20 @@ constexpr std::string_view kTuning[] = {
 };
 
 }  // namespace
+
+std::vector<const Setting*> DeclaredSettings() {
+  std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());
+  all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
+  all.insert(all.end(), settings::kAllOfConnect.begin(), settings::kAllOfConnect.end());
+  all.insert(all.end(), settings::kAllOfPython.begin(), settings::kAllOfPython.end());
+  return all;
+}
+
+const Setting* FindDeclaredSetting(std::string_view key) {
+  const std::vector<const Setting*> all = DeclaredSettings();
+  const auto found = std::ranges::find(all, key, &Setting::name);
+  return found == all.end() ? nullptr : *found;
+}
 
 std::optional<SparkSetting> FindSparkSetting(std::string_view key) {
   constexpr std::string_view kPrefix = "spark.";

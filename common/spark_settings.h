@@ -1,10 +1,17 @@
-// Spark's settings that minispark does not declare, but that programs set or read.
+// Finds a setting by its name: one of ours, or one of Spark's that programs set or read.
 #pragma once
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace minispark {
+
+struct Setting;
+
+// Null if minispark declares none.
+const Setting* FindDeclaredSetting(std::string_view key);
+std::vector<const Setting*> DeclaredSettings();
 
 struct SparkSetting {
   // Empty if we know none.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/config.h"
 #include "deploy/inspect/record.h"
 
 namespace minispark::cli {
@@ -51,8 +52,10 @@ struct SubmitFlags {
   // The job and its arguments.
   std::vector<std::string> command;
 };
+absl::StatusOr<Config> ConfigOf(const SubmitFlags& flags);
 // Returns only on failure: it becomes the job or, in cluster mode, exits as that does.
 absl::Status Submit(const SubmitFlags& flags);
+absl::Status RunPythonShell(const SubmitFlags& flags);
 // Submits the job `minispark-sql`, which lies beside this binary. `command` is only its arguments.
 absl::Status SubmitSql(SubmitFlags flags);
 absl::StatusOr<std::string> JobBesideThisBinary(const char* name);

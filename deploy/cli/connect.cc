@@ -28,10 +28,9 @@ absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& applicat
         "A Spark Connect server is already running at %s. 'minispark connect url' prints its URL.",
         running->address));
   }
-  Config config;
-  MS_RETURN_IF_ERROR(config.Set(settings::kAppName, "Spark Connect"));
-  for (const std::string& setting : application.settings)
-    MS_RETURN_IF_ERROR(config.SetAssignment(setting));
+  MS_ASSIGN_OR_RETURN(Config config, ConfigOf(application));
+  if (config.Text(settings::kAppName).empty())
+    MS_RETURN_IF_ERROR(config.Set(settings::kAppName, "Spark Connect"));
   MS_ASSIGN_OR_RETURN(const std::string program, JobBesideThisBinary("minispark-connect"));
   std::vector<std::string> argv = {program, server.pid_file(), std::to_string(flags.port)};
   if (!flags.host.empty()) argv.insert(argv.end(), {flags.host, flags.certificate, flags.key});

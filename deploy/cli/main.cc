@@ -7,6 +7,7 @@
 
 #include "common/config.h"
 #include "common/file.h"
+#include "common/python_home.h"
 #include "common/rpc/address.h"
 #include "common/rpc/credentials.h"
 #include "common/status.h"
@@ -160,12 +161,14 @@ class CommandLine {
         "--supervise",
         [this] { named_settings_.push_back(std::string(settings::kSupervise.name) + "=true"); },
         std::string(settings::kSupervise.help));
-    submit.add_option("--py-files")->group("")->each([](const std::string&) {
-      throw CLI::ValidationError("this is not supported yet");
-    });
-    submit.add_option("JOB", submit_.command, "A binary built with minispark, and its arguments")
+    AddSetting(submit, "--py-files", "FILES", settings::kPyFiles);
+    submit
+        .add_option("JOB", submit_.command,
+                    "A binary built with minispark or a .py script, and its arguments")
         ->required();
     submit.positionals_at_end();
+    AddApplicationFlags(Add(app_, "shell", "Open a Python prompt with `sc` and `spark`",
+                            [this] { return RunPythonShell(submit_); }));
     Add(app_, "settings", "List the settings that --conf takes", [] {
       absl::PrintF("%s", SettingsPage());
       return absl::OkStatus();

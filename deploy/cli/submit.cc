@@ -3,25 +3,56 @@
 #include <filesystem>
 
 #include "common/config.h"
+#include "common/python_home.h"
 #include "common/status.h"
 #include "deploy/cli/cluster_mode.h"
 #include "deploy/cli/commands.h"
 
 namespace minispark::cli {
 
-absl::Status Submit(const SubmitFlags& flags) {
+namespace {
+
+// Returns only on failure. `run` is execv or execvp.
+absl::Status Become(const Config& config, const std::vector<std::string>& command,
+                    decltype(&execv) run = execv) {
+  const auto [name, value] = config.AsVariable();
+  setenv(name.c_str(), value.c_str(), /*replace=*/1);
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  run(argv[0], argv.data());
+  return ErrnoError("run the job", command[0]);
+}
+
+absl::Status BecomePython(const Config& config, std::vector<std::string> arguments) {
+  setenv("PYTHONPATH", PythonPath().c_str(), /*replace=*/1);
+  arguments.insert(arguments.begin(), PythonInterpreter(config));
+  return Become(config, arguments, execvp);
+}
+
+}  // namespace
+
+absl::StatusOr<Config> ConfigOf(const SubmitFlags& flags) {
   Config config;
   for (const std::string& setting : flags.settings)
     MS_RETURN_IF_ERROR(config.SetAssignment(setting));
+  return config;
+}
+
+absl::Status Submit(const SubmitFlags& flags) {
+  MS_ASSIGN_OR_RETURN(const Config config, ConfigOf(flags));
   const std::string& job = flags.command.front();
-  if (job.ends_with(".py") || job.ends_with(".jar")) {
-    return absl::UnimplementedError(
-        absl::StrFormat("Cannot run %s: only C++ jobs are supported so far.", job));
+  if (job.ends_with(".jar")) {
+    return absl::UnimplementedError(absl::StrFormat(
+        "Cannot run %s: minispark has no JVM. A job is a binary or a Python script.", job));
   }
   if (std::error_code ignored; std::filesystem::is_directory(job, ignored)) {
     return ErrnoError("run the job", job, EISDIR);
   }
   const std::string mode = config.Text(settings::kDeployMode);
+  if (mode == "cluster" && job.ends_with(".py"))
+    return absl::UnimplementedError("--deploy-mode cluster is not supported for Python scripts.");
   if (mode == "cluster") return SubmitToCluster(config, flags.command);
   if (mode != "client") {
     return absl::InvalidArgumentError(
@@ -30,14 +61,16 @@ absl::Status Submit(const SubmitFlags& flags) {
   if (config.Flag(settings::kSupervise)) {
     return absl::InvalidArgumentError("--supervise needs --deploy-mode cluster.");
   }
-  const auto [name, value] = config.AsVariable();
-  setenv(name.c_str(), value.c_str(), /*replace=*/1);
-  std::vector<char*> argv;
-  argv.reserve(flags.command.size() + 1);
-  for (const std::string& word : flags.command) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  execv(job.c_str(), argv.data());
-  return ErrnoError("run the job", job);
+  if (!job.ends_with(".py")) return Become(config, flags.command);
+  std::vector<std::string> arguments = {"-m", "minispark.launch"};
+  arguments.insert(arguments.end(), flags.command.begin(), flags.command.end());
+  return BecomePython(config, arguments);
+}
+
+absl::Status RunPythonShell(const SubmitFlags& flags) {
+  MS_ASSIGN_OR_RETURN(const Config config, ConfigOf(flags));
+  return BecomePython(
+      config, {"-i", "-c", "from minispark.launch import open_shell; open_shell(globals())"});
 }
 
 absl::StatusOr<std::string> JobBesideThisBinary(const char* name) {

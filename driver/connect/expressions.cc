@@ -109,6 +109,8 @@ ast::ExprPtr Translator::Expr(const pb::Expression& expr) {
     case kNamedArgumentExpression:
       return ast::Call("=>", {Text(expr.named_argument_expression().key()),
                               Expr(expr.named_argument_expression().value())});
+    case kCommonInlineUserDefinedFunction:
+      return PythonCall(expr.common_inline_user_defined_function());
     case kSubqueryExpression:
       return Subquery(expr.subquery_expression());
     case kDirectShufflePartitionId:
@@ -186,9 +188,6 @@ ast::ExprPtr Translator::SortKey(const pb::Expression::SortOrder& order) {
 }
 
 ast::ExprPtr Translator::Over(const pb::Expression::Window& window) {
-  ast::Expr call = *Expr(window.window_function());
-  if (call.kind != Kind::kCall)
-    throw SqlError("UNSUPPORTED_EXPR_FOR_WINDOW", "Only a function can be taken over a window.");
   ast::Window spec{.partition_by = Exprs(window.partition_spec())};
   for (const auto& order : window.order_spec()) spec.order_by.push_back(SortKey(order));
   if (window.has_frame_spec()) {
@@ -202,22 +201,32 @@ ast::ExprPtr Translator::Over(const pb::Expression::Window& window) {
                   bound(frame.lower(), kUnboundedPreceding),
                   bound(frame.upper(), kUnboundedFollowing)};
   }
-  call.window = std::make_shared<ast::Window>(std::move(spec));
+  const auto shared = std::make_shared<ast::Window>(std::move(spec));
+  if (window.window_function().has_common_inline_user_defined_function())
+    return PythonCall(window.window_function().common_inline_user_defined_function(), shared);
+  ast::Expr call = *Expr(window.window_function());
+  if (call.kind != Kind::kCall)
+    throw SqlError("UNSUPPORTED_EXPR_FOR_WINDOW", "Only a function can be taken over a window.");
+  call.window = shared;
   return ast::Make(std::move(call));
+}
+
+const pb::Relation& Translator::PlanOf(const pb::SubqueryExpression& subquery) const {
+  const auto found = references_.find(subquery.plan_id());
+  if (found == references_.end()) FailInvalid("A subquery's plan is missing.");
+  return *found->second;
 }
 
 ast::ExprPtr Translator::Subquery(const pb::SubqueryExpression& subquery) {
   const pb::SubqueryExpression::SubqueryType type = subquery.subquery_type();
   if (type == pb::SubqueryExpression::SUBQUERY_TYPE_TABLE_ARG)
     sql::ThrowUnsupported("a table as a function's argument");
-  const auto query = references_.find(subquery.plan_id());
-  if (query == references_.end()) FailInvalid("A subquery's plan is missing.");
   return ast::Make({.kind = Kind::kSubquery,
                     .name = type == pb::SubqueryExpression::SUBQUERY_TYPE_IN       ? "in"
                             : type == pb::SubqueryExpression::SUBQUERY_TYPE_EXISTS ? "exists"
                                                                                    : "scalar",
                     .args = Exprs(subquery.in_subquery_values()),
-                    .query = InnerTree(*query->second)});
+                    .query = InnerTree(PlanOf(subquery))});
 }
 
 }  // namespace minispark::connect

@@ -5,6 +5,7 @@
 #include "common/connect_settings.h"
 #include "common/ids.h"
 #include "common/units.h"
+#include "driver/api/broadcast.h"
 #include "driver/connect/messages.h"
 
 namespace minispark::connect {
@@ -13,6 +14,11 @@ namespace {
 constexpr size_t kKeptTables = 64;
 
 }  // namespace
+
+Frames::~Frames() {
+  for (const python::SharedFile& file : shared_files_)
+    internal::ReleaseBroadcast(file.content, /*destroy=*/true);
+}
 
 sql::TablePtr Frames::Table(const std::string& key, const std::function<sql::TablePtr()>& open) {
   std::unique_lock lock(mutex_);
@@ -99,6 +105,10 @@ void Frames::AddArtifact(const std::string& name, std::string bytes, int64_t lim
         absl::StrFormat("A session may upload at most %s (%s). Read large data from files.",
                         FormatBytes(limit), settings::kMaxArtifactBytes.name));
   }
+  if (const size_t slash = name.find('/'); !name.starts_with("cache/")) {
+    shared_files_.push_back({name.substr(slash + 1), name.substr(0, slash),
+                             python::Environment::Get().Broadcast(bytes)});
+  }
   artifact_bytes_ += std::ssize(bytes);
   artifacts_[name] = std::make_shared<std::string>(std::move(bytes));
 }
@@ -107,6 +117,11 @@ std::shared_ptr<const std::string> Frames::Artifact(const std::string& name) con
   const std::lock_guard lock(mutex_);
   const auto found = artifacts_.find(name);
   return found == artifacts_.end() ? nullptr : found->second;
+}
+
+std::vector<python::SharedFile> Frames::SharedFiles() const {
+  const std::lock_guard lock(mutex_);
+  return shared_files_;
 }
 
 std::string NewId() {

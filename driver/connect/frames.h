@@ -5,14 +5,19 @@
 #include <map>
 #include <mutex>
 
+#include "driver/python/environment.h"
 #include "driver/sql/catalog/relations.h"
 
 namespace minispark::connect {
+
+// Unpredictable, in the form of a UUID.
+std::string NewId();
 
 // What one session keeps for its client's DataFrames, each of which comes whole with every request.
 // Thread-safe.
 class Frames {
  public:
+  ~Frames();
   // The table that `open` gave for this key, if that is among the latest. So the files of a
   // DataFrame are listed, and its schema inferred, only once.
   sql::TablePtr Table(const std::string& key, const std::function<sql::TablePtr()>& open);
@@ -42,12 +47,18 @@ class Frames {
   // Views and other checkpoints that use it keep its rows.
   void RemoveCheckpoint(const std::string& id);
 
-  // A name is only ever a key, never a path. Throws if all would take more than `limit`.
+  // The name is KIND/PATH, and that path must stay below its folder. Throws if all would take more
+  // than `limit`.
   void AddArtifact(const std::string& name, std::string bytes, int64_t limit);
   // Null if there is none.
   std::shared_ptr<const std::string> Artifact(const std::string& name) const;
+  // Those artifacts that Python's workers need.
+  std::vector<python::SharedFile> SharedFiles() const;
+
+  const std::string& id() const { return id_; }
 
  private:
+  const std::string id_ = NewId();
   mutable std::mutex mutex_;
   // The latest first.
   std::list<std::pair<std::string, sql::TablePtr>> tables_;
@@ -56,9 +67,7 @@ class Frames {
   std::map<std::string, sql::TablePtr> checkpoints_;
   std::map<std::string, std::shared_ptr<const std::string>> artifacts_;
   int64_t artifact_bytes_ = 0;
+  std::vector<python::SharedFile> shared_files_;
 };
-
-// Unpredictable, in the form of a UUID.
-std::string NewId();
 
 }  // namespace minispark::connect

@@ -6,6 +6,7 @@
 #include "common/state_dir.h"
 #include "driver/connect/execution.h"
 #include "driver/connect/progress.h"
+#include "driver/connect/python_functions.h"
 #include "driver/connect/requests.h"
 #include "driver/runtime.h"
 
@@ -325,6 +326,21 @@ Server::~Server() {
 }
 
 int Server::port() const { return impl_->listener.port(); }
+
+internal::NodePtr Server::ArrowFramesOf(const std::string& user, const std::string& session,
+                                        const std::string& plan) {
+  pb::Plan parsed;
+  ParseRequest(plan, parsed);
+  const SessionPtr found = impl_->shared.sessions.Get({user, session}, "");
+  return connect::ArrowFramesOf(Translator(found->state(), found->frames()).Frame(parsed.root()));
+}
+
+std::string Server::AddArrowFrames(const std::string& user, const std::string& session,
+                                   const internal::NodePtr& frames, const std::string& schema) {
+  return impl_->shared.sessions.Get({user, session}, "")
+      ->frames()
+      .AddCheckpoint(TableOfArrowFrames(frames, SchemaOfText(schema)));
+}
 
 void Server::Sweep() {
   const Config& config = impl_->shared.runtime->config();

@@ -6,7 +6,10 @@
 
 namespace minispark {
 class Context;
+namespace internal {
+struct Node;
 }
+}  // namespace minispark
 
 namespace minispark::connect {
 
@@ -21,6 +24,14 @@ class Server {
   int port() const;
   // Frees the sessions and results that clients have left behind. Call it about once a second.
   void Sweep();
+
+  // For `df.rdd`, of a serialized Plan, and for `rdd.toDF()`, which gives the id of a remote
+  // relation.
+  std::shared_ptr<internal::Node> ArrowFramesOf(const std::string& user, const std::string& session,
+                                                const std::string& plan);
+  std::string AddArrowFrames(const std::string& user, const std::string& session,
+                             const std::shared_ptr<internal::Node>& frames,
+                             const std::string& schema);
 
  private:
   class Impl;

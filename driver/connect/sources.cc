@@ -12,28 +12,6 @@ namespace {
 
 namespace rel = ast::rel;
 
-// Arrow knows no units of an interval, and PySpark numbers fields that share a name.
-sql::Vector Relabelled(const sql::Vector& vector, const Type& type) {
-  if (vector.type().is(TypeId::kNull)) return sql::Vector::Nulls(type, vector.size());
-  const bool is_decimal = type.is(TypeId::kDecimal);
-  if ((is_decimal ? vector.type() != type : vector.type().id() != type.id()) ||
-      vector.type().children().size() != type.children().size()) {
-    FailInvalid("Local data of the type " + vector.type().ToString() + " is declared as " +
-                type.ToString() + ".");
-  }
-  const sql::Vector flat = vector.Flatten();
-  sql::Vector out = sql::Vector::Flat(type, flat.size());
-  std::copy_n(flat.data<char>(), flat.size() * sql::WidthOf(type.layout()),
-              out.mutable_data<char>());
-  if (flat.nulls() != nullptr) std::copy_n(flat.nulls(), flat.size(), out.mutable_nulls());
-  out.KeepTextOf(flat);
-  std::vector<sql::Vector> children;
-  for (const sql::Field& child : type.children())
-    children.push_back(Relabelled(flat.child(children.size()), child.type).Flatten());
-  out.SetChildren(std::move(children));
-  return out;
-}
-
 }  // namespace
 
 ast::RelationPtr Translator::Read(const pb::Relation& relation) {
@@ -64,24 +42,15 @@ ast::RelationPtr Translator::Read(const pb::Relation& relation) {
 ast::RelationPtr Translator::LocalRows(const std::vector<std::string_view>& streams,
                                        const std::string& schema) const {
   if (streams.empty()) return Rows(SchemaOfText(schema), {});
-  sql::Schema columns;
+  std::optional<sql::Schema> columns;
+  if (!schema.empty()) columns = SchemaOfText(schema);
   std::vector<sql::Batch> batches;
-  for (const std::string_view& stream : streams) {
-    sql::ArrowRows rows = sql::ReadArrowStream(stream);
-    if (&stream == &streams.front()) columns = schema.empty() ? rows.schema : SchemaOfText(schema);
-    if (rows.schema.size() != columns.size()) FailInvalid("Local data does not match its schema.");
-    for (sql::Batch& batch : rows.batches) {
-      for (size_t at = 0; at < columns.size(); ++at) {
-        sql::Vector& column = batch.columns[at];
-        if (column.type() != columns[at].type) column = Relabelled(column, columns[at].type);
-        if (columns[at].nullable || column.nulls() == nullptr) continue;
-        if (std::count(column.nulls(), column.nulls() + column.entry_count(), 1) > 0)
-          FailInvalid("The column `" + columns[at].name + "` has a NULL, but is not nullable.");
-      }
-      batches.push_back(std::move(batch));
-    }
+  for (const std::string_view stream : streams) {
+    sql::ArrowRows rows = sql::ReadArrowStream(stream, columns);
+    columns = std::move(rows.schema);
+    std::ranges::move(rows.batches, std::back_inserter(batches));
   }
-  return ast::Make(rel::Scan{sql::MemoryTable(session_->context(), columns, batches)});
+  return ast::Make(rel::Scan{sql::MemoryTable(session_->context(), *columns, batches)});
 }
 
 ast::RelationPtr Translator::UploadedRows(const pb::ChunkedCachedLocalRelation& rows) const {

@@ -140,6 +140,12 @@ ast::RelationPtr Translator::Step(const pb::Relation& relation) {
       return Unpivot(relation.unpivot());
     case kCollectMetrics:
       return Observe(relation);
+    case kMapPartitions:
+    case kGroupMap:
+    case kCoGroupMap:
+      return PythonStep(relation);
+    case kCommonInlineUserDefinedTableFunction:
+      return PythonTable(relation.common_inline_user_defined_table_function());
     case kWithWatermark: {
       // As in Spark, it does nothing to a batch.
       const sql::DataFrame input = Frame(relation.with_watermark().input());

@@ -70,6 +70,12 @@ class Translator {
   ast::RelationPtr Unpivot(const pb::Unpivot& unpivot);
   ast::RelationPtr Observe(const pb::Relation& relation);
 
+  // python_calls.cc
+  ast::ExprPtr PythonCall(const pb::CommonInlineUserDefinedFunction& function,
+                          std::shared_ptr<const ast::Window> window = {});
+  ast::RelationPtr PythonStep(const pb::Relation& relation);
+  ast::RelationPtr PythonTable(const pb::CommonInlineUserDefinedTableFunction& function);
+
   // expressions.cc
   ast::Exprs Exprs(const Expressions& exprs);
   ast::ExprPtr Column(const std::string& name, std::optional<int64_t> plan) const;
@@ -78,6 +84,7 @@ class Translator {
   ast::ExprPtr Alias(const pb::Expression::Alias& alias);
   ast::ExprPtr SortKey(const pb::Expression::SortOrder& order);
   ast::ExprPtr Over(const pb::Expression::Window& window);
+  const pb::Relation& PlanOf(const pb::SubqueryExpression& subquery) const;
   ast::ExprPtr Subquery(const pb::SubqueryExpression& subquery);
 
   const std::shared_ptr<sql::SessionState> session_;

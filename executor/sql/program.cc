@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "executor/sql/functions/nested.h"
+#include "executor/sql/functions/python.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/partition_scope.h"
 
@@ -155,7 +156,8 @@ Node* Program::Intern(const ExprPtr& expr, std::vector<Node*> args) {
     node.input = expr->id;
     node.column = &node;
   }
-  if (op == Op::kVariable || expr->is_volatile) node.input = Node::kManyInputs;
+  if (op == Op::kVariable || expr->is_volatile || IsPythonCall(*expr))
+    node.input = Node::kManyInputs;
   for (const Node* arg : node.args) {
     if (arg->input == Node::kNoInput || arg->input == node.input) continue;
     node.input = node.input == Node::kNoInput ? arg->input : Node::kManyInputs;
@@ -283,7 +285,7 @@ Vector Frame::RunKernel(Node& node) {
   Call& call = node.call;
   std::vector<Vector> args = std::move(call.args);
   args.clear();
-  bool all_constant = !node.expr->is_volatile;
+  bool all_constant = !node.expr->is_volatile && !IsPythonCall(*node.expr);
   for (Node* arg : node.args) {
     args.push_back(arg->op == Op::kLambda ? Vector() : EvaluatePlain(*arg));
     all_constant &= args.back().is_constant();

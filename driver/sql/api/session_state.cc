@@ -1,7 +1,6 @@
 #include "driver/sql/api/session_state.h"
 
 #include "common/columnar/sql_error.h"
-#include "common/connect_settings.h"
 #include "common/spark_settings.h"
 #include "common/sql_settings.h"
 #include "common/state_dir.h"
@@ -14,9 +13,9 @@
 namespace minispark::sql {
 namespace {
 
-const Setting* FindSetting(const auto& all, const std::string& key) {
-  const auto found = std::ranges::find(all, key, &Setting::name);
-  return found == all.end() ? nullptr : *found;
+bool IsOfTheApplication(const std::string& key) {
+  const Setting* setting = FindDeclaredSetting(key);
+  return setting != nullptr && std::ranges::count(settings::kAllOfSql, key, &Setting::name) == 0;
 }
 
 void CheckChangeable(const std::string& key) {
@@ -26,11 +25,6 @@ void CheckChangeable(const std::string& key) {
       key + " is fixed when the application starts. Pass it with --conf.");
 }
 
-// Spark lets a session keep any key, and programs put their own under "spark." too.
-bool IsNote(const std::string& key) {
-  return key.starts_with("spark.") && !key.starts_with("spark.sql.") && !FindSparkSetting(key);
-}
-
 void SetChecked(Config& config, const std::string& key, const std::string& value) {
   if (key == settings::kTimeZone.name && !value.empty() && !TimeZone::Find(value)) {
     throw SqlError("INVALID_CONF_VALUE.TIME_ZONE",
@@ -38,9 +32,9 @@ void SetChecked(Config& config, const std::string& key, const std::string& value
                        "offset such as +05:30.");
   }
   if (const absl::Status status = config.Set(key, value); !status.ok()) {
-    throw SqlError(absl::IsUnimplemented(status)                      ? "UNSUPPORTED_FEATURE"
-                   : FindSetting(settings::kAllOfSql, key) == nullptr ? "SQL_CONF_NOT_FOUND"
-                                                                      : "INVALID_CONF_VALUE",
+    throw SqlError(absl::IsUnimplemented(status)         ? "UNSUPPORTED_FEATURE"
+                   : FindDeclaredSetting(key) == nullptr ? "SQL_CONF_NOT_FOUND"
+                                                         : "INVALID_CONF_VALUE",
                    std::string(status.message()));
   }
 }
@@ -73,10 +67,14 @@ std::shared_ptr<const Config> SessionState::config() const {
   return config_;
 }
 
+bool SessionState::IsNote(const std::string& key) {
+  return key.starts_with("spark.") && !key.starts_with("spark.sql.") && !FindSparkSetting(key) &&
+         !IsOfTheApplication(key);
+}
+
 bool SessionState::IsChangeable(const std::string& key) {
   if (key == settings::kBatchRows.name || key == settings::kWarehouseDir.name) return false;
-  return key == settings::kAppName.name || (FindSetting(settings::kAll, key) == nullptr &&
-                                            FindSetting(settings::kAllOfConnect, key) == nullptr);
+  return key == settings::kAppName.name || !IsOfTheApplication(key);
 }
 
 void SessionState::Set(const std::string& key, const std::string& value) {
@@ -104,9 +102,7 @@ std::optional<std::string> SessionState::Get(const std::string& key) const {
   const std::shared_ptr<const Config> now = config();
   if (key == settings::kWarehouseDir.name) return WarehouseOf(*now);
   if (const Settings all = AllSettings(); all.contains(key)) return all.at(key);
-  const Setting* setting = FindSetting(settings::kAllOfSql, key);
-  if (setting == nullptr) setting = FindSetting(settings::kAll, key);
-  if (setting == nullptr) setting = FindSetting(settings::kAllOfConnect, key);
+  const Setting* setting = FindDeclaredSetting(key);
   const std::string_view fallback = setting != nullptr
                                         ? setting->fallback
                                         : FindSparkSetting(key).value_or(SparkSetting()).fallback;

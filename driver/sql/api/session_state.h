@@ -11,7 +11,7 @@
 
 namespace minispark::sql {
 
-class SessionState {
+class SessionState : public std::enable_shared_from_this<SessionState> {
  public:
   using Settings = std::map<std::string, std::string>;
 
@@ -23,6 +23,8 @@ class SessionState {
 
   // As they are now. A later `Set` does not change them.
   std::shared_ptr<const Config> config() const;
+  // Spark lets a program keep any key, also under "spark.". Such a one means nothing to the engine.
+  static bool IsNote(const std::string& key);
   static bool IsChangeable(const std::string& key);
   void Set(const std::string& key, const std::string& value);
   // Back to how the session began. All of them if the key is empty.
@@ -50,7 +52,7 @@ class SessionState {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Config> config_;
-  // What was set and means nothing to the engine.
+
   Settings notes_;
 };
 

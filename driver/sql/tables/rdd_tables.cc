@@ -131,20 +131,29 @@ TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t 
       BatchesOf(numbers, kKernelId<RowsToBatches<int64_t>>), /*packed=*/false);
 }
 
-TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
+TableStatistics UnknownStatistics(const Schema& schema) {
   constexpr double kAssumedRows = 1e9;
-  const TableStatistics statistics{kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
-  return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, BatchesOf(rows, kernel),
+  return {kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
+}
+
+TablePtr BatchTable(const NodePtr& batches, Schema schema) {
+  const TableStatistics statistics = UnknownStatistics(schema);
+  return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, batches,
                                      /*packed=*/false);
 }
 
+TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
+  return BatchTable(BatchesOf(rows, kernel), std::move(schema));
+}
+
 NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
-                  internal::Where where) {
+                  internal::Where where, std::string payload) {
   const NodePtr batches = query->Start();
   return internal::Derive({.operation = operation,
                            .where = where,
                            .partitions = batches->partitions,
                            .kernel = kernel,
+                           .payload = std::move(payload),
                            .parents = {batches},
                            .resource = query});
 }

@@ -20,12 +20,15 @@ TablePtr MemoryTable(const Context& context, Schema schema, const std::vector<Ba
 TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t step,
                     std::optional<int> partitions);
 
-// `kernel` turns the rows into batches. The size is unknown, so it counts as large.
+// What counts as large, until a stage has measured it.
+TableStatistics UnknownStatistics(const Schema& schema);
+// Of a node that gives batches, and of one whose rows `kernel` turns into batches.
+TablePtr BatchTable(const internal::NodePtr& batches, Schema schema);
 TablePtr RddTable(const internal::NodePtr& rows, int kernel, Schema schema);
 
 // Runs all but the query's last stage, and gives a node that applies `kernel` to its batches.
 internal::NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
-                            internal::Where where);
+                            internal::Where where, std::string payload = {});
 
 // A query's result, which the first scan computes and the runtime then keeps.
 class CachedTable : public Table {

@@ -17,10 +17,13 @@ namespace {
 
 // PySpark makes a call for each stream that it receives, and copies each a few times.
 constexpr int64_t kStreamBytes = 4 << 20;
-constexpr int64_t kReadRows = 16'384;
+
+[[noreturn]] void Fail(const std::string& message) {
+  throw SqlError("INVALID_ARROW_DATA", message);
+}
 
 void Check(const arrow::Status& status) {
-  if (!status.ok()) throw SqlError("INVALID_ARROW_DATA", status.message());
+  if (!status.ok()) Fail(status.message());
 }
 
 template <class T>
@@ -61,6 +64,34 @@ Type WithDistinctNames(const Type& type) {
                                  : Type::Map(parts[0].type, parts[1].type, parts[1].nullable);
 }
 
+// Arrow knows no units of an interval, and PySpark numbers fields that share a name.
+Vector Relabelled(const Vector& vector, const Type& type) {
+  if (vector.type().is(TypeId::kNull)) return Vector::Nulls(type, vector.size());
+  const bool is_decimal = type.is(TypeId::kDecimal);
+  if ((is_decimal ? vector.type() != type : vector.type().id() != type.id()) ||
+      vector.type().children().size() != type.children().size()) {
+    Fail("Data of the type " + vector.type().ToString() + " is declared as " + type.ToString() +
+         ".");
+  }
+  const Vector flat = vector.Flatten();
+  Vector out = Vector::Flat(type, flat.size());
+  std::copy_n(flat.data<char>(), flat.size() * WidthOf(type.layout()), out.mutable_data<char>());
+  if (flat.nulls() != nullptr) std::copy_n(flat.nulls(), flat.size(), out.mutable_nulls());
+  out.KeepTextOf(flat);
+  std::vector<Vector> children;
+  for (const Field& child : type.children())
+    children.push_back(Relabelled(flat.child(children.size()), child.type).Flatten());
+  out.SetChildren(std::move(children));
+  return out;
+}
+
+Vector Declared(const Vector& vector, const Field& field) {
+  const uint8_t* nulls = vector.nulls();
+  if (!field.nullable && nulls != nullptr && std::count(nulls, nulls + vector.entry_count(), 1) > 0)
+    Fail("The column `" + field.name + "` has a NULL, but is not nullable.");
+  return vector.type() == field.type ? vector : Relabelled(vector, field.type);
+}
+
 }  // namespace
 
 void WriteArrowStream(const Schema& schema, std::span<const Batch> batches, ByteWriter& out) {
@@ -80,44 +111,59 @@ void WriteArrowStream(const Schema& schema, std::span<const Batch> batches, Byte
   Check(writer->Close());
 }
 
-ArrowRows ReadArrowStream(std::string_view bytes) {
+ArrowRows ReadArrowStream(std::string_view bytes, const std::optional<Schema>& declared,
+                          int batch_rows) {
   arrow::io::BufferReader input(std::make_shared<arrow::Buffer>(bytes));
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
   options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
   const auto reader = Checked(arrow::ipc::RecordBatchStreamReader::Open(&input, options));
-  ArrowRows rows{TypeFromArrow(*arrow::struct_(reader->schema()->fields())).children()};
+  ArrowRows rows{declared ? *declared
+                          : TypeFromArrow(*arrow::struct_(reader->schema()->fields())).children()};
+  if (rows.schema.size() != reader->schema()->num_fields())
+    Fail("The data has other columns than its schema.");
   while (const std::shared_ptr<arrow::RecordBatch> whole = Checked(reader->Next())) {
     Check(whole->ValidateFull());
-    for (int64_t at = 0; at < whole->num_rows(); at += kReadRows) {
-      const auto part = whole->Slice(at, kReadRows);
+    for (int64_t at = 0; at < whole->num_rows(); at += batch_rows) {
+      const auto part = whole->Slice(at, batch_rows);
       Batch& batch = rows.batches.emplace_back(Batch{static_cast<int>(part->num_rows())});
       for (const auto& column : part->column_data())
-        batch.columns.push_back(VectorFromArrow(*column));
+        batch.columns.push_back(
+            Declared(VectorFromArrow(*column), rows.schema[batch.columns.size()]));
     }
   }
   return rows;
 }
 
-void ArrowResultKernel::Run(TaskContext& task, int partition) const {
+void PullInRuns(const BatchSource& input, TaskContext& task, int partition, int64_t most_rows,
+                const std::function<void(std::span<const Batch>, int64_t rows)>& consume) {
   std::vector<Batch> pending;
-  Header header;
+  int64_t rows = 0;
+  int64_t bytes = 0;
   const auto flush = [&] {
-    const size_t start = task.result.size();
-    task.result.Put(header);
-    WriteArrowStream(schema_, std::exchange(pending, {}), task.result);
-    header.bytes = task.result.size() - start - sizeof header;
-    std::memcpy(task.result.data() + start, &header, sizeof header);
-    task.metrics.output_rows += std::exchange(header, {}).rows;
-    internal::CheckResultSize(task);
+    bytes = 0;
+    if (rows > 0) consume(std::exchange(pending, {}), std::exchange(rows, 0));
   };
-  Pull(input_, task, partition, [&](const Batch& batch) {
+  Pull(input, task, partition, [&](const Batch& batch) {
+    if (rows + batch.rows > most_rows) flush();
     pending.push_back(batch);
-    header.rows += batch.rows;
-    header.bytes += batch.Bytes() + batch.rows;
-    if (header.bytes >= kStreamBytes) flush();
+    rows += batch.rows;
+    bytes += batch.Bytes() + batch.rows;
+    if (bytes >= kStreamBytes) flush();
   });
-  if (!pending.empty()) flush();
+  flush();
+}
+
+void ArrowResultKernel::Run(TaskContext& task, int partition) const {
+  PullInRuns(input_, task, partition, INT32_MAX, [&](std::span<const Batch> batches, int64_t rows) {
+    const size_t start = task.result.size();
+    task.result.Put(Header());
+    WriteArrowStream(schema_, batches, task.result);
+    const Header header{rows, task.result.size() - start - sizeof header};
+    std::memcpy(task.result.data() + start, &header, sizeof header);
+    task.metrics.output_rows += rows;
+    internal::CheckResultSize(task);
+  });
 }
 
 }  // namespace minispark::sql

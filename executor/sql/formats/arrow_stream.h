@@ -1,6 +1,7 @@
 // Rows as Arrow IPC streams, the form in which they pass to and from Python.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "executor/sql/operator.h"
@@ -15,8 +16,13 @@ struct ArrowRows {
   Schema schema;
   std::vector<Batch> batches;
 };
-// Checks every offset, since the bytes are a client's.
-ArrowRows ReadArrowStream(std::string_view bytes);
+// Checks every offset, since the bytes are a client's. The columns must suit what is `declared`.
+ArrowRows ReadArrowStream(std::string_view bytes, const std::optional<Schema>& declared = {},
+                          int batch_rows = 16'384);
+
+// Gives `consume` the input's batches, as many at a time as suit one stream.
+void PullInRuns(const BatchSource& input, TaskContext& task, int partition, int64_t most_rows,
+                const std::function<void(std::span<const Batch>, int64_t rows)>& consume);
 
 // The last kernel of a query whose payload is its schema. The result is a series of streams, each
 // after its header.

@@ -1,0 +1,18 @@
+# The RDD service and Python's UDFs are parts of the Connect server's library.
+target_sources(minispark_connect PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/environment.cc
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/rdd_service.cc)
+
+# build/python holds the package and its extension, and build/venv finds it there.
+set(package_dir ${PROJECT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${package_dir})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/minispark ${package_dir}/minispark SYMBOLIC)
+file(GLOB site_packages ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages)
+file(WRITE ${site_packages}/minispark.pth "../../../../python\n")
+
+set(Python3_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+Python3_add_library(minispark_python_extension MODULE
+                    ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc)
+set_target_properties(minispark_python_extension PROPERTIES
+  OUTPUT_NAME _minispark.abi3
+  LIBRARY_OUTPUT_DIRECTORY ${package_dir})

@@ -1,0 +1,58 @@
+"""Rows as the frames that the engine stores and moves: mostly pickled lists."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import cloudpickle
+
+FRAME_BYTES = 1 << 18
+
+
+def dumps(value: object) -> bytes:
+    """A class or function of the user's script travels by value."""
+    return bytes(cloudpickle.dumps(value))
+
+
+def next_count(count: int, size: int, wanted: int = FRAME_BYTES) -> int:
+    """How many rows to take next, if `count` took `size` bytes."""
+    return max(1, min(16 * count, count * wanted // (size + 1)))
+
+
+def batches(rows: Iterable[Any], count: int) -> Iterator[list[Any]]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, count)):
+        yield batch
+
+
+def write_pickles(rows: Iterable[Any]) -> Iterator[bytes]:
+    remaining, count = iter(rows), 1
+    while batch := list(islice(remaining, count)):
+        frame = dumps(batch)
+        count = next_count(count, len(frame))
+        yield frame
+
+
+def read_pickles(frames: Iterable[bytes]) -> Iterator[Any]:
+    return chain.from_iterable(map(pickle.loads, frames))
+
+
+def write_lines(rows: Iterable[Any]) -> Iterator[bytes]:
+    for batch in batches(rows, 512):
+        yield b"\n".join(row if isinstance(row, bytes) else str(row).encode() for row in batch)
+
+
+def read_lines(frames: Iterable[bytes]) -> Iterator[str]:
+    return chain.from_iterable(frame.decode(errors="replace").split("\n") for frame in frames)
+
+
+def read_byte_lines(frames: Iterable[bytes]) -> Iterator[bytes]:
+    return chain.from_iterable(frame.split(b"\n") for frame in frames)
+
+
+def read_files(frames: Iterable[bytes]) -> Iterator[tuple[str, bytes]]:
+    for frame in frames:
+        path, _, content = frame.partition(b"\0")
+        name = path.decode(errors="surrogateescape")
+        yield f"file:{name}" if name.startswith("/") else name, content

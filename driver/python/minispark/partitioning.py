@@ -1,0 +1,64 @@
+"""Which partition a key belongs to. Keys that are equal in Python agree, in every worker."""
+
+import dataclasses
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import _minispark
+
+from minispark.frames import FRAME_BYTES, dumps, next_count
+
+_REDUCER = struct.Struct("=I")
+_MOST_HELD_BYTES = 1 << 24
+
+
+def _hash_of_other(key: Any) -> int:
+    """Workers have one seed for texts, so this need only get past addresses."""
+    if isinstance(key, frozenset):
+        return hash(sum(map(portable_hash, key)))
+    own_hash = hash(key)
+    if dataclasses.is_dataclass(key) and type(key).__hash__ is not object.__hash__:
+        code = getattr(type(key).__hash__, "__code__", None)
+        if code is not None and code.co_filename == "<string>":
+            fields = [field for field in dataclasses.fields(key) if field.compare]
+            return portable_hash(tuple(getattr(key, field.name) for field in fields))
+    if isinstance(key, type):
+        return hash(key.__qualname__)
+    if type(key).__hash__ is object.__hash__:
+        raise TypeError(f"a key of the class {type(key).__name__} needs __eq__ and __hash__")
+    return own_hash
+
+
+def portable_hash(key: Any) -> int:
+    return _minispark.stable_hash(key, _hash_of_other)
+
+
+@dataclasses.dataclass(frozen=True)
+class Partitioner:
+    numPartitions: int
+    partitionFunc: Callable[[Any], int] = portable_hash
+
+    def __call__(self, key: Any) -> int:
+        return self.partitionFunc(key) % self.numPartitions
+
+    def scatter(self, pairs: Iterator[Any], most: int) -> list[list[Any]]:
+        """The next pairs, by partition."""
+        buckets: list[list[Any]] = [[] for _ in range(self.numPartitions)]
+        if self.partitionFunc is portable_hash:
+            _minispark.scatter(buckets, pairs, most, _hash_of_other)
+        else:
+            function, count = self.partitionFunc, self.numPartitions
+            for key, value in islice(pairs, most):
+                buckets[function(key) % count].append((key, value))
+        return buckets
+
+    def write(self, pairs: Iterable[Any]) -> Iterator[bytes]:
+        """Frames for the engine's shuffle."""
+        remaining, count = iter(pairs), 16
+        wanted = min(self.numPartitions * FRAME_BYTES, _MOST_HELD_BYTES)
+        while any(buckets := self.scatter(remaining, count)):
+            frames = [dumps(rows) + _REDUCER.pack(at) for at, rows in enumerate(buckets) if rows]
+            count = next_count(count, sum(map(len, frames)), wanted)
+            yield from frames

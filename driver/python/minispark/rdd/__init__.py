@@ -1,0 +1,14 @@
+from typing import Any, TypeVar
+
+from minispark.rdd.pairs import Pairs
+
+T = TypeVar("T")
+
+
+class RDD(Pairs[T]):
+    """A lazy, partitioned collection. The modules beside this one hold its methods, by topic."""
+
+    def toDF(self, schema: Any = None, sampleRatio: float | None = None) -> Any:
+        from minispark.sql import SparkSession
+
+        return SparkSession.builder.getOrCreate().createDataFrame(self, schema, sampleRatio)

@@ -1,0 +1,28 @@
+"""Runs the Python functions of DataFrames. driver/connect/python_functions.cc says what comes in."""
+
+import pickle
+
+from minispark.shared import report_accumulators
+from minispark.task import Task
+from minispark.udf import groups, scalars, tables
+from minispark.udf.call import Call
+from minispark.udf.streams import read_stream
+
+_MODES = {
+    "scalar": scalars.scalar,
+    "aggregate": scalars.aggregate,
+    "map": groups.partitions,
+    "groups": groups.groups,
+    "table": tables.table,
+    "lateral": tables.lateral,
+    "analyze": tables.analyze,
+}
+
+
+def run(task: Task, code: bytes) -> None:
+    command = pickle.loads(code)
+    call = Call(task, command[0] if isinstance(command, tuple) else command)
+    for frame in _MODES[task.description["mode"]](call, map(read_stream, task.frames())):
+        # A scalar function's worker does not hear when its task ends.
+        report_accumulators(task)
+        task.emit(frame)

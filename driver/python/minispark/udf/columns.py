@@ -1,0 +1,147 @@
+"""Columns between Arrow and the form in which a function takes or gives them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import types
+from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
+from pyspark.sql.pandas.types import (
+    _create_converter_from_pandas,
+    _create_converter_to_pandas,
+    to_arrow_type,
+)
+
+from minispark.udf import strict
+from minispark.udf.call import Call, Form
+
+ToUser = Callable[[pa.Array], Any]
+FromUser = Callable[[Any], pa.Array]
+
+# The types whose values need no conversion if they are of this class.
+_PLAIN = {
+    types.StringType: str,
+    types.BooleanType: bool,
+    types.DoubleType: float,
+    types.IntegerType: int,
+    types.LongType: int,
+}
+
+
+def to_values(given: types.DataType) -> ToUser:
+    convert = ArrowTableToRowsConversion._create_converter(given, none_on_identity=True, binary_as_bytes=True)
+
+    def values(array: pa.Array) -> list[Any]:
+        # NumPy is much faster at it, but has NaN for a missing number.
+        if type(given) in _PLAIN and (not array.null_count or isinstance(given, types.StringType)):
+            return list(array.to_numpy(zero_copy_only=False).tolist())
+        return list(map(convert, array.to_pylist())) if convert else list(array.to_pylist())
+
+    return values
+
+
+def _to_pandas(given: types.DataType, time_zone: str) -> ToUser:
+    convert = _create_converter_to_pandas(given, timezone=time_zone, struct_in_pandas="dict")
+    return lambda array: convert(array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
+
+
+def to_user(call: Call, given: types.DataType) -> ToUser:
+    """For pandas, a struct is a DataFrame."""
+    if call.form == Form.ARROW:
+        return lambda array: array
+    if call.form != Form.PANDAS:
+        return to_values(given)
+    if not isinstance(given, types.StructType):
+        return _to_pandas(given, call.time_zone)
+    parts = [_to_pandas(field.dataType, call.time_zone) for field in given]
+
+    def frame(array: pa.StructArray) -> pd.DataFrame:
+        columns = [part(field) for part, field in zip(parts, array.flatten(), strict=True)]
+        return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(given.names, axis=1, copy=False)
+
+    return frame
+
+
+def from_values(call: Call, wanted: types.DataType) -> FromUser:
+    arrow_type, plain = to_arrow_type(wanted), {_PLAIN.get(type(wanted)), type(None)}
+    if call.form == Form.VALUES:
+        convert = strict.converter(wanted)
+    else:
+        convert = LocalDataToArrowConversion._create_converter(wanted)
+
+    def array(values: list[Any]) -> pa.Array:
+        if plain.issuperset(map(type, values)):
+            with suppress(pa.ArrowInvalid, OverflowError):
+                return pa.array(values, arrow_type)
+        converted = list(map(convert, values))
+        try:
+            return pa.array(converted, arrow_type)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            return pa.array(converted).cast(arrow_type)
+
+    return array
+
+
+def _from_pandas(wanted: types.DataType, time_zone: str) -> FromUser:
+    arrow_type, convert = to_arrow_type(wanted), _create_converter_from_pandas(wanted, timezone=time_zone)
+
+    def array(given: Any) -> pa.Array:
+        series = given if isinstance(given, pd.Series) else pd.Series(given)
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            series = series.astype(series.dtype.categories.dtype)
+        series = convert(series)
+        mask = None if hasattr(series.array, "__arrow_array__") else series.isna()
+        return _whole(pa.Array.from_pandas(series, mask, arrow_type, safe=True))
+
+    return array
+
+
+def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def _places(call: Call, given: Sequence[Any], wanted: list[str]) -> Sequence[int]:
+    """Columns match by name, unless they have none."""
+    if len(given) == len(wanted) and not any(isinstance(name, str) for name in given):
+        return range(len(given))
+    if sorted(map(str, given)) != sorted(wanted):
+        raise ValueError(f"{call.name} gave the columns {list(given)}, but its schema has {wanted}")
+    return range(len(given)) if list(given) == wanted else [list(given).index(name) for name in wanted]
+
+
+def from_table(call: Call, wanted: types.StructType, by_place: bool = False) -> Callable[[Any], pa.RecordBatch]:
+    """Of a pandas DataFrame, or an Arrow table or batch."""
+    is_pandas = call.form == Form.PANDAS
+    parts = [_from_pandas(f.dataType, call.time_zone) if is_pandas else from_user(call, f.dataType) for f in wanted]
+    classes = (pd.DataFrame,) if is_pandas else (pa.Table, pa.RecordBatch)
+
+    def batch(table: Any) -> pa.RecordBatch:
+        if not isinstance(table, classes):
+            expected = " or ".join(f"{each.__module__.partition('.')[0]}.{each.__name__}" for each in classes)
+            raise TypeError(f"{call.name} must give a {expected}, not a {type(table).__name__}")
+        names = list(table.columns) if is_pandas else table.column_names
+        if not names and not len(table):
+            arrays = [pa.array([], to_arrow_type(field.dataType)) for field in wanted]
+        else:
+            is_placed = by_place and len(names) == len(parts) and sorted(names) != sorted(wanted.names)
+            places = range(len(names)) if is_placed else _places(call, names, wanted.names)
+            given = [series for _, series in table.items()] if is_pandas else table.columns
+            arrays = [part(given[at]) for part, at in zip(parts, places, strict=True)]
+        return pa.RecordBatch.from_arrays(arrays, wanted.names)
+
+    return batch
+
+
+def from_user(call: Call, wanted: types.DataType) -> FromUser:
+    if call.form == Form.ARROW:
+        arrow_type = to_arrow_type(wanted)
+        return lambda array: _whole(array if hasattr(array, "cast") else pa.array(array)).cast(arrow_type)
+    if call.form != Form.PANDAS:
+        return from_values(call, wanted)
+    series = _from_pandas(wanted, call.time_zone)
+    if not isinstance(wanted, types.StructType):
+        return series
+    table = from_table(call, wanted)
+    return lambda given: table(given).to_struct_array() if isinstance(given, pd.DataFrame) else series(given)

@@ -1,0 +1,80 @@
+"""Functions that make any number of rows of a partition or a group."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql.types import StructType
+
+from minispark.udf.call import Call, Form
+from minispark.udf.columns import from_table, to_user
+from minispark.udf.streams import write_stream
+
+_FRAME_ROWS = 2048
+
+
+def frames_of(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
+    """Joins small batches."""
+    held: list[pa.RecordBatch] = []
+    rows = 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.num_rows
+        if max(rows, len(held)) >= _FRAME_ROWS:
+            yield write_stream(pa.Table.from_batches(held))
+            held, rows = [], 0
+    if rows:
+        yield write_stream(pa.Table.from_batches(held))
+
+
+def split(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:
+    """The pieces of each group. The first column is true in a row that starts one."""
+
+    def numbered() -> Iterator[tuple[int, pa.RecordBatch]]:
+        group = 0
+        for batch in batches:
+            starts = pc.indices_nonzero(batch.column(0)).to_pylist()
+            for at, (start, end) in enumerate(pairwise([0, *starts, batch.num_rows])):
+                group += at > 0
+                if end > start:
+                    yield group, batch.slice(start, end - start)
+
+    return (map(itemgetter(1), pieces) for _, pieces in groupby(numbered(), itemgetter(0)))
+
+
+def partitions(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    inputs: Iterator[Any] = batches
+    if call.form == Form.PANDAS:
+        to_frame = to_user(call, StructType(call.inputs))
+        inputs = (to_frame(batch.to_struct_array()) for batch in batches)
+    convert = from_table(call, call.result, by_place=call.form == Form.ARROW)
+    return frames_of(map(convert, call.function(inputs)))
+
+
+def groups(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    first_side = 1 + call.description["keys"]
+    readers = [to_user(call, field.dataType) for field in call.inputs]
+    sides = range(first_side, len(readers))
+    takes_key = len(inspect.getfullargspec(call.function).args) > len(sides) + inspect.ismethod(call.function)
+    convert = from_table(call, call.result)
+
+    def rows_of(side: int, pieces: list[pa.RecordBatch]) -> Any:
+        structs = pa.concat_arrays([piece.column(side) for piece in pieces]).drop_null()
+        if call.form == Form.PANDAS:
+            return readers[side](structs)
+        batch = pa.RecordBatch.from_struct_array(structs)
+        return batch if call.iterates else pa.Table.from_batches([batch])
+
+    def results(pieces: Iterator[pa.RecordBatch]) -> Iterable[Any]:
+        first = next(pieces)
+        key = [tuple(readers[at](first.column(at)[:1])[0] for at in range(1, first_side))] if takes_key else []
+        if call.iterates:
+            return iter(call.function(*key, (rows_of(first_side, [piece]) for piece in chain([first], pieces))))
+        whole = [first, *pieces]
+        return [call.function(*key, *(rows_of(side, whole) for side in sides))]
+
+    return frames_of(convert(table) for pieces in split(batches) for table in results(pieces))

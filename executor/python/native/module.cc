@@ -1,0 +1,114 @@
+// `_minispark`: the loops that a Python worker runs for each row of a shuffle. `_minispark.pyi`
+// says what each does. It uses only Python's stable interface.
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+
+#include <cmath>
+#include <memory>
+
+namespace minispark::python {
+namespace {
+
+using Object = std::unique_ptr<PyObject, decltype([](PyObject* object) { Py_DECREF(object); })>;
+
+Object Shared(PyObject* object) { return Object(Py_XNewRef(object)); }
+
+// All that follows gives -1, false or null with an exception set.
+
+Py_hash_t HashOf(PyObject* key, PyObject* of_others) {
+  if (PyUnicode_CheckExact(key) || PyLong_CheckExact(key)) return PyObject_Hash(key);
+  // Python hashes these two by their addresses.
+  if (key == Py_None || (PyFloat_Check(key) && std::isnan(PyFloat_AsDouble(key)))) return 0;
+  if (PyFloat_CheckExact(key) || PyBytes_CheckExact(key)) return PyObject_Hash(key);
+  if (!PyTuple_Check(key)) {
+    const Object hash(PyObject_CallFunctionObjArgs(of_others, key, nullptr));
+    return hash == nullptr ? -1 : PyObject_Hash(hash.get());
+  }
+  if (Py_EnterRecursiveCall(" in a key") != 0) return -1;
+  uint64_t mixed = PyTuple_Size(key);
+  Py_hash_t part = 0;
+  for (Py_ssize_t at = 0; at < PyTuple_Size(key) && part != -1; ++at) {
+    part = HashOf(PyTuple_GetItem(key, at), of_others);
+    mixed = (mixed ^ part) * 0x9E3779B97F4A7C15;
+    mixed ^= mixed >> 32;
+  }
+  Py_LeaveRecursiveCall();
+  // It stays as it is when Python hashes it again.
+  return part == -1 ? -1 : static_cast<Py_hash_t>(mixed >> 4);
+}
+
+// Calls `use(pair, key, value)` on at most `most` pairs, and gives how many there were.
+template <class Use>
+PyObject* ForEachPair(PyObject* pairs, Py_ssize_t most, const Use& use) {
+  Py_ssize_t count = 0;
+  for (; count < most; ++count) {
+    Object pair(PyIter_Next(pairs));
+    if (pair == nullptr) break;
+    const Object both(PyTuple_CheckExact(pair.get()) ? Py_NewRef(pair.get())
+                                                     : PySequence_Tuple(pair.get()));
+    if (both == nullptr || PyTuple_Size(both.get()) != 2) {
+      PyErr_Clear();
+      return PyErr_Format(PyExc_ValueError, "expected a pair of key and value, not %.200R",
+                          pair.get());
+    }
+    if (!use(both.get(), PyTuple_GetItem(both.get(), 0), PyTuple_GetItem(both.get(), 1)))
+      return nullptr;
+  }
+  return PyErr_Occurred() != nullptr ? nullptr : PyLong_FromSsize_t(count);
+}
+
+PyObject* StableHash(PyObject* /*module*/, PyObject* args) {
+  PyObject* key = nullptr;
+  PyObject* of_others = nullptr;
+  if (PyArg_ParseTuple(args, "OO", &key, &of_others) == 0) return nullptr;
+  const Py_hash_t hash = HashOf(key, of_others);
+  return hash == -1 ? nullptr : PyLong_FromSsize_t(hash);
+}
+
+PyObject* Combine(PyObject* /*module*/, PyObject* args) {
+  PyObject* table = nullptr;
+  PyObject* pairs = nullptr;
+  PyObject* create = nullptr;
+  PyObject* merge = nullptr;
+  Py_ssize_t most = 0;
+  if (PyArg_ParseTuple(args, "O!OnOO", &PyDict_Type, &table, &pairs, &most, &create, &merge) == 0)
+    return nullptr;
+  return ForEachPair(pairs, most, [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
+    const Object known = Shared(PyDict_GetItemWithError(table, key));
+    if (known == nullptr && PyErr_Occurred() != nullptr) return false;
+    if (known != nullptr && merge == Py_None) return PyList_Append(known.get(), value) == 0;
+    const Object combined(
+        known != nullptr    ? PyObject_CallFunctionObjArgs(merge, known.get(), value, nullptr)
+        : merge == Py_None  ? Py_BuildValue("[O]", value)
+        : create == Py_None ? Py_NewRef(value)
+                            : PyObject_CallFunctionObjArgs(create, value, nullptr));
+    return combined != nullptr && PyDict_SetItem(table, key, combined.get()) == 0;
+  });
+}
+
+PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
+  PyObject* buckets = nullptr;
+  PyObject* pairs = nullptr;
+  PyObject* of_others = nullptr;
+  Py_ssize_t most = 0;
+  if (PyArg_ParseTuple(args, "O!OnO", &PyList_Type, &buckets, &pairs, &most, &of_others) == 0)
+    return nullptr;
+  const Py_ssize_t count = PyList_Size(buckets);
+  if (count == 0) return PyErr_Format(PyExc_ValueError, "there must be a bucket");
+  return ForEachPair(pairs, most, [&](PyObject* pair, PyObject* key, PyObject* /*value*/) {
+    const Py_hash_t hash = HashOf(key, of_others);
+    return hash != -1 &&
+           PyList_Append(PyList_GetItem(buckets, (hash % count + count) % count), pair) == 0;
+  });
+}
+
+PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
+                         {"combine", Combine, METH_VARARGS},
+                         {"scatter", Scatter, METH_VARARGS},
+                         {}};
+PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};
+
+}  // namespace
+}  // namespace minispark::python
+
+PyMODINIT_FUNC PyInit__minispark() { return PyModule_Create(&minispark::python::definition); }

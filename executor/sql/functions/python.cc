@@ -1,0 +1,93 @@
+#include "executor/sql/functions/python.h"
+
+#include "common/serialization/codec.h"
+#include "executor/python/run.h"
+#include "executor/sql/formats/arrow_stream.h"
+#include "executor/sql/formats/schema_json.h"
+#include "executor/sql/functions/registry.h"
+
+namespace minispark::sql {
+namespace {
+
+python::Function FunctionOf(const Expr& call) {
+  return internal::Deserialize<python::Function>(call.args[0]->value.bytes());
+}
+
+// What all UDFs of a task add to accumulators counts as one computation of its stage.
+ComputeScope ScopeOfCalls(const TaskContext& task) {
+  return {.node = -1 - task.info.stage, .partition = task.info.partition, .serial = -1};
+}
+
+// One worker for as long as the task evaluates the call. It answers each batch with one.
+class Conversation {
+ public:
+  Conversation(TaskContext& task, const Call& call)
+      : arguments_(ArgumentsOf(*call.expr)),
+        run_(
+            task, FunctionOf(*call.expr), call.partition, ScopeOfCalls(task),
+            [this](std::string frame) { answer_ = std::move(frame); },
+            TypeToJson(Type::Struct(arguments_))) {}
+
+  // Only a worker that has finished is used again.
+  ~Conversation() {
+    try {
+      while (is_waiting_ && run_.Wants(0)) run_.EndInput();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): every row has had its answer.
+    }
+  }
+
+  Vector Ask(const Call& call) {
+    const Batch batch{call.rows, {call.args.begin() + kFirstPythonArgument, call.args.end()}};
+    ByteWriter frame;
+    WriteArrowStream(arguments_, {&batch, 1}, frame);
+    is_waiting_ = false;
+    if (run_.Wants(0)) run_.Give(frame.view());
+    is_waiting_ = run_.Wants(0);
+    const std::vector<Batch> answers =
+        ReadArrowStream(std::exchange(answer_, {}), Schema{{"result", call.type}}, call.rows)
+            .batches;
+    if (answers.size() != 1 || answers[0].rows != call.rows)
+      throw Error(PythonCallLabel(*call.expr) + " gave the wrong number of rows.");
+    return answers[0].columns[0];
+  }
+
+ private:
+  static Schema ArgumentsOf(const Expr& call) {
+    Schema schema;
+    for (const ExprPtr& argument : std::span(call.args).subspan(kFirstPythonArgument))
+      schema.push_back({"_" + std::to_string(schema.size()), argument->type});
+    return schema;
+  }
+
+  const Schema arguments_;
+  std::string answer_;
+  python::Run run_;
+  bool is_waiting_ = false;
+};
+
+Vector CallPython(Call& call) {
+  TaskContext* task = TaskContext::Current();
+  if (task == nullptr) ThrowUnsupported("a Python UDF where a constant is needed");
+  auto& conversation = call.State<std::optional<Conversation>>();
+  if (!conversation) conversation.emplace(*task, call);
+  return conversation->Ask(call);
+}
+
+ExprPtr ResolvePython(Binding& call) {
+  call.args.erase(call.args.begin());
+  if (call.ExpectConstant(0, TypeId::kBinary).is_null()) call.Reject(0, "a Python function");
+  const auto expr = std::make_shared<Expr>(*call.Make(call.type(1)));
+  expr->is_volatile = std::exchange(expr->name, kPythonCall) == kVolatilePythonCall;
+  return expr;
+}
+
+}  // namespace
+
+std::string PythonCallLabel(const Expr& call) { return FunctionOf(call).label; }
+
+void RegisterPythonCalls(FunctionRegistry& registry) {
+  for (const char* name : {kPythonCall, kVolatilePythonCall})
+    registry.Add(name, kFirstPythonArgument + 1, Function::kAny, ResolvePython, CallPython);
+}
+
+}  // namespace minispark::sql
