@@ -17,7 +17,7 @@ else()
   return()
 endif()
 set(MINISPARK_SQL ON)
-pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc)
+pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc pugixml)
 
 # Spark Connect's messages are made from the PySpark client in the same place.
 file(GLOB MINISPARK_CONNECT CONFIGURE_DEPENDS
