@@ -14,9 +14,9 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
   nlohmann-json3-dev libre2-dev libpcre2-dev libicu-dev tzdata libcpp-httplib-dev
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
-[[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages bison libedit-dev libpugixml-dev
+[[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages bison libedit-dev python3-dev libpugixml-dev
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0 pyspark==4.1.2 \
-  pandas==2.3.3 grpcio==1.86.1 grpcio-status==1.86.1 zstandard==0.26.0
+  pandas==2.3.3 grpcio==1.86.1 grpcio-status==1.86.1 zstandard==0.26.0 cloudpickle==3.1.3
 
 # Checkouts in different folders share ccache's entries.
 export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

@@ -13,6 +13,11 @@
 namespace minispark {
 namespace {
 
+// An operation that Python asked for has no place in C++, and names its own.
+std::string At(const std::string& operation, const internal::Where& where) {
+  return where.line() == 0 ? operation : operation + " at " + FormatWhere(where);
+}
+
 using internal::Node;
 using internal::NodePtr;
 
@@ -49,8 +54,7 @@ std::string NameOf(const std::vector<Node*>& nodes) {
     *operations.erase(operations.begin() + kShownAtEachEnd,
                       operations.end() - kShownAtEachEnd - 1) = "...";
   }
-  return absl::StrFormat("%s at %s", absl::StrJoin(operations, " > "),
-                         FormatWhere(nodes.back()->where));
+  return At(absl::StrJoin(operations, " > "), nodes.back()->where);
 }
 
 // For each task, the nearest persisted partitions that it reads.
@@ -98,6 +102,7 @@ std::vector<std::vector<scheduling::CacheKey>> CacheKeysOf(const std::vector<Nod
 std::vector<Node*> UnplannedLineage(Node& root) { return PostOrder(root, true); }
 
 std::string FormatWhere(const internal::Where& where) {
+  if (where.line() == 0) return "Python";
   const char* slash = std::strrchr(where.file_name(), '/');
   return absl::StrCat(slash != nullptr ? slash + 1 : where.file_name(), ":", where.line());
 }
@@ -116,8 +121,7 @@ PlannedJob Planner::PlanMapJob(Node& writer) {
 }
 
 PlannedJob Planner::PlanParents(Node& last) {
-  PlannedJob job{.id = next_job_++,
-                 .name = absl::StrFormat("%s at %s", last.operation, FormatWhere(last.where))};
+  PlannedJob job{.id = next_job_++, .name = At(last.operation, last.where)};
   for (const Node* node : UnplannedLineage(last)) {
     for (const NodePtr& writer : node->shuffles) PlanMapStage(*writer, job);
   }

@@ -20,7 +20,8 @@ void PassOnSettings() {
   const std::optional<std::string> given = GetEnv("MINISPARK_PYTHON_CONF");
   if (!given) return;
   std::string known;
-  for (const std::string line : absl::StrSplit(*given, '\n', absl::SkipEmpty())) {
+  const std::vector<std::string> lines = absl::StrSplit(*given, '\n', absl::SkipEmpty());
+  for (const std::string& line : lines) {
     if (!sql::SessionState::IsNote(line.substr(0, line.find('=')))) known += line + '\n';
   }
   setenv(Config().AsVariable().first.c_str(), known.c_str(), /*replace=*/1);

@@ -4,6 +4,7 @@
 #include "driver/connect/sql_states.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/python/run.h"
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
 
@@ -55,6 +56,13 @@ std::string ExceptionOf(const Failure& failure, const std::string& main_conditio
                                              : "org.apache.spark.sql.AnalysisException";
 }
 
+Failure PlainFailure(const std::string& message) {
+  const bool is_pythons = message.find(python::kRaisedMark) != std::string::npos;
+  return {
+      .message = sql::Printable(message),
+      .exception = is_pythons ? "org.apache.spark.api.python.PythonException" : kSparkException};
+}
+
 Failure FailureOf(const sql::SqlError& error) {
   Failure failure{sql::Printable(error.what()), error.condition()};
   const std::string main_condition = failure.condition.substr(0, failure.condition.find('.'));
@@ -73,7 +81,7 @@ Failure Failure::Current() {
   } catch (const Cancelled&) {
     return FailureOf(sql::SqlError("OPERATION_CANCELED", "The query was interrupted."));
   } catch (const std::exception& error) {
-    return {.message = sql::Printable(error.what()), .exception = kSparkException};
+    return PlainFailure(error.what());
   }
 }
 

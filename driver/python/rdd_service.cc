@@ -94,6 +94,7 @@ class Call {
         {"union", &Call::Union},
         {"coalesce", &Call::Coalesce},
         {"persist", &Call::Persist},
+        {"set_checkpoint_folder", &Call::SetCheckpointFolder},
         {"checkpoint", &Call::Checkpoint},
         {"describe", &Call::Describe},
         {"collect", &Call::Collect},
@@ -196,10 +197,12 @@ class Call {
     return nullptr;
   }
 
-  Json Checkpoint() {
+  Json SetCheckpointFolder() {
     context_.SetCheckpointDir(request_.at("path"));
-    return *Input().Checkpoint("", Nowhere()).CheckpointPath();
+    return nullptr;
   }
+
+  Json Checkpoint() { return *Input().Checkpoint("", Nowhere()).CheckpointPath(); }
 
   Json Describe() { return Input().ToDebugString(); }
 
@@ -248,6 +251,7 @@ class Call {
   }
 
   Json Cancel() {
+    if (request_.at("groups").is_null()) context_.CancelAllJobs();
     for (const std::string group : request_.at("groups")) context_.CancelJobGroup(group);
     return nullptr;
   }

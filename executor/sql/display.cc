@@ -2,6 +2,7 @@
 
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -81,7 +82,9 @@ std::string Display(const Expr& expr) {
     case Expr::Kind::kLiteral:
       return Display(expr.value, expr.type);
     case Expr::Kind::kCall:
-      return DisplayCall(expr);
+      if (!IsPythonCall(expr)) return DisplayCall(expr);
+      return PythonCallLabel(expr) + "(" +
+             Joined(std::span(expr.args).subspan(kFirstPythonArgument)) + ")";
     case Expr::Kind::kLambda:
       return "(" + Joined(std::span(expr.args).subspan(1)) + ") -> " + Display(*expr.args[0]);
     case Expr::Kind::kSubquery:

@@ -7,6 +7,7 @@ add_test(NAME connect
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(connect PROPERTIES ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
 add_test(NAME conformance
-         COMMAND ${with_server} 2 run.py ${conformance}/dataframe ${conformance}/reported)
+         COMMAND ${with_server} 2 run.py ${conformance}/dataframe ${conformance}/reported
+                 ${conformance}/udf)
 add_test(NAME conformance_doc_examples COMMAND ${with_server} 0 doc_examples.py sql -v)
 set_tests_properties(connect conformance conformance_doc_examples PROPERTIES TIMEOUT 600)

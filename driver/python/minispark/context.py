@@ -99,7 +99,9 @@ class SparkContext:
 
     def stop(self) -> None:
         # An exception that ends a script is left there, and one at a prompt does not count.
-        failed = sys.exc_info()[1] or (None if hasattr(sys, "ps1") else getattr(sys, "last_value", None))
+        failed = sys.exc_info()[1] or (
+            None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
+        )
         with SparkContext._lock:
             if SparkContext._active_spark_context is not self:
                 return
@@ -145,7 +147,16 @@ class SparkContext:
 
     def setLogLevel(self, logLevel: str) -> None:
         """The engine logs to files and not to the console, so there is nothing to turn down."""
-        if logLevel.upper() not in {"ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"}:
+        if logLevel.upper() not in {
+            "ALL",
+            "TRACE",
+            "DEBUG",
+            "INFO",
+            "WARN",
+            "ERROR",
+            "FATAL",
+            "OFF",
+        }:
             raise ValueError(f"{logLevel} is no log level.")
 
     # Sources.
@@ -169,7 +180,9 @@ class SparkContext:
     def emptyRDD(self) -> RDD[Any]:
         return self.parallelize([], 1).setName("EmptyRDD")
 
-    def textFile(self, name: str, minPartitions: int | None = None, use_unicode: bool = True) -> RDD[str]:
+    def textFile(
+        self, name: str, minPartitions: int | None = None, use_unicode: bool = True
+    ) -> RDD[str]:
         read = frames.read_lines if use_unicode else frames.read_byte_lines
         return self._read("lines", name, minPartitions, read)
 
@@ -188,7 +201,9 @@ class SparkContext:
     def pickleFile(self, name: str, minPartitions: int | None = None) -> RDD[Any]:
         """What `saveAsPickleFile` wrote, in the same partitions."""
         paths = os.fspath(name).split(",")
-        return self.union([self._read("objects", path, None, frames.read_pickles) for path in paths])
+        return self.union(
+            [self._read("objects", path, None, frames.read_pickles) for path in paths]
+        )
 
     def union(self, rdds: Sequence[RDD[T]]) -> RDD[T]:
         if len(rdds) == 1:
@@ -199,7 +214,9 @@ class SparkContext:
     def range(
         self, start: int, end: int | None = None, step: int = 1, numSlices: int | None = None
     ) -> RDD[int]:
-        return self.parallelize(range(0, start, step) if end is None else range(start, end, step), numSlices)
+        return self.parallelize(
+            range(0, start, step) if end is None else range(start, end, step), numSlices
+        )
 
     def runJob(
         self,

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import _minispark
-
 from minispark.channel import HEADER, Channel, Kind
 
 
@@ -34,7 +33,9 @@ class Driver:
         self._control, theirs = socket.socketpair()
         with theirs:
             # Ctrl-C is for this interpreter, which then cancels the job.
-            self._process = subprocess.Popen([program], stdin=theirs, env=environment, start_new_session=True)
+            self._process = subprocess.Popen(
+                [program], stdin=theirs.fileno(), env=environment, start_new_session=True
+            )
         self.is_running = True
         self._lock = threading.Lock()
         self._idle: list[Channel] = []
@@ -104,7 +105,9 @@ class Driver:
 class Node:
     """An RDD of frames in the driver, which lives as long as this and what is made of it."""
 
-    def __init__(self, driver: Driver, call: str, blobs: Sequence[bytes] = (), /, **arguments: object):
+    def __init__(
+        self, driver: Driver, call: str, blobs: Sequence[bytes] = (), /, **arguments: object
+    ):
         self.id: int
         self.partitions: int
         self.id, self.partitions = driver.call(call, blobs, **arguments)

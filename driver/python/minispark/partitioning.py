@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 import _minispark
-
 from minispark.frames import FRAME_BYTES, dumps, next_count
 
 _REDUCER = struct.Struct("=I")
@@ -18,16 +17,16 @@ def _hash_of_other(key: Any) -> int:
     """Workers have one seed for texts, so this need only get past addresses."""
     if isinstance(key, frozenset):
         return hash(sum(map(portable_hash, key)))
-    own_hash = hash(key)
-    if dataclasses.is_dataclass(key) and type(key).__hash__ is not object.__hash__:
-        code = getattr(type(key).__hash__, "__code__", None)
-        if code is not None and code.co_filename == "<string>":
-            fields = [field for field in dataclasses.fields(key) if field.compare]
-            return portable_hash(tuple(getattr(key, field.name) for field in fields))
     if isinstance(key, type):
         return hash(key.__qualname__)
-    if type(key).__hash__ is object.__hash__:
+    own_hash = hash(key)
+    method: Any = type(key).__hash__
+    if method is object.__hash__:
         raise TypeError(f"a key of the class {type(key).__name__} needs __eq__ and __hash__")
+    # What `dataclass` generates would hash a None by its address.
+    if dataclasses.is_dataclass(key) and method.__code__.co_filename == "<string>":
+        fields = [field for field in dataclasses.fields(key) if field.compare]
+        return portable_hash(tuple(getattr(key, field.name) for field in fields))
     return own_hash
 
 

@@ -1,4 +1,4 @@
-"""Makes PySpark's names for what needs a JVM stand for ours, without importing it before its time."""
+"""Makes PySpark's names for what needs a JVM stand for ours, once the program imports it."""
 
 import os
 import sys
@@ -30,6 +30,9 @@ def _replace(pyspark: ModuleType) -> None:
     import minispark
     from minispark.partitioning import portable_hash
 
+    # For a program that has the name already. The client's package lacks the class.
+    if hasattr(pyspark, "SparkContext"):
+        pyspark.SparkContext.getOrCreate = minispark.SparkContext.getOrCreate
     for name in {*minispark.__all__} - {"Error", "StorageLevel", "AccumulatorParam"}:
         setattr(pyspark, name, getattr(minispark, name))
     for short, names in _MODULES.items():
@@ -46,7 +49,9 @@ def _replace(pyspark: ModuleType) -> None:
 
 
 class _AfterImport:
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name == "pyspark" else None
         if spec is None:
             return None

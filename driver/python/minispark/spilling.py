@@ -1,4 +1,4 @@
-"""Grouping and sorting within a worker's memory. What does not fit goes to the task's spill file."""
+"""Grouping and sorting in a worker. What does not fit goes to the task's spill file."""
 
 import heapq
 import os
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import _minispark
-
 from minispark.frames import batches, read_pickles, write_pickles
 from minispark.partitioning import Partitioner, portable_hash
 from minispark.task import Task
@@ -57,7 +56,9 @@ def _read(blocks: list[int]) -> Iterator[Any]:
     return read_pickles(map(Task.running().spilled, blocks))
 
 
-def _tables(pairs: Iterator[Any], create: Create, merge: Merge) -> Iterator[tuple[dict[Any, Any], bool]]:
+def _tables(
+    pairs: Iterator[Any], create: Create, merge: Merge
+) -> Iterator[tuple[dict[Any, Any], bool]]:
     """Each with whether it is the last. It is emptied when the next is asked for."""
     table: dict[Any, Any] = {}
     gauge = _Gauge()
@@ -85,8 +86,10 @@ def combine(
             yield from table.items()
             return
         spilled = spilled or [[] for _ in range(_FAN_OUT)]
-        for blocks, rows in zip(spilled, split.scatter(iter(table.items()), len(table)), strict=True):
-            blocks += _spill(rows)
+        for blocks, rows in zip(
+            spilled, split.scatter(iter(table.items()), len(table)), strict=True
+        ):
+            blocks.extend(_spill(rows))
     table.clear()
     merge_again = merge_combined or iadd
     for blocks in spilled:

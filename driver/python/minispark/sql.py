@@ -38,7 +38,10 @@ class _Builder(connect.SparkSession.Builder):  # type: ignore[misc]
             return super().getOrCreate()
         with SparkContext._lock:
             context = SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))
-            session = connect.SparkSession.getActiveSession() or connect.SparkSession._get_default_session()
+            session = (
+                connect.SparkSession.getActiveSession()
+                or connect.SparkSession._get_default_session()
+            )
             if not isinstance(session, SparkSession):
                 session = SparkSession(context)
                 connect.SparkSession._set_default_and_active_session(session)
@@ -77,7 +80,11 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
         self.sparkContext.stop()
 
     def createDataFrame(
-        self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: Any = None
+        self,
+        data: Any,
+        schema: Any = None,
+        samplingRatio: float | None = None,
+        verifySchema: Any = None,
     ) -> Any:
         if not isinstance(data, RDD):
             return super().createDataFrame(data, schema)
@@ -96,7 +103,9 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
             schema = self._inferred(rows, schema)
         columns = schema
         node = data._written(lambda rows: _to_arrow(rows, columns))
-        relation = self.sparkContext._driver.call("to_frame", node=node.id, schema=schema.json(), **self._ids())
+        relation = self.sparkContext._driver.call(
+            "to_frame", node=node.id, schema=schema.json(), **self._ids()
+        )
         return DataFrame(CachedRemoteRelation(relation, self), self)
 
     def _inferred(self, rows: list[Any], names: Any) -> Any:

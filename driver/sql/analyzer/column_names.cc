@@ -5,6 +5,7 @@
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/display.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/python.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -303,6 +304,8 @@ std::optional<std::string> SpellByTypes(const ast::Expr& call, const Exprs& args
 }
 
 std::string Spell(const ast::Expr& expr, const Spellings& spellings) {
+  if (expr.IsCall(kPythonCall) || expr.IsCall(kVolatilePythonCall))
+    return expr.args.at(0)->value.bytes();
   if (const auto known = spellings.find(&expr); known != spellings.end()) return known->second;
   return SpellNode(expr, SpellAll(expr.args, spellings), spellings);
 }

@@ -7,6 +7,7 @@
 #include "executor/sql/evaluator.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -187,6 +188,10 @@ ExprPtr Resolver::Condition(const ast::Expr& expr, const Context& context) {
 
 ExprPtr Resolver::ResolveFunction(const ast::Expr& call, const Context& context) {
   if (IsGenerator(call.name)) FailMisplaced(call, context);
+  // SQL text cannot bring code.
+  if ((call.IsCall(kPythonCall) || call.IsCall(kVolatilePythonCall)) &&
+      call.position.text == nullptr)
+    return Call(call.name, Arguments(call, context));
   if (call.name == "grouping" || call.name == "grouping_id") return Grouping(call, context);
   if (!call.args.empty() && call.args.back()->kind == Kind::kSortKey)
     return OrderedAggregate(call, context);

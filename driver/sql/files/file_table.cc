@@ -14,6 +14,7 @@
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/file_scan.h"
 #include "executor/sql/formats/partition_path.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -45,7 +46,9 @@ void PrunePartitions(ScanSpec& scan) {
   Exprs on_files;
   std::erase_if(scan.filters, [&](const ExprPtr& filter) {
     const std::vector<ColumnId> columns = ColumnsOf(*filter);
-    if (columns.empty() || columns[0] < scan.stored.size() || IsVolatile(*filter)) return false;
+    if (columns.empty() || columns[0] < scan.stored.size() || IsVolatile(*filter) ||
+        AnyOf(*filter, IsPythonCall))
+      return false;
     on_files.push_back(filter);
     return true;
   });

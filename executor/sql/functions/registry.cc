@@ -8,6 +8,7 @@
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 
@@ -35,10 +36,10 @@ const FunctionRegistry::Table& Functions() {
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
       add(registry);
     }
-    for (const auto add :
-         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
-          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterUrlFunctions,
-          RegisterVariantFunctions, RegisterWordFunctions, RegisterXpathFunctions}) {
+    for (const auto add : {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions,
+                           RegisterCipherFunctions, RegisterNumberFormatFunctions,
+                           RegisterSessionFunctions, RegisterUrlFunctions, RegisterVariantFunctions,
+                           RegisterWordFunctions, RegisterXpathFunctions, RegisterPythonCalls}) {
       add(registry);
     }
     return table;

@@ -29,7 +29,7 @@ def count_of(rows: Iterable[Any]) -> int:
 
 
 def _is_number(value: Any) -> bool:
-    return value is not None and value == value  # noqa: PLR0124
+    return value is not None and value == value
 
 
 class Actions(Base[T]):
@@ -98,7 +98,9 @@ class Actions(Base[T]):
     def treeAggregate(
         self, zeroValue: U, seqOp: Callable[[U, T], U], combOp: Callable[[U, U], U], depth: int = 2
     ) -> U:
-        return functools.reduce(combOp, self._of_each(lambda rows: functools.reduce(seqOp, rows, zeroValue)))
+        return functools.reduce(
+            combOp, self._of_each(lambda rows: functools.reduce(seqOp, rows, zeroValue))
+        )
 
     def max(self: "Actions[Any]", key: Key = None) -> Any:
         return self.reduce(lambda a, b: max(a, b, key=key) if key else max(a, b))
@@ -158,9 +160,13 @@ class Actions(Base[T]):
         if not relativeSD >= 1e-3:
             raise ValueError("relativeSD must be at least 0.001.")
         count = math.ceil(4 / relativeSD**2) + 2
-        return distinct_from(self.mapPartitions(lambda rows: smallest_hashes(rows, count))._collect(), count)
+        return distinct_from(
+            self.mapPartitions(lambda rows: smallest_hashes(rows, count))._collect(), count
+        )
 
-    def histogram(self: "Actions[Any]", buckets: int | Sequence[Any]) -> tuple[Sequence[Any], list[int]]:
+    def histogram(
+        self: "Actions[Any]", buckets: int | Sequence[Any]
+    ) -> tuple[Sequence[Any], list[int]]:
         """The last bucket includes its upper end. None and NaN are left out."""
         values = self.mapPartitions(lambda rows: filter(_is_number, rows))
         if isinstance(buckets, int):
@@ -177,7 +183,11 @@ class Actions(Base[T]):
             width = int(width) if int(width) * buckets == most - least else width
             buckets = [*(least + at * width for at in range(buckets)), most]
         edges = list(buckets)
-        if len(edges) < 2 or not all(map(_is_number, edges)) or not all(map(operator.lt, edges, edges[1:])):
+        if (
+            len(edges) < 2
+            or not all(map(_is_number, edges))
+            or not all(map(operator.lt, edges, edges[1:]))
+        ):
             raise ValueError("buckets must be at least two values that rise")
         places = values.mapPartitions(
             lambda rows: (bisect_right(edges, v, hi=len(edges) - 1) for v in rows if v <= edges[-1])
@@ -186,7 +196,9 @@ class Actions(Base[T]):
 
     def _save(self, node: Node, form: str, path: str) -> None:
         with self.context._jobs.action() as group:
-            self.context._driver.call("save", node=node.id, format=form, path=os.fspath(path), group=group)
+            self.context._driver.call(
+                "save", node=node.id, format=form, path=os.fspath(path), group=group
+            )
 
     def saveAsTextFile(self, path: str, compressionCodecClass: str | None = None) -> None:
         codec = (compressionCodecClass or "").rpartition(".")[2]

@@ -46,7 +46,9 @@ class Base(Generic[T]):
         self.context = self.ctx = context
         self.partitioner = partitioner
         self._origin = origin
-        self._partitions: int = origin.partitions if isinstance(origin, Source) else origin[0]._partitions
+        self._partitions: int = (
+            origin.partitions if isinstance(origin, Source) else origin[0]._partitions
+        )
         self._id = next(_ids)
         self._name: str | None = None
         self._site = jobs.call_site()
@@ -62,7 +64,9 @@ class Base(Generic[T]):
     def __repr__(self) -> str:
         return f"{self._name + ' ' if self._name else ''}RDD[{self._id}] from {self._site}"
 
-    def _derive(self, origin: "Source | tuple[Base[Any], Step]", partitioner: Partitioner | None = None) -> "RDD[Any]":
+    def _derive(
+        self, origin: "Source | tuple[Base[Any], Step]", partitioner: Partitioner | None = None
+    ) -> "RDD[Any]":
         return cast("RDD[Any]", type(self)(self.context, origin, partitioner))
 
     def _pipeline(self) -> tuple[Source, list[Step]]:
@@ -79,7 +83,9 @@ class Base(Generic[T]):
         """A node that runs the pipeline, and gives what `write` makes of its rows."""
         source, steps = self._pipeline()
         properties = jobs.local.labels.properties
-        pipeline = Pipeline(len(source.nodes), source.read, steps, write, properties, self.context._environment)
+        pipeline = Pipeline(
+            len(source.nodes), source.read, steps, write, properties, self.context._environment
+        )
         return Node(
             self.context._driver,
             "apply",
@@ -97,7 +103,9 @@ class Base(Generic[T]):
             return source.nodes[0]
         return self._written(frames.write_pickles, accumulates)
 
-    def _collect(self, partitions: Iterable[int] | None = None, accumulates: bool = True) -> list[T]:
+    def _collect(
+        self, partitions: Iterable[int] | None = None, accumulates: bool = True
+    ) -> list[T]:
         wanted = list(range(self._partitions) if partitions is None else partitions)
         if not all(0 <= partition < self._partitions for partition in wanted):
             raise ValueError(f"The RDD has only the partitions 0 to {self._partitions - 1}.")

@@ -51,7 +51,9 @@ def _piped(rows: Iterator[Any], command: str, env: dict[str, str], check: bool) 
     pipe = subprocess.PIPE
     with (
         ThreadPoolExecutor(1) as threads,
-        subprocess.Popen(shlex.split(command), env=os.environ | env, stdin=pipe, stdout=pipe) as child,
+        subprocess.Popen(
+            shlex.split(command), env=os.environ | env, stdin=pipe, stdout=pipe
+        ) as child,
     ):
         assert child.stdin and child.stdout
         feeding = threads.submit(_feed, rows, child.stdin)
@@ -81,7 +83,9 @@ class Narrow(Actions[T]):
     def map(self, f: Callable[[T], U], preservesPartitioning: bool = False) -> "RDD[U]":
         return self.mapPartitions(lambda rows: (f(row) for row in rows), preservesPartitioning)
 
-    def flatMap(self, f: Callable[[T], Iterable[U]], preservesPartitioning: bool = False) -> "RDD[U]":
+    def flatMap(
+        self, f: Callable[[T], Iterable[U]], preservesPartitioning: bool = False
+    ) -> "RDD[U]":
         return self.mapPartitions(
             lambda rows: chain.from_iterable(f(row) for row in rows), preservesPartitioning
         )
@@ -113,7 +117,11 @@ class Narrow(Actions[T]):
     def zipWithIndex(self) -> "RDD[tuple[T, int]]":
         """It counts the partitions now, in a job that adds nothing to accumulators."""
         counts = self.mapPartitions(lambda rows: [count_of(rows)])
-        earlier = counts._collect(range(self._partitions - 1), accumulates=False) if self._partitions > 1 else []
+        earlier = (
+            counts._collect(range(self._partitions - 1), accumulates=False)
+            if self._partitions > 1
+            else []
+        )
         starts = [0, *accumulate(earlier)]
         return self.mapPartitionsWithIndex(lambda at, rows: zip(rows, count(starts[at])))
 
@@ -121,10 +129,14 @@ class Narrow(Actions[T]):
         step = self._partitions
         return self.mapPartitionsWithIndex(lambda at, rows: zip(rows, count(at, step)))
 
-    def pipe(self, command: str, env: dict[str, str] | None = None, checkCode: bool = False) -> "RDD[str]":
+    def pipe(
+        self, command: str, env: dict[str, str] | None = None, checkCode: bool = False
+    ) -> "RDD[str]":
         return self.mapPartitions(lambda rows: _piped(rows, command, env or {}, checkCode))
 
-    def _sampled(self, with_replacement: bool, fraction_of: Callable[[T], float], seed: int | None) -> "RDD[T]":
+    def _sampled(
+        self, with_replacement: bool, fraction_of: Callable[[T], float], seed: int | None
+    ) -> "RDD[T]":
         generator_of = _seeded(seed)
 
         def sampled(partition: int, rows: Iterator[T]) -> Iterator[T]:
@@ -140,7 +152,10 @@ class Narrow(Actions[T]):
         return self._sampled(withReplacement, lambda _: fraction, seed)
 
     def sampleByKey(
-        self: "Narrow[Any]", withReplacement: bool, fractions: dict[Any, float], seed: int | None = None
+        self: "Narrow[Any]",
+        withReplacement: bool,
+        fractions: dict[Any, float],
+        seed: int | None = None,
     ) -> "RDD[Any]":
         return self._sampled(withReplacement, lambda pair: fractions[pair[0]], seed)
 
@@ -174,6 +189,11 @@ class Narrow(Actions[T]):
         if not withReplacement or not rows:
             return rows
         # Each draw is of a row that was drawn before, or else of the next one in random order.
-        total, generator = sum(self.mapPartitions(lambda part: [count_of(part)])._collect(accumulates=False)), generator_of(-1)
+        total, generator = (
+            sum(self.mapPartitions(lambda part: [count_of(part)])._collect(accumulates=False)),
+            generator_of(-1),
+        )
         places: dict[int, int] = {}
-        return [rows[places.setdefault(generator.randrange(total), len(places))] for _ in range(num)]
+        return [
+            rows[places.setdefault(generator.randrange(total), len(places))] for _ in range(num)
+        ]

@@ -53,11 +53,15 @@ def _bounds(sample: list[tuple[Any, int]], partitions: int) -> list[Any]:
     ranks = list(accumulate(weight for _, weight in sample))
     if not ranks:
         return []
-    return [sample[bisect_left(ranks, ranks[-1] * at / partitions)][0] for at in range(1, partitions)]
+    return [
+        sample[bisect_left(ranks, ranks[-1] * at / partitions)][0] for at in range(1, partitions)
+    ]
 
 
 def _cogrouped(*sides: Iterator[bytes]) -> Iterator[tuple[Any, tuple[ResultIterable, ...]]]:
-    tagged = ((key, (at, value)) for at, side in enumerate(sides) for key, value in read_pickles(side))
+    tagged = (
+        (key, (at, value)) for at, side in enumerate(sides) for key, value in read_pickles(side)
+    )
     for key, values in spilling.combine(tagged, None, None, None):
         groups = tuple(ResultIterable() for _ in sides)
         for at, value in values:
@@ -70,7 +74,9 @@ class Pairs(Narrow[T]):
     def _pairs(self) -> "RDD[Any]":
         return cast("RDD[Any]", self)
 
-    def _partitioner_for(self, partitions: int | None, function: Function = portable_hash, *others: "RDD[Any]") -> Partitioner:
+    def _partitioner_for(
+        self, partitions: int | None, function: Function = portable_hash, *others: "RDD[Any]"
+    ) -> Partitioner:
         if partitions is not None:
             if partitions < 1:
                 raise ValueError(f"An RDD needs at least 1 partition, not {partitions}.")
@@ -81,16 +87,28 @@ class Pairs(Narrow[T]):
             return max(known, key=lambda each: each.numPartitions)
         if self.context._conf.contains("spark.default.parallelism"):
             return Partitioner(self.context.defaultParallelism, function)
-        return Partitioner(max(rdd._partitions for rdd in inputs), function)
+        # As many as the inputs have together, but a loop of joins must not double them for ever.
+        counts = [rdd._partitions for rdd in inputs]
+        return Partitioner(
+            max(*counts, min(sum(counts), 4 * self.context.defaultParallelism)), function
+        )
 
     def _shuffled(self, partitioner: Partitioner) -> "RDD[Any]":
         if partitioner == self.partitioner:
             return self._pairs
         frames = self._written(partitioner.write)
-        node = Node(self.context._driver, "shuffle", node=frames.id, partitions=partitioner.numPartitions, name=jobs.call_site())
+        node = Node(
+            self.context._driver,
+            "shuffle",
+            node=frames.id,
+            partitions=partitioner.numPartitions,
+            name=jobs.call_site(),
+        )
         return self._derive(Source([node]), partitioner)
 
-    def partitionBy(self, numPartitions: int | None, partitionFunc: Function = portable_hash) -> "RDD[T]":
+    def partitionBy(
+        self, numPartitions: int | None, partitionFunc: Function = portable_hash
+    ) -> "RDD[T]":
         return self._shuffled(self._partitioner_for(numPartitions, partitionFunc))
 
     def repartition(self, numPartitions: int) -> "RDD[T]":
@@ -101,7 +119,9 @@ class Pairs(Narrow[T]):
         if shuffle:
             return self.repartition(numPartitions)
         node = self._pickled()
-        return self._derive(Source([Node(self.context._driver, "coalesce", node=node.id, partitions=numPartitions)]))
+        return self._derive(
+            Source([Node(self.context._driver, "coalesce", node=node.id, partitions=numPartitions)])
+        )
 
     def keys(self) -> "RDD[Any]":
         return self._pairs.mapPartitions(lambda pairs: map(itemgetter(0), pairs))
@@ -110,10 +130,14 @@ class Pairs(Narrow[T]):
         return self._pairs.mapPartitions(lambda pairs: map(itemgetter(1), pairs))
 
     def mapValues(self, f: Function) -> "RDD[Any]":
-        return self._pairs.mapPartitions(lambda pairs: ((pair[0], f(pair[1])) for pair in pairs), True)
+        return self._pairs.mapPartitions(
+            lambda pairs: ((pair[0], f(pair[1])) for pair in pairs), True
+        )
 
     def flatMapValues(self, f: Callable[[Any], Iterable[Any]]) -> "RDD[Any]":
-        return self._pairs.mapPartitions(lambda pairs: ((pair[0], each) for pair in pairs for each in f(pair[1])), True)
+        return self._pairs.mapPartitions(
+            lambda pairs: ((pair[0], each) for pair in pairs for each in f(pair[1])), True
+        )
 
     def collectAsMap(self) -> dict[Any, Any]:
         return dict(self._pairs.collect())
@@ -124,11 +148,17 @@ class Pairs(Narrow[T]):
     def lookup(self, key: Any) -> list[Any]:
         return self._pairs.filter(lambda pair: pair[0] == key).values().collect()
 
-    def _combined(self, create: spilling.Create, merge: Merge, merge_combined: Merge, partitioner: Partitioner) -> "RDD[Any]":
+    def _combined(
+        self, create: spilling.Create, merge: Merge, merge_combined: Merge, partitioner: Partitioner
+    ) -> "RDD[Any]":
         if partitioner == self.partitioner:
-            return self.mapPartitions(lambda pairs: spilling.combine(pairs, create, merge, merge_combined), True)
+            return self.mapPartitions(
+                lambda pairs: spilling.combine(pairs, create, merge, merge_combined), True
+            )
         partly = self.mapPartitions(lambda pairs: spilling.combine_partly(pairs, create, merge))
-        return partly._shuffled(partitioner)._combined(None, merge_combined, merge_combined, partitioner)
+        return partly._shuffled(partitioner)._combined(
+            None, merge_combined, merge_combined, partitioner
+        )
 
     def combineByKey(
         self,
@@ -138,9 +168,16 @@ class Pairs(Narrow[T]):
         numPartitions: int | None = None,
         partitionFunc: Function = portable_hash,
     ) -> "RDD[Any]":
-        return self._combined(createCombiner, mergeValue, mergeCombiners, self._partitioner_for(numPartitions, partitionFunc))
+        return self._combined(
+            createCombiner,
+            mergeValue,
+            mergeCombiners,
+            self._partitioner_for(numPartitions, partitionFunc),
+        )
 
-    def reduceByKey(self, func: Merge, numPartitions: int | None = None, partitionFunc: Function = portable_hash) -> "RDD[T]":
+    def reduceByKey(
+        self, func: Merge, numPartitions: int | None = None, partitionFunc: Function = portable_hash
+    ) -> "RDD[T]":
         return self._combined(None, func, func, self._partitioner_for(numPartitions, partitionFunc))
 
     def aggregateByKey(
@@ -153,23 +190,43 @@ class Pairs(Narrow[T]):
     ) -> "RDD[Any]":
         # What a deep copy gives back as it is cannot be changed.
         fresh = _same if copy.deepcopy(zeroValue) is zeroValue else copy.deepcopy
-        return self.combineByKey(lambda value: seqFunc(fresh(zeroValue), value), seqFunc, combFunc, numPartitions, partitionFunc)
+        return self.combineByKey(
+            lambda value: seqFunc(fresh(zeroValue), value),
+            seqFunc,
+            combFunc,
+            numPartitions,
+            partitionFunc,
+        )
 
-    def foldByKey(self, zeroValue: Any, func: Merge, numPartitions: int | None = None, partitionFunc: Function = portable_hash) -> "RDD[T]":
+    def foldByKey(
+        self,
+        zeroValue: Any,
+        func: Merge,
+        numPartitions: int | None = None,
+        partitionFunc: Function = portable_hash,
+    ) -> "RDD[T]":
         return self.aggregateByKey(zeroValue, func, func, numPartitions, partitionFunc)
 
     def reduceByKeyLocally(self, func: Merge) -> dict[Any, Any]:
         total: dict[Any, Any] = {}
-        for key, value in self.mapPartitions(lambda pairs: spilling.combine_partly(pairs, None, func)).collect():
+        for key, value in self.mapPartitions(
+            lambda pairs: spilling.combine_partly(pairs, None, func)
+        ).collect():
             total[key] = func(total[key], value) if key in total else value
         return total
 
-    def groupByKey(self, numPartitions: int | None = None, partitionFunc: Function = portable_hash) -> "RDD[Any]":
+    def groupByKey(
+        self, numPartitions: int | None = None, partitionFunc: Function = portable_hash
+    ) -> "RDD[Any]":
         """The values of one key must fit in memory."""
         placed = self.partitionBy(numPartitions, partitionFunc)
-        return placed.mapPartitions(lambda pairs: spilling.combine(pairs, None, None, None), True).mapValues(ResultIterable)
+        return placed.mapPartitions(
+            lambda pairs: spilling.combine(pairs, None, None, None), True
+        ).mapValues(ResultIterable)
 
-    def groupBy(self, f: Function, numPartitions: int | None = None, partitionFunc: Function = portable_hash) -> "RDD[Any]":
+    def groupBy(
+        self, f: Function, numPartitions: int | None = None, partitionFunc: Function = portable_hash
+    ) -> "RDD[Any]":
         return self.keyBy(f).groupByKey(numPartitions, partitionFunc)
 
     def distinct(self, numPartitions: int | None = None) -> "RDD[T]":
@@ -190,19 +247,31 @@ class Pairs(Narrow[T]):
         return self.cogroup(other, numPartitions).flatMapValues(lambda sides: product(*sides))
 
     def leftOuterJoin(self, other: "RDD[Any]", numPartitions: int | None = None) -> "RDD[Any]":
-        return self.cogroup(other, numPartitions).flatMapValues(lambda sides: product(sides[0], sides[1] or [None]))
+        return self.cogroup(other, numPartitions).flatMapValues(
+            lambda sides: product(sides[0], sides[1] or [None])
+        )
 
     def rightOuterJoin(self, other: "RDD[Any]", numPartitions: int | None = None) -> "RDD[Any]":
-        return self.cogroup(other, numPartitions).flatMapValues(lambda sides: product(sides[0] or [None], sides[1]))
+        return self.cogroup(other, numPartitions).flatMapValues(
+            lambda sides: product(sides[0] or [None], sides[1])
+        )
 
     def fullOuterJoin(self, other: "RDD[Any]", numPartitions: int | None = None) -> "RDD[Any]":
-        return self.cogroup(other, numPartitions).flatMapValues(lambda sides: product(sides[0] or [None], sides[1] or [None]))
+        return self.cogroup(other, numPartitions).flatMapValues(
+            lambda sides: product(sides[0] or [None], sides[1] or [None])
+        )
 
     def subtractByKey(self, other: "RDD[Any]", numPartitions: int | None = None) -> "RDD[T]":
-        return self.cogroup(other, numPartitions).flatMapValues(lambda sides: () if sides[1] else sides[0])
+        return self.cogroup(other, numPartitions).flatMapValues(
+            lambda sides: () if sides[1] else sides[0]
+        )
 
     def subtract(self, other: "RDD[T]", numPartitions: int | None = None) -> "RDD[T]":
-        return self.keyBy(_same).subtractByKey(other.map(lambda row: (row, None)), numPartitions).values()
+        return (
+            self.keyBy(_same)
+            .subtractByKey(other.map(lambda row: (row, None)), numPartitions)
+            .values()
+        )
 
     def intersection(self, other: "RDD[T]") -> "RDD[T]":
         left, right = (rdd.map(lambda row: (row, None)) for rdd in (self, other))
@@ -219,7 +288,9 @@ class Pairs(Narrow[T]):
             lambda pairs: spilling.sort(pairs, lambda pair: keyfunc(pair[0]), not ascending), True
         )
 
-    def sortBy(self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None) -> "RDD[T]":
+    def sortBy(
+        self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None
+    ) -> "RDD[T]":
         """It samples the keys now. The rows are kept for the shuffle, so they are computed once."""
         partitions = self._partitioner_for(numPartitions).numPartitions
         keyed = self.keyBy(keyfunc)
@@ -227,10 +298,19 @@ class Pairs(Narrow[T]):
         if partitions > 1:
             size = _SAMPLES_PER_PARTITION * partitions // self._partitions + _SAMPLES_PER_PARTITION
             keyed.persist(StorageLevel.MEMORY_AND_DISK)
-            bounds = _bounds(keyed.mapPartitions(lambda pairs: _evenly_spaced(pairs, size)).collect(), partitions)
+            bounds = _bounds(
+                keyed.mapPartitions(lambda pairs: _evenly_spaced(pairs, size)).collect(), partitions
+            )
         sign, first = (1, 0) if ascending else (-1, partitions - 1)
         placed = keyed.partitionBy(partitions, lambda key: first + sign * bisect_left(bounds, key))
-        return placed.mapPartitions(lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending)).values()
+        return placed.mapPartitions(
+            lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending)
+        ).values()
 
-    def sortByKey(self, ascending: bool | None = True, numPartitions: int | None = None, keyfunc: Function = _same) -> "RDD[T]":
+    def sortByKey(
+        self,
+        ascending: bool | None = True,
+        numPartitions: int | None = None,
+        keyfunc: Function = _same,
+    ) -> "RDD[T]":
         return self.sortBy(lambda pair: keyfunc(pair[0]), bool(ascending), numPartitions)

@@ -62,13 +62,15 @@ class StatCounter:
         return math.sqrt(self.sampleVariance())
 
     def asDict(self, sample: bool = False) -> dict[str, float]:
-        """As in PySpark, `sample` gives the figures of the population, and the default the others."""
+        """As in PySpark, `sample` is the other way round: true for the whole population."""
         variance = self.variance() if sample else self.sampleVariance()
         simple = {name: getattr(self, name)() for name in ("count", "mean", "sum", "min", "max")}
         return simple | {"stdev": math.sqrt(variance), "variance": variance}
 
     def __repr__(self) -> str:
-        figures = (f"{name}: {getattr(self, name)()}" for name in ("count", "mean", "stdev", "max", "min"))
+        figures = (
+            f"{name}: {getattr(self, name)()}" for name in ("count", "mean", "stdev", "max", "min")
+        )
         return f"({', '.join(figures)})"
 
 

@@ -1,4 +1,4 @@
-"""Runs the Python functions of DataFrames. driver/connect/python_functions.cc says what comes in."""
+"""Runs DataFrames' Python functions. driver/connect/python_functions.cc says what comes in."""
 
 import pickle
 

@@ -31,7 +31,9 @@ _PLAIN = {
 
 
 def to_values(given: types.DataType) -> ToUser:
-    convert = ArrowTableToRowsConversion._create_converter(given, none_on_identity=True, binary_as_bytes=True)
+    convert = ArrowTableToRowsConversion._create_converter(
+        given, none_on_identity=True, binary_as_bytes=True
+    )
 
     def values(array: pa.Array) -> list[Any]:
         # NumPy is much faster at it, but has NaN for a missing number.
@@ -44,7 +46,9 @@ def to_values(given: types.DataType) -> ToUser:
 
 def _to_pandas(given: types.DataType, time_zone: str) -> ToUser:
     convert = _create_converter_to_pandas(given, timezone=time_zone, struct_in_pandas="dict")
-    return lambda array: convert(array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True))
+    return lambda array: convert(
+        array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True)
+    )
 
 
 def to_user(call: Call, given: types.DataType) -> ToUser:
@@ -59,7 +63,9 @@ def to_user(call: Call, given: types.DataType) -> ToUser:
 
     def frame(array: pa.StructArray) -> pd.DataFrame:
         columns = [part(field) for part, field in zip(parts, array.flatten(), strict=True)]
-        return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(given.names, axis=1, copy=False)
+        return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(
+            given.names, axis=1, copy=False
+        )
 
     return frame
 
@@ -85,7 +91,10 @@ def from_values(call: Call, wanted: types.DataType) -> FromUser:
 
 
 def _from_pandas(wanted: types.DataType, time_zone: str) -> FromUser:
-    arrow_type, convert = to_arrow_type(wanted), _create_converter_from_pandas(wanted, timezone=time_zone)
+    arrow_type, convert = (
+        to_arrow_type(wanted),
+        _create_converter_from_pandas(wanted, timezone=time_zone),
+    )
 
     def array(given: Any) -> pa.Array:
         series = given if isinstance(given, pd.Series) else pd.Series(given)
@@ -108,24 +117,35 @@ def _places(call: Call, given: Sequence[Any], wanted: list[str]) -> Sequence[int
         return range(len(given))
     if sorted(map(str, given)) != sorted(wanted):
         raise ValueError(f"{call.name} gave the columns {list(given)}, but its schema has {wanted}")
-    return range(len(given)) if list(given) == wanted else [list(given).index(name) for name in wanted]
+    return (
+        range(len(given)) if list(given) == wanted else [list(given).index(name) for name in wanted]
+    )
 
 
-def from_table(call: Call, wanted: types.StructType, by_place: bool = False) -> Callable[[Any], pa.RecordBatch]:
+def from_table(
+    call: Call, wanted: types.StructType, by_place: bool = False
+) -> Callable[[Any], pa.RecordBatch]:
     """Of a pandas DataFrame, or an Arrow table or batch."""
     is_pandas = call.form == Form.PANDAS
-    parts = [_from_pandas(f.dataType, call.time_zone) if is_pandas else from_user(call, f.dataType) for f in wanted]
+    parts = [
+        _from_pandas(f.dataType, call.time_zone) if is_pandas else from_user(call, f.dataType)
+        for f in wanted
+    ]
     classes = (pd.DataFrame,) if is_pandas else (pa.Table, pa.RecordBatch)
 
     def batch(table: Any) -> pa.RecordBatch:
         if not isinstance(table, classes):
-            expected = " or ".join(f"{each.__module__.partition('.')[0]}.{each.__name__}" for each in classes)
+            expected = " or ".join(
+                f"{each.__module__.partition('.')[0]}.{each.__name__}" for each in classes
+            )
             raise TypeError(f"{call.name} must give a {expected}, not a {type(table).__name__}")
         names = list(table.columns) if is_pandas else table.column_names
         if not names and not len(table):
             arrays = [pa.array([], to_arrow_type(field.dataType)) for field in wanted]
         else:
-            is_placed = by_place and len(names) == len(parts) and sorted(names) != sorted(wanted.names)
+            is_placed = (
+                by_place and len(names) == len(parts) and sorted(names) != sorted(wanted.names)
+            )
             places = range(len(names)) if is_placed else _places(call, names, wanted.names)
             given = [series for _, series in table.items()] if is_pandas else table.columns
             arrays = [part(given[at]) for part, at in zip(parts, places, strict=True)]
@@ -137,11 +157,15 @@ def from_table(call: Call, wanted: types.StructType, by_place: bool = False) -> 
 def from_user(call: Call, wanted: types.DataType) -> FromUser:
     if call.form == Form.ARROW:
         arrow_type = to_arrow_type(wanted)
-        return lambda array: _whole(array if hasattr(array, "cast") else pa.array(array)).cast(arrow_type)
+        return lambda array: _whole(array if hasattr(array, "cast") else pa.array(array)).cast(
+            arrow_type
+        )
     if call.form != Form.PANDAS:
         return from_values(call, wanted)
     series = _from_pandas(wanted, call.time_zone)
     if not isinstance(wanted, types.StructType):
         return series
     table = from_table(call, wanted)
-    return lambda given: table(given).to_struct_array() if isinstance(given, pd.DataFrame) else series(given)
+    return lambda given: (
+        table(given).to_struct_array() if isinstance(given, pd.DataFrame) else series(given)
+    )

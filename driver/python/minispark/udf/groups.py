@@ -59,7 +59,9 @@ def groups(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     first_side = 1 + call.description["keys"]
     readers = [to_user(call, field.dataType) for field in call.inputs]
     sides = range(first_side, len(readers))
-    takes_key = len(inspect.getfullargspec(call.function).args) > len(sides) + inspect.ismethod(call.function)
+    takes_key = len(inspect.getfullargspec(call.function).args) > len(sides) + inspect.ismethod(
+        call.function
+    )
     convert = from_table(call, call.result)
 
     def rows_of(side: int, pieces: list[pa.RecordBatch]) -> Any:
@@ -69,11 +71,19 @@ def groups(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
         batch = pa.RecordBatch.from_struct_array(structs)
         return batch if call.iterates else pa.Table.from_batches([batch])
 
-    def results(pieces: Iterator[pa.RecordBatch]) -> Iterable[Any]:
+    def results(pieces: Iterator[pa.RecordBatch]) -> Any:
         first = next(pieces)
-        key = [tuple(readers[at](first.column(at)[:1])[0] for at in range(1, first_side))] if takes_key else []
+        key = (
+            [tuple(readers[at](first.column(at)[:1])[0] for at in range(1, first_side))]
+            if takes_key
+            else []
+        )
         if call.iterates:
-            return iter(call.function(*key, (rows_of(first_side, [piece]) for piece in chain([first], pieces))))
+            return iter(
+                call.function(
+                    *key, (rows_of(first_side, [piece]) for piece in chain([first], pieces))
+                )
+            )
         whole = [first, *pieces]
         return [call.function(*key, *(rows_of(side, whole) for side in sides))]
 

@@ -18,7 +18,7 @@ def answer(call: Call, array: pa.Array, rows: int) -> bytes:
 
 
 def _iterated(call: Call, inputs: Iterator[tuple[int, list[Any]]]) -> Iterator[bytes]:
-    """A function that reads on before it has answered finds its input at an end, and starts anew."""
+    """A function that reads on before it answers finds its input at an end, and starts anew."""
     convert = from_user(call, call.result)
     owed = 0
     is_exhausted = False
@@ -49,7 +49,10 @@ def _iterated(call: Call, inputs: Iterator[tuple[int, list[Any]]]) -> Iterator[b
 def scalar(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     readers = [to_user(call, field.dataType) for field in call.inputs]
     inputs = (
-        (batch.num_rows, [read(column) for read, column in zip(readers, batch.columns, strict=True)])
+        (
+            batch.num_rows,
+            [read(column) for read, column in zip(readers, batch.columns, strict=True)],
+        )
         for batch in batches
     )
     if call.iterates:
@@ -71,7 +74,9 @@ def aggregate(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     function, convert = call.by_place(call.function), from_user(call, call.result)
     for batch in batches:
         results = [
-            function(*(read(part) for read, part in zip(readers, group.values.flatten(), strict=True)))
+            function(
+                *(read(part) for read, part in zip(readers, group.values.flatten(), strict=True))
+            )
             for group in batch.column(0)
         ]
         if call.form == Form.PANDAS:

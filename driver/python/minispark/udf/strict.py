@@ -29,7 +29,12 @@ def _only(accepted: Any, convert: Converter = lambda value: value) -> Converter:
 
 def _integer(bits: int) -> Converter:
     half = 1 << bits - 1
-    return _only(int, lambda n: None if isinstance(n, bool) or n.bit_length() > 64 else (n + half) % (2 * half) - half)
+    return _only(
+        int,
+        lambda n: (
+            None if isinstance(n, bool) or n.bit_length() > 64 else (n + half) % (2 * half) - half
+        ),
+    )
 
 
 def _decimal(precision: int, scale: int) -> Converter:
@@ -73,7 +78,9 @@ def converter(wanted: types.DataType) -> Converter:
         case types.FractionalType():
             return _only(float)
         case types.BinaryType():
-            return _only(str | bytes | bytearray, lambda v: v.encode() if isinstance(v, str) else bytes(v))
+            return _only(
+                str | bytes | bytearray, lambda v: v.encode() if isinstance(v, str) else bytes(v)
+            )
         case types.DateType():
             return _only(dt.date, lambda day: dt.date(day.year, day.month, day.day))
         case types.TimestampType():

@@ -18,7 +18,10 @@ _BATCH_ROWS = 2048
 
 
 def _rows_of(call: Call, batch: pa.RecordBatch, first: int) -> Iterable[tuple[Any, ...]]:
-    columns = [to_values(call.inputs[at].dataType)(batch.column(at)) for at in range(first, len(call.inputs))]
+    columns = [
+        to_values(call.inputs[at].dataType)(batch.column(at))
+        for at in range(first, len(call.inputs))
+    ]
     return zip(*columns, strict=True) if columns else [()] * batch.num_rows
 
 
@@ -52,14 +55,18 @@ def table(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     if call.form == Form.ARROW:
         return frames_of(map(from_table(call, call.result), results))
     convert = from_values(call, call.result)
-    return frames_of(pa.RecordBatch.from_struct_array(convert(rows)) for rows in in_batches(results, _BATCH_ROWS))
+    return frames_of(
+        pa.RecordBatch.from_struct_array(convert(rows)) for rows in in_batches(results, _BATCH_ROWS)
+    )
 
 
 def lateral(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     """As a scalar function, whose value is all the rows of one call."""
     instance = call.function()
     if call.form == Form.ARROW or hasattr(instance, "terminate"):
-        raise NotImplementedError("minispark does not support a lateral UDTF with `terminate` or on Arrow")
+        raise NotImplementedError(
+            "minispark does not support a lateral UDTF with `terminate` or on Arrow"
+        )
     evaluate, convert = call.by_place(instance.eval), from_values(call, call.result)
     for batch in batches:
         results = [list(evaluate(*args) or ()) for args in _rows_of(call, batch, 0)]

@@ -1,0 +1,167 @@
+"""UDFs, and DataFrames with RDDs. It is a job: minispark submit frames_test.py"""
+
+import os
+import signal
+import tempfile
+import threading
+import time
+import unittest
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.errors import PythonException
+from pyspark.sql import Row, SparkSession
+from pyspark.sql import functions as sf
+
+spark = (
+    SparkSession.builder.appName("frames")
+    .master("local[2]")
+    .config("spark.sql.shuffle.partitions", 3)
+    .config("spark.my.own", "kept")
+    .getOrCreate()
+)
+sc = spark.sparkContext
+
+
+class WithRdds(unittest.TestCase):
+    def test_the_builder_gives_one_session(self):
+        self.assertIs(SparkSession.builder.getOrCreate(), spark)
+        self.assertEqual((sc.appName, spark.conf.get("spark.my.own")), ("frames", "kept"))
+
+    def test_rows_go_both_ways(self):
+        rows = [Row(n=n, tags=[str(n)], at=Row(x=n / 2)) for n in range(5000)]
+        frame = sc.parallelize(rows, 3).toDF()
+        self.assertEqual(
+            frame.schema.simpleString(), "struct<n:bigint,tags:array<string>,at:struct<x:double>>"
+        )
+        self.assertEqual(frame.orderBy("n").rdd.collect(), rows)
+        self.assertEqual(frame.rdd.map(lambda row: row.at.x).sum(), sum(range(5000)) / 2)
+
+    def test_a_schema_in_each_form(self):
+        pairs = sc.parallelize([("a", 1), ("b", None)], 1)
+        self.assertEqual(pairs.toDF(["k", "v"]).dtypes, [("k", "string"), ("v", "bigint")])
+        self.assertEqual(spark.createDataFrame(pairs, "k string, v int").count(), 2)
+        self.assertEqual(sc.range(3).toDF("int").agg(sf.sum("value")).first()[0], 3)
+        self.assertEqual(sc.parallelize([{"b": 1, "a": "x"}]).toDF().first(), Row(a="x", b=1))
+
+    def test_functions_of_frames_share_variables(self):
+        count, factor = sc.accumulator(0), sc.broadcast(10)
+        frame = spark.range(0, 5000, 1, 3)
+        frame.foreach(lambda _: count.add(1))
+        frame.foreachPartition(lambda rows: count.add(factor.value * len(list(rows))))
+        self.assertEqual(count.value, 55_000)
+
+
+class Udfs(unittest.TestCase):
+    def test_each_row_has_its_own_call(self):
+        fresh = sf.udf(lambda *_: uuid.uuid4().hex)
+        keys = spark.range(10).select(fresh().alias("a"), fresh(sf.lit(1)).alias("b")).collect()
+        self.assertEqual(len({key for row in keys for key in row}), 20)
+
+    def test_an_iterator_may_read_ahead(self):
+        @sf.pandas_udf("long")
+        def doubled(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+            for batch in list(batches):
+                yield batch * 2
+
+        self.assertEqual(spark.range(9000).agg(sf.sum(doubled("id"))).first()[0], 8999 * 9000)
+
+    def test_arrow_functions(self):
+        @sf.arrow_udf("long")
+        def total(values: pa.Array) -> int:
+            return pc.sum(values)
+
+        negated = sf.udf(lambda n: -n, "double", useArrow=True)
+        frame = spark.range(6).groupBy((sf.col("id") % 2).alias("odd")).agg(total("id").alias("n"))
+        self.assertEqual(
+            sorted(map(tuple, frame.select("odd", negated("n")).collect())), [(0, -6), (1, -9)]
+        )
+
+    def test_groups_span_batches(self):
+        def size(key, group):
+            return pd.DataFrame({"k": [key[0]], "n": [len(group)]})
+
+        rows = spark.range(0, 70_000, 1, 4).withColumn("k", sf.col("id") % 3)
+        sizes = rows.groupBy("k").applyInPandas(size, "k long, n long").orderBy("k").collect()
+        self.assertEqual([row.n for row in sizes], [23_334, 23_333, 23_333])
+
+    def test_table_functions(self):
+        @sf.udtf(returnType="word string")
+        class Words:
+            def eval(self, text):
+                yield from ((word,) for word in text.split())
+
+        @sf.udtf(returnType="k long, n int")
+        class Count:
+            def __init__(self):
+                self.rows = []
+
+            def eval(self, row):
+                self.rows.append(row)
+
+            def terminate(self):
+                yield self.rows[0].k, len(self.rows)
+
+        spark.udtf.register("words", Words)
+        lateral = "SELECT id, word FROM VALUES (1, 'a b'), (2, '') t(id, line), LATERAL words(line)"
+        self.assertEqual(list(map(tuple, spark.sql(lateral).collect())), [(1, "a"), (1, "b")])
+        keyed = spark.range(7).select((sf.col("id") % 2).alias("k")).asTable().partitionBy("k")
+        self.assertEqual(sorted(map(tuple, Count(keyed).collect())), [(0, 4), (1, 3)])
+
+    def test_a_wrong_length_is_an_error(self):
+        short = sf.pandas_udf(lambda values: values[:1], "long")
+        with self.assertRaisesRegex(PythonException, "gave 1 values for 5 rows"):
+            spark.range(0, 5, 1, 1).select(short("id")).collect()
+
+    def test_sql_text_cannot_bring_code(self):
+        with self.assertRaisesRegex(Exception, "UNRESOLVED_ROUTINE"):
+            spark.sql("SELECT `$python`('a', X'00', 1)")
+
+
+class U12(unittest.TestCase):
+    def tearDown(self):
+        self.assertEqual(spark.range(3).select(sf.udf(str)("id")).count(), 3)
+
+    def test_a_crash_names_the_udf(self):
+        @sf.udf
+        def fragile(_):
+            os.kill(os.getpid(), signal.SIGSEGV)
+
+        with self.assertRaisesRegex(Exception, "the UDF fragile was killed by SIGSEGV"):
+            spark.range(0, 1, 1, 1).select(fragile("id")).collect()
+
+    def test_cancelling_ends_a_hang(self):
+        marker = Path(self.enterContext(tempfile.TemporaryDirectory()), "pid")
+
+        @sf.udf
+        def stuck(_):
+            marker.with_suffix(".new").write_text(str(os.getpid()))
+            marker.with_suffix(".new").rename(marker)
+            threading.Event().wait()
+
+        def cancel():
+            while not marker.exists():
+                time.sleep(0.01)
+            spark.interruptAll()
+
+        threading.Thread(target=cancel, daemon=True).start()
+        with self.assertRaisesRegex(Exception, "OPERATION_CANCELED"):
+            spark.range(0, 1, 1, 1).select(stuck("id")).collect()
+        while Path("/proc", marker.read_text()).exists():
+            time.sleep(0.01)
+
+    def test_printing_is_harmless(self):
+        @sf.udf("long")
+        def noisy(n):
+            print("printed", n)
+            os.write(1, b"written\n")
+            return n
+
+        self.assertEqual(spark.range(2).agg(sf.sum(noisy("id"))).first()[0], 1)
+
+
+unittest.main()
