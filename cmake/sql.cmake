@@ -18,6 +18,7 @@ else()
 endif()
 set(MINISPARK_SQL ON)
 pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc pugixml)
+pkg_check_modules(murmurhash REQUIRED IMPORTED_TARGET libmurmurhash)
 
 # Spark Connect's messages are made from the PySpark client in the same place.
 file(GLOB MINISPARK_CONNECT CONFIGURE_DEPENDS

@@ -16,7 +16,6 @@
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/parser/parser.h"
-#include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
 namespace {
@@ -50,7 +49,7 @@ std::vector<std::string> Completions(const Session& session, const std::string& 
     if (absl::StartsWithIgnoreCase(word, prefix)) found.insert(Printable(word));
   };
   const bool is_upper = absl::ascii_isupper(prefix.front());
-  for (const std::vector<std::string>& words : {Keywords(), FunctionNames()}) {
+  for (const std::vector<std::string>& words : {Keywords(), BuiltInFunctionNames()}) {
     for (const std::string& word : words) {
       offer(is_upper ? absl::AsciiStrToUpper(word) : Lowered(word));
     }

@@ -26,6 +26,9 @@ TableStatistics UnknownStatistics(const Schema& schema);
 TablePtr BatchTable(const internal::NodePtr& batches, Schema schema);
 TablePtr RddTable(const internal::NodePtr& rows, int kernel, Schema schema);
 
+// Whether every scan surely gives the same rows: of files, of a range and of rows in memory.
+bool HasFixedRows(const Table& table);
+
 // Runs all but the query's last stage, and gives a node that applies `kernel` to its batches.
 internal::NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
                             internal::Where where, std::string payload = {});

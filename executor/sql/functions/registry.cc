@@ -36,10 +36,11 @@ const FunctionRegistry::Table& Functions() {
           RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
       add(registry);
     }
-    for (const auto add : {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions,
-                           RegisterCipherFunctions, RegisterNumberFormatFunctions,
-                           RegisterSessionFunctions, RegisterUrlFunctions, RegisterVariantFunctions,
-                           RegisterWordFunctions, RegisterXpathFunctions, RegisterPythonCalls}) {
+    for (const auto add :
+         {RegisterCalendarIntervalFunctions, RegisterCharsetFunctions, RegisterCipherFunctions,
+          RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
+          RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
+          RegisterXpathFunctions, RegisterPythonCalls}) {
       add(registry);
     }
     return table;
