@@ -1,5 +1,6 @@
 #include "driver/connect/catalog.h"
 #include "driver/connect/execution.h"
+#include "driver/connect/python_functions.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/commands/command.h"
 #include "executor/sql/formats/arrow_stream.h"
@@ -36,6 +37,22 @@ std::string Checkpoint(const pb::CheckpointCommand& command, Session& session,
   return session.frames().AddCheckpoint(kept);
 }
 
+template <class Message>
+void Register(const Message& message, Session& session) {
+  const PythonFunction function(message, *session.state(), session.frames());
+  ast::Routine routine{.gives_table =
+                           std::is_same_v<Message, pb::CommonInlineUserDefinedTableFunction>};
+  if (routine.gives_table) {
+    routine.expand_table = [function](const ast::Expr& call) {
+      return function.CallAsTable(call.args);
+    };
+  } else {
+    routine.expand = [function](const ast::Expr& call) { return function.Call(call); };
+  }
+  session.state()->relations().routines().Put(sql::Lowered(message.function_name()),
+                                              std::make_shared<ast::Routine>(std::move(routine)));
+}
+
 }  // namespace
 
 void RunCommand(const pb::Command& command, Session& session, Translator& translator,
@@ -56,6 +73,10 @@ void RunCommand(const pb::Command& command, Session& session, Translator& transl
                       *session.state(), internal::Where::current());
       return;
     }
+    case kRegisterFunction:
+      return Register(command.register_function(), session);
+    case kRegisterTableFunction:
+      return Register(command.register_table_function(), session);
     case kWriteOperation:
       return Write(command.write_operation(), session, translator);
     case kWriteOperationV2:

@@ -1,7 +1,6 @@
 #include "common/config.h"
 #include "driver/connect/methods.h"
 #include "driver/sql/api/session_state.h"
-#include "driver/sql/task_errors.h"
 #include "executor/sql/functions/resolve.h"
 #include "executor/sql/operators/tail.h"
 
@@ -82,23 +81,20 @@ ast::Exprs ConformedFields(const sql::DataFrame& input, const std::vector<FrameC
 
 ast::RelationPtr Tail(const sql::DataFrame& input, int rows) {
   input.Limit(rows);
-  const auto where = internal::Where::current();
-  const auto query = input.session()->Prepare(AnalyzedOf(input)->plan, where);
-  const internal::NodePtr node = query->Start();
-  internal::ActionRun action(*node, "Tail", where);
   std::vector<sql::Batch> last;
-  for (int partition = node->partitions; rows > 0 && partition-- > 0;) {
-    const std::vector<std::string> results = sql::WithSqlErrors([&] {
-      return action.Run(node, internal::kKernelId<sql::TailKernel>,
-                        internal::Serialize(int64_t{rows}), {partition});
-    });
-    auto batches = internal::Deserialize<std::vector<sql::Batch>>(results.at(0));
-    for (; rows > 0 && !batches.empty(); batches.pop_back()) {
-      const int taken = std::min(rows, batches.back().rows);
-      last.push_back(batches.back().Slice(batches.back().rows - taken, taken));
-      rows -= taken;
+  RunQuery(input, [&](internal::ActionRun& action, const internal::NodePtr& node) {
+    for (int partition = node->partitions; rows > 0 && partition-- > 0;) {
+      const std::vector<std::string> results =
+          action.Run(node, internal::kKernelId<sql::TailKernel>, internal::Serialize(int64_t{rows}),
+                     {partition});
+      auto batches = internal::Deserialize<std::vector<sql::Batch>>(results.at(0));
+      for (; rows > 0 && !batches.empty(); batches.pop_back()) {
+        const int taken = std::min(rows, batches.back().rows);
+        last.push_back(batches.back().Slice(batches.back().rows - taken, taken));
+        rows -= taken;
+      }
     }
-  }
+  });
   std::ranges::reverse(last);
   return ast::Make(
       ast::rel::Scan{sql::MemoryTable(input.session()->context(), input.Schema(), last)});

@@ -3,7 +3,6 @@
 #include "driver/api/context.h"
 #include "driver/connect/execution.h"
 #include "driver/connect/trees.h"
-#include "driver/sql/task_errors.h"
 #include "executor/rdd/action_kernels.h"
 #include "executor/sql/formats/arrow_stream.h"
 
@@ -79,37 +78,29 @@ void SendRows(const sql::DataFrame& frame, Operation& operation) {
     for (const sql::Batch& batch : frame.CollectBatches()) sender.Send({batch});
     return sender.Finish();
   }
-  const auto where = internal::Where::current();
-  const auto query = frame.session()->Prepare(plan, where);
-  const internal::NodePtr node = query->Start();
-  internal::ActionRun action(*node, "Query", where);
-  const int64_t cores = frame.session()->context().DefaultParallelism();
-  for (int64_t next = 0, wave = kFirstTasksPerCore * cores; next < node->partitions;) {
-    operation.StopIfCancelled();
-    std::vector<int> partitions(std::min(wave, node->partitions - next));
-    std::iota(partitions.begin(), partitions.end(), next);
-    next += std::ssize(partitions);
-    action.ForgetResults();
-    int64_t bytes = 1;
-    for (std::string& result : sql::WithSqlErrors([&] {
-           return action.Run(node, internal::kKernelId<sql::ArrowResultKernel>,
-                             internal::Serialize(schema), partitions);
-         })) {
-      bytes += std::ssize(result);
-      sender.SendResultOfTask(std::move(result));
+  RunQuery(frame, [&](internal::ActionRun& action, const internal::NodePtr& node) {
+    const int64_t cores = frame.session()->context().DefaultParallelism();
+    for (int64_t next = 0, wave = kFirstTasksPerCore * cores; next < node->partitions;) {
+      operation.StopIfCancelled();
+      std::vector<int> partitions(std::min(wave, node->partitions - next));
+      std::iota(partitions.begin(), partitions.end(), next);
+      next += std::ssize(partitions);
+      action.ForgetResults();
+      int64_t bytes = 1;
+      for (std::string& result : action.Run(node, internal::kKernelId<sql::ArrowResultKernel>,
+                                            internal::Serialize(schema), partitions)) {
+        bytes += std::ssize(result);
+        sender.SendResultOfTask(std::move(result));
+      }
+      wave = std::clamp(wave * operation.buffer_bytes() / bytes, cores, wave * kMostGrowth);
     }
-    wave = std::clamp(wave * operation.buffer_bytes() / bytes, cores, wave * kMostGrowth);
-  }
+  });
   sender.Finish();
 }
 
 void RunAndDiscard(const sql::DataFrame& frame) {
-  const auto where = internal::Where::current();
-  const auto query = frame.session()->Prepare(AnalyzedOf(frame)->plan, where);
-  const internal::NodePtr node = query->Start();
-  sql::WithSqlErrors([&] {
-    return internal::ActionRun(*node, "Query", where)
-        .RunAll(node, internal::kKernelId<internal::CountKernel<sql::Batch>>);
+  RunQuery(frame, [](internal::ActionRun& action, const internal::NodePtr& node) {
+    action.RunAll(node, internal::kKernelId<internal::CountKernel<sql::Batch>>);
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/connect/messages.h"
+#include "driver/lineage.h"
 #include "driver/sql/analyzer/analyzer.h"
 #include "driver/sql/api/dataframe.h"
 
@@ -18,6 +19,9 @@ std::vector<FrameColumn> ColumnsOf(const sql::DataFrame& frame, const ast::Names
 bool SameName(const sql::DataFrame& frame, const std::string& a, const std::string& b);
 
 sql::AnalyzedPtr AnalyzedOf(const sql::DataFrame& frame);
+// Runs all but the last stage, and leaves the node of that to `finish`.
+void RunQuery(const sql::DataFrame& frame,
+              const std::function<void(internal::ActionRun&, const internal::NodePtr&)>& finish);
 
 ast::ExprPtr Text(std::string text);
 ast::ExprPtr Real(double number);

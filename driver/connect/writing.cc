@@ -88,7 +88,7 @@ void Write(const pb::WriteOperationV2& write, Session& session, Translator& tran
     if (!key.has_unresolved_attribute()) sql::ThrowUnsupported("partitioning by an expression");
     statement.partitioned_by.push_back(translator.Expr(key)->parts.back());
   }
-  if (!write.table_properties().empty()) sql::ThrowUnsupported("tableProperty");
+  statement.properties = {write.table_properties().begin(), write.table_properties().end()};
   switch (write.mode()) {
     case pb::WriteOperationV2::MODE_APPEND:
       break;

@@ -33,6 +33,13 @@ def main() -> None:
         # A context that is still open ends as failed, unless the code is 0.
         sys.last_value = exit_
         raise
+    except Exception as error:
+        trace = error.__traceback__
+        while trace is not None and trace.tb_frame.f_code.co_filename != sys.argv[0]:
+            trace = trace.tb_next
+        sys.last_value = error
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+        sys.exit(1)
 
 
 if __name__ == "__main__":

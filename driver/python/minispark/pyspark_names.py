@@ -15,15 +15,17 @@ _MODULES = {
 }
 
 
-class _OurBuilder:
-    def __get__(self, instance: object, owner: type) -> Any:
+class _Builder:
+    """Stands for ours, whose import takes a second, until a method is asked for."""
+
+    def __getattr__(self, name: str) -> Any:
         from minispark.sql import SparkSession
 
-        return SparkSession.builder
+        return getattr(SparkSession.builder, name)
 
 
 def _our_session(_: type, context: Any) -> Any:
-    return _OurBuilder().__get__(None, object).getOrCreate()
+    return _Builder().getOrCreate()
 
 
 def _replace(pyspark: ModuleType) -> None:
@@ -42,7 +44,7 @@ def _replace(pyspark: ModuleType) -> None:
     vars(pyspark.rdd)["portable_hash"] = portable_hash
     pyspark.conf.SparkConf = minispark.SparkConf
     pyspark.taskcontext.TaskContext = minispark.TaskContext
-    pyspark.sql.SparkSession.builder = _OurBuilder()
+    pyspark.sql.SparkSession.builder = _Builder()
     pyspark.sql.SparkSession.__new__ = _our_session
     # By this, its functions build plans for Spark Connect.
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"

@@ -211,6 +211,11 @@ ExprPtr Resolver::ResolveFunction(const ast::Expr& call, const Context& context)
       call.position.text == nullptr)
     return Call(call.name, Arguments(call, context));
   if (call.name == "grouping" || call.name == "grouping_id") return Grouping(call, context);
+  if (const auto routine =
+          source_ == nullptr || IsOperator(call.name) ? nullptr : source_->FindRoutine(call.name);
+      routine != nullptr && routine->expand) {
+    return ResolveAs(call, routine->expand(call), context);
+  }
   const auto kind = IsOperator(call.name) ? FunctionKind::kScalar : FindFunction(call.name);
   if (!kind) {
     if (ExprPtr own = OwnCall(call, context)) return own;
@@ -252,6 +257,10 @@ ExprPtr Resolver::ScalarCall(const ast::Expr& call, Exprs args) {
   spellings_.erase(&call);
   if (auto text = SpellByTypes(call, args, spellings_)) spellings_[&call] = *std::move(text);
   At(call.position, [&] { CompleteArguments(call, spellings_, args); });
+  if (args.size() > 1 && IsAmong(name, "from_json from_csv from_xml")) {
+    args[1] = SchemaArgument(args[1], call.position);
+    if (args[1]->type.is(TypeId::kMap)) spellings_[&call] = "entries";
+  }
   ExprPtr resolved = Call(name, std::move(args), call.position);
   if (IsAmong(call.name, "between case_of decode nullif")) CheckSize(*resolved, call.position);
   return resolved;

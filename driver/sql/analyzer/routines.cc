@@ -223,6 +223,13 @@ std::optional<Scope> Resolver::OwnTable(const ast::Expr& call) {
   }
   const auto routine = source_ == nullptr ? nullptr : source_->FindRoutine(call.name);
   if (routine == nullptr || !routine->gives_table) return std::nullopt;
+  if (routine->expand_table) {
+    const ast::RelationPtr table = routine->expand_table(call);
+    kept_.push_back(table);
+    Scope scope = Relation(*table);
+    scope.Qualify({call.name});
+    return scope;
+  }
   kept_.push_back(routine);
   const Scope nothing;
   Scope scope =

@@ -21,29 +21,39 @@ int64_t NanosWithInputs(const Step& step, const StepCosts& costs) {
   return cost == costs.end() ? NanosOfInputs(step, costs) : cost->second.nanos;
 }
 
-void Print(const Step& step, const StepCosts& costs, size_t depth, std::set<const Step*>& printed,
-           std::string& out) {
-  out += std::string(2 * depth, ' ') + step.name + (step.detail.empty() ? "" : " " + step.detail);
-  if (const auto cost = costs.find(step.index); cost != costs.end()) {
-    const int64_t nanos = std::max<int64_t>(0, cost->second.nanos - NanosOfInputs(step, costs));
-    out += "  (" + Plural(cost->second.rows, "row") + ", " + FormatMicros(nanos / 1000) + ")";
+// As Spark draws it. `margin` stands before the lines of its inputs.
+void Print(const Step& step, const StepCosts& costs, const std::string& margin,
+           std::set<const Step*>& printed, std::string& out) {
+  out += step.name + (step.detail.empty() ? "" : " " + step.detail);
+  if (const std::optional<OperatorCost> cost = OwnCost(step, costs)) {
+    out += "  (" + Plural(cost->rows, "row") + ", " + FormatMicros(cost->nanos / 1000) + ")";
   }
   out += "\n";
   for (const StepPtr& input : step.inputs) {
+    const bool is_last = &input == &step.inputs.back();
+    out += margin + (is_last ? "+- " : ":- ");
     if (printed.insert(input.get()).second) {
-      Print(*input, costs, depth + 1, printed, out);
+      Print(*input, costs, margin + (is_last ? "   " : ":  "), printed, out);
     } else {
-      out += std::string(2 * depth + 2, ' ') + "(as above)\n";
+      out += "(as above)\n";
     }
   }
 }
 
 }  // namespace
 
+std::optional<OperatorCost> OwnCost(const Step& step, const StepCosts& costs) {
+  const auto found = costs.find(step.index);
+  if (found == costs.end()) return std::nullopt;
+  OperatorCost cost = found->second;
+  cost.nanos = std::max<int64_t>(0, cost.nanos - NanosOfInputs(step, costs));
+  return cost;
+}
+
 std::string PrintSteps(const Step& root, const StepCosts& costs) {
   std::string text;
   std::set<const Step*> printed;
-  Print(root, costs, 0, printed, text);
+  Print(root, costs, "", printed, text);
   return text;
 }
 

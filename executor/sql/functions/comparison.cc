@@ -177,6 +177,8 @@ ExprPtr ResolveComparison(Binding& call) {
 }
 
 ExprPtr ResolveIn(Binding& call) {
+  // Even NULL is not in an empty list.
+  if (call.args.size() == 1) return MakeBoolean(false);
   PrepareOperands(call);
   CastOperands(call, Binding(call).UnifyAll(), 0);
   return MakeCall(call.name, TypeId::kBoolean, call.args);

@@ -20,8 +20,8 @@ constexpr LeftOut kLeftOut[] = {
     {" kll_ theta_ approx_top_k approx_top_k_accumulate "
      "approx_top_k_combine approx_top_k_estimate ",
      "works on sketches"},
-    {" from_avro to_avro schema_of_avro from_protobuf to_protobuf from_xml to_xml schema_of_xml ",
-     "needs a format other than JSON and CSV"},
+    {" from_avro to_avro schema_of_avro from_protobuf to_protobuf ",
+     "needs a format other than JSON, CSV and XML"},
     {" input_file_block_length input_file_block_start ", "tells of Hadoop's blocks"},
     {" unwrap_udt ", "works on user-defined types"}};
 

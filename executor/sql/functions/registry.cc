@@ -8,6 +8,7 @@
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/format_calls.h"
 #include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
@@ -41,6 +42,10 @@ const FunctionRegistry::Table& Functions() {
           RegisterNumberFormatFunctions, RegisterSessionFunctions, RegisterSketchFunctions,
           RegisterUrlFunctions, RegisterVariantFunctions, RegisterWordFunctions,
           RegisterXpathFunctions, RegisterPythonCalls}) {
+      add(registry);
+    }
+    for (const auto add : {RegisterCsvFunctions, RegisterJsonFunctions, RegisterJsonPathFunctions,
+                           RegisterXmlFunctions}) {
       add(registry);
     }
     return table;
