@@ -11,6 +11,7 @@
 #include "driver/api/run.h"
 #include "driver/python/rdd_service.h"
 #include "driver/sql/api/session_state.h"
+#include <cstdio>
 
 namespace minispark::python {
 namespace {
@@ -36,6 +37,8 @@ int Main(Context& context, Args /*args*/) {
 }  // namespace minispark::python
 
 int main(int argc, char** argv) {
-  minispark::python::PassOnSettings();
+  // What embedded tasks print must not lag behind what the program prints.
+std::setvbuf(stdout, nullptr, _IOLBF, 0);
+minispark::python::PassOnSettings();
   return minispark::Run(argc, argv, minispark::python::Main);
 }

@@ -1,5 +1,6 @@
 """UDFs, and DataFrames with RDDs. It is a job: minispark submit frames_test.py"""
 
+import faulthandler
 import os
 import signal
 import tempfile
@@ -129,6 +130,7 @@ class U12(unittest.TestCase):
     def test_a_crash_names_the_udf(self):
         @sf.udf
         def fragile(_):
+            faulthandler.disable()
             os.kill(os.getpid(), signal.SIGSEGV)
 
         with self.assertRaisesRegex(Exception, "the UDF fragile was killed by SIGSEGV"):

@@ -144,9 +144,9 @@ def from_table(
             arrays = [pa.array([], to_arrow_type(field.dataType)) for field in wanted]
         else:
             is_placed = (
-                by_place and len(names) == len(parts) and sorted(names) != sorted(wanted.names)
+                by_place and len(names) >= len(parts) and sorted(names) != sorted(wanted.names)
             )
-            places = range(len(names)) if is_placed else _places(call, names, wanted.names)
+            places = range(len(parts)) if is_placed else _places(call, names, wanted.names)
             given = [series for _, series in table.items()] if is_pandas else table.columns
             arrays = [part(given[at]) for part, at in zip(parts, places, strict=True)]
         return pa.RecordBatch.from_arrays(arrays, wanted.names)
