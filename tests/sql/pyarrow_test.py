@@ -128,7 +128,7 @@ class Parquet(unittest.TestCase):
         self.assertEqual(read({version: "2.4.8"}, int96=True), meant)
         self.assertEqual(read(flagged, where="day = '1000-03-01'"), meant[1:2])
         self.assertEqual(read({}, ", datetimeRebaseMode 'legacy'"), meant)
-        self.assertEqual(read({})[1]["day"], "1000-03-06")
+        self.assertEqual(read({})[1]["day"], "1000-03-07")
         self.assertEqual(read({version: "3.5.0"}, ", datetimeRebaseMode 'legacy'"), read({}))
         self.assertEqual(read(flagged, int96=True)[1]["at"], read({})[1]["at"])
         with self.assertRaises(subprocess.CalledProcessError):

@@ -6,6 +6,7 @@
 #include "common/columnar/keys.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "executor/sql/batch_size.h"
 #include "executor/sql/batch_store.h"
 #include "executor/sql/formats/format_writer.h"
 #include "executor/sql/formats/partition_path.h"
@@ -62,11 +63,12 @@ class FolderWriter {
   }
 
   void Write(const Batch& batch) {
+    const int64_t fitting = RowsThatFit(batch);
     for (int done = 0; done < batch.rows;) {
       if (writer_ == nullptr) Open();
       int64_t& rows = files_[place_].rows;
-      const int count = static_cast<int>(
-          std::min<int64_t>(batch.rows - done, most_rows_ > 0 ? most_rows_ - rows : batch.rows));
+      const int count = static_cast<int>(std::min<int64_t>(
+          {batch.rows - done, fitting, most_rows_ > 0 ? most_rows_ - rows : fitting}));
       writer_->Write(batch.Slice(done, count));
       done += count;
       rows += count;

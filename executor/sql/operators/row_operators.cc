@@ -1,5 +1,6 @@
 #include "executor/sql/operators/row_operators.h"
 
+#include "executor/sql/batch_size.h"
 #include "executor/sql/evaluator.h"
 
 namespace minispark::sql {
@@ -21,7 +22,26 @@ ProjectOperator::ProjectOperator(internal::KernelArgs& args)
 
 void ProjectOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   Evaluator evaluator(exprs_);
-  Pull(input(), task, partition, [&](const Batch& batch) { emit(evaluator.Evaluate(batch)); });
+  // Computed texts and collections may be of any size, so each slice tells how long the next may
+  // be.
+  constexpr int kFirstSliceRows = 16;
+  std::vector<int> growing;
+  for (int place = 0; place < std::ssize(exprs_); ++place) {
+    const Expr& expr = *exprs_[place];
+    if (expr.kind != Expr::Kind::kColumn && expr.type.layout() >= Layout::kText)
+      growing.push_back(place);
+  }
+  int64_t most_rows = kFirstSliceRows;
+  Pull(input(), task, partition, [&](const Batch& batch) {
+    if (growing.empty()) return emit(evaluator.Evaluate(batch));
+    for (int done = 0; done < batch.rows;) {
+      const int rows = static_cast<int>(std::min<int64_t>(most_rows, batch.rows - done));
+      const Batch out = evaluator.Evaluate(rows == batch.rows ? batch : batch.Slice(done, rows));
+      most_rows = RowsThatFit(out.Select(growing));
+      done += rows;
+      emit(out);
+    }
+  });
 }
 
 FilterOperator::FilterOperator(internal::KernelArgs& args)

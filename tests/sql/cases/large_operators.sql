@@ -1,4 +1,5 @@
--- On the cluster of 16 MiB executors, each of these spills.
+-- On the cluster of 16 MiB executors, the aggregate and the join spill, and the sort writes its runs
+-- straight to the shuffle.
 SET spark.sql.shuffle.partitions=1;
 CREATE TEMP VIEW wide AS
   SELECT id, if(id % 10 = 0, id, 1) AS k, lpad(string(id), 400, 'x') AS text FROM range(0, 150000, 1, 3);

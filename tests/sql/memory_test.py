@@ -1,0 +1,115 @@
+"""SQL on more data than an executor's memory holds: memory_test.py BUILD_DIR"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import unittest
+import zlib
+from pathlib import Path
+
+MINISPARK = Path(sys.argv.pop(1)).resolve() / "bin/minispark"
+MIB = 1 << 20
+BUDGET = 16 * MIB
+
+# The key 1 has nine in ten of the rows, and their text is four times the budget.
+ROWS = 75_000
+SKEWED = (
+    "CREATE TEMP VIEW skewed AS SELECT id, if(id % 10 = 0, id, 1) AS k, "
+    f"lpad(string(id), 1000, 'x') AS text FROM range(0, {ROWS}, 1, 3)"
+)
+HOT_IDS = [number for number in range(ROWS) if number % 10]
+
+
+def checksum(number):
+    return zlib.crc32(str(number).rjust(1000, "x").encode())
+
+
+class Memory(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
+        self.environment["MINISPARK_STATE_DIR"] = str(self.folder / "state")
+
+    def command(self, *arguments):
+        return subprocess.run(
+            [MINISPARK, *arguments],
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=200,
+            check=False,
+        )
+
+    def sql(self, text):
+        return self.command(
+            "sql",
+            "--master=local[2]",
+            f"--executor-memory={BUDGET // MIB}m",
+            "--conf=spark.sql.autoBroadcastJoinThreshold=-1",
+            "--conf=spark.shuffle.compress=true",
+            "--format=json",
+            "-e",
+            text,
+        )
+
+    def row_of(self, text):
+        result = self.sql(text)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return list(json.loads(result.stdout).values())
+
+    def assert_spills(self, query, operator, expected):
+        self.assertEqual(self.row_of(f"{SKEWED}; {query}"), expected)
+        stages = json.loads(self.command("stages", "last", "--json").stdout)
+        spilled = sum(stage["spill_bytes"] for stage in stages if operator in stage["name"])
+        self.assertGreater(spilled, BUDGET, [stage["name"] for stage in stages])
+        self.assertLess(max(stage["peak_memory"] for stage in stages), BUDGET)
+
+    def test_u5_a_join_spills_its_hot_key(self):
+        matched = [0, 10, *HOT_IDS]
+        for hint, operator in (("SHUFFLE_HASH", "HashJoin"), ("MERGE", "MergeJoin")):
+            with self.subTest(hint):
+                self.assert_spills(
+                    f"SELECT /*+ {hint}(skewed) */ count(*), sum(crc32(text)) "
+                    "FROM range(11) AS small JOIN skewed ON small.id = k",
+                    operator,
+                    [len(matched), sum(map(checksum, matched))],
+                )
+
+    def test_u5_a_window_spills_its_hot_key(self):
+        self.assert_spills(
+            "SELECT max(n), sum(if(k = 1, crc32(text) * (place % 7), 0)) FROM (SELECT k, text, "
+            "count(*) OVER (PARTITION BY k) AS n, "
+            "row_number() OVER (PARTITION BY k ORDER BY id) AS place FROM skewed)",
+            "Window",
+            [len(HOT_IDS), sum(checksum(n) * (place % 7) for place, n in enumerate(HOT_IDS, 1))],
+        )
+
+    def test_u5_a_group_spills_its_hot_key(self):
+        self.assert_spills(
+            "SELECT k, count(DISTINCT text) AS n FROM skewed GROUP BY k ORDER BY n DESC LIMIT 1",
+            "Aggregate",
+            [1, len(HOT_IDS)],
+        )
+
+    def test_u5_one_value_that_cannot_fit_fails_naming_the_operator(self):
+        result = self.sql(f"{SKEWED}; SELECT size(collect_list(text)) FROM skewed GROUP BY k")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("A single group of an aggregate", result.stderr)
+
+    def test_u7_one_partition_has_over_two_gibibytes_of_strings(self):
+        rows = 2050
+        row = self.row_of(
+            f"CREATE TABLE t AS SELECT /*+ REPARTITION(1) */ repeat('x', {MIB}) || char(id % 2) AS s "
+            f"FROM range(0, {rows}, 1, 1); SELECT count(DISTINCT _metadata.file_name), "
+            "sum(octet_length(s)), sum(ascii(right(s, 1))) FROM t"
+        )
+        self.assertEqual(row, [1, rows * (MIB + 1), rows // 2])
+        largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+        self.assertLess(largest_child, 1024 * MIB)
+
+
+if __name__ == "__main__":
+    unittest.main()
