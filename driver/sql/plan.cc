@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "executor/sql/formats/conform.h"
+
 namespace minispark::sql {
 namespace {
 
@@ -103,14 +105,7 @@ Exprs ExprsOf(const Attributes& attributes) {
 }
 
 Schema AllNullable(Schema fields) {
-  for (Field& field : fields) {
-    field.nullable = true;
-    const Schema parts = AllNullable(field.type.children());
-    if (field.type.is(TypeId::kStruct)) field.type = Type::Struct(parts);
-    if (field.type.is(TypeId::kArray)) field.type = Type::Array(parts[0].type);
-    if (field.type.is(TypeId::kMap)) field.type = Type::Map(parts[0].type, parts[1].type);
-  }
-  return fields;
+  return ConvertLeaves(Type::Struct(std::move(fields)), std::identity()).children();
 }
 
 void ForEachExpr(Plan::Node& node, const std::function<void(ExprPtr&)>& visit) {

@@ -86,9 +86,11 @@ class BrowserTest(unittest.TestCase):
     @unittest.skipUnless((BUILD / "bin/minispark-sql").exists(), "SQL was not built")
     def test_an_ended_querys_plan_has_rows_and_times_and_its_text_stays_text(self):
         browser = self.browser
+        markup = MARKUP.replace("'", "")
         join = (
-            f"SELECT /*+ MERGE(a) */ count(*), max(`{MARKUP}`) FROM range(1000) a(`{MARKUP}`) "
-            f"JOIN range(700) b ON `{MARKUP}` = b.id WHERE b.id >= (SELECT count(*) FROM range(9))"
+            f"SELECT /*+ MERGE(a) */ count(*), max(concat(a.id, '{markup}')) "
+            "FROM range(1000) a JOIN range(700) b USING (id) "
+            "WHERE b.id >= (SELECT count(*) FROM range(9))"
         )
         browser.run("sql", "-e", f"{join}; SELECT 1 DIV id FROM range(1)", code=1)
         browser.open("apps/last/queries")
@@ -96,14 +98,14 @@ class BrowserTest(unittest.TestCase):
         self.assertIn("DIVIDE_BY_ZERO", browser.find(".notice").text)
 
         browser.open("apps/last/queries")
-        browser.find("td a", MARKUP).click()
+        browser.find("td a", markup).click()
         self.assertRegex(browser.find(".graph .step", "Join").text, r"691 rows · [\d.]+ [µm]?s")
         self.assertGreaterEqual(len(browser.all(".graph .edge.feed")), 3)
         browser.find(".graph .group", "Subquery")
         self.assertEqual(browser.find(".statement").text, join)
-        self.assertIn(MARKUP, browser.find("tbody tr", "range(0, 1000").text)
+        self.assertIn(markup, browser.find("tbody tr", "max(").text)
         self.assertEqual(browser.all("main img, b"), [])
-        browser.find(".page-title a", "job").click()
+        browser.find(".jobs a").click()
         browser.find("h2", "Job")
         browser.open("apps/last/accumulators")
         browser.find("main", "No job has added")

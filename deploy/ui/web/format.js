@@ -8,8 +8,13 @@ export function count(value) {
   return value.toLocaleString('en-US');
 }
 
-export function plural(value, noun) {
-  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+/** "207K", where room is short. */
+export function roughCount(value) {
+  return value < 10000 ? count(value) : value.toLocaleString('en-US', {notation: 'compact'});
+}
+
+export function plural(value, noun, format = count) {
+  return `${format(value)} ${noun}${value === 1 ? '' : 's'}`;
 }
 
 export function bytes(value) {

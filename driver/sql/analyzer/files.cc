@@ -1,27 +1,14 @@
 // What the analyzer must know of files and their formats.
-#include "common/columnar/sql_error.h"
+#include <algorithm>
+
 #include "driver/sql/analyzer/resolver.h"
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/optimizer/file_columns.h"
-#include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/schema_text.h"
 #include "executor/sql/evaluator.h"
-#include "executor/sql/formats/schema_json.h"
 #include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
-namespace {
-
-Type ParseAnySchema(std::string_view text) {
-  text = TrimBlanks(text);
-  if (text.starts_with('{') || text.starts_with('"')) return TypeFromJson(text);
-  try {
-    return ParseType(text);
-  } catch (const SqlError&) {
-    return Type::Struct(ParseSchema(text));
-  }
-}
-
-}  // namespace
 
 std::optional<Item> Resolver::FindMetadata(const ast::Expr& name, const Scope& scope,
                                            size_t& length) const {
@@ -54,7 +41,7 @@ ExprPtr Resolver::SchemaArgument(const ExprPtr& schema, const ast::Position& at)
   if (text.is_null())
     at.Fail("INVALID_SCHEMA.NON_STRING_LITERAL", "A schema must be a constant string.");
   Type type;
-  At(at, [&] { type = ParseAnySchema(text.bytes()); });
+  At(at, [&] { type = ParseSchemaText(text.bytes()); });
   return MakeLiteral(type, {});
 }
 

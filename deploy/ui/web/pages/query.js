@@ -24,8 +24,7 @@ function stepColumns(total) {
 export async function queryPage(app, params, id) {
   const query = await get(['apps', app.id, 'queries', id]);
   const total = query.steps.reduce((sum, step) => sum + step.seconds, 0);
-  const jobLink = (job) =>
-    h('a', {class: 'chip', href: appLink(app, ['jobs', job])}, `job ${job}`);
+  const jobLink = (job) => [' ', h('a', {href: appLink(app, ['jobs', job])}, job)];
   return [
     pageTitle(
       [['Queries', appLink(app, ['queries'])]],
@@ -33,7 +32,8 @@ export async function queryPage(app, params, id) {
       badge(query.state),
       !query.text && h('code', null, query.where),
       h('span', {class: 'muted'}, seconds(query.seconds)),
-      query.jobs.slice(-MAX_JOBS).map(jobLink),
+      query.jobs.length > 0 &&
+        h('span', {class: 'muted jobs'}, '· Jobs', query.jobs.slice(-MAX_JOBS).map(jobLink)),
     ),
     query.error && notice('failed', 'Why it failed', h('pre', null, query.error)),
     query.text && card('Statement', {}, h('pre', {class: 'statement'}, query.text)),

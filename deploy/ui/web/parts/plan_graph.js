@@ -2,7 +2,7 @@
 
 import {graph} from '../charts/graph.js';
 import {h} from '../dom.js';
-import {count, plural, seconds} from '../format.js';
+import {count, plural, roughCount, seconds} from '../format.js';
 import {card, legend} from './widgets.js';
 
 const MAX_GROUPS = 200;
@@ -27,7 +27,10 @@ function boxOf(step, total) {
   return {
     id: step.step,
     title: `${step.step} ${step.name}`,
-    note: step.rows === null ? step.detail : `${plural(step.rows, 'row')} · ${seconds(step.seconds)}`,
+    note:
+      step.rows === null
+        ? step.detail
+        : `${plural(step.rows, 'row', roughCount)} · ${seconds(step.seconds)}`,
     tip: `${step.name} ${step.detail}`,
     flag: share >= HOT_SHARE && `${Math.round(100 * share)}%`,
     kind: share >= HOT_SHARE ? 'hot' : '',
