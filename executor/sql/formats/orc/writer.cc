@@ -98,12 +98,15 @@ class OrcWriter : public FormatWriter {
   }
 
  private:
-  // Arrow's reader counts nanoseconds in 64 bits.
+  // Arrow's reader counts nanoseconds in 64 bits, and its writer stores negative fractions, which
+  // Spark cannot read.
   int64_t WallClockOf(int64_t utc) const {
     if (utc < DaysOf(1678, 1, 1) * kMicrosPerDay || utc >= DaysOf(2262, 1, 1) * kMicrosPerDay) {
       ThrowUnsupported("a TIMESTAMP in ORC before 1678 or after 2261");
     }
-    return zone_.ToLocal(utc);
+    const int64_t local = zone_.ToLocal(utc);
+    if (local % kMicrosPerSecond < 0) ThrowUnsupported("a fraction of a second in ORC before 1970");
+    return local;
   }
 
   ArrowOutput output_;
