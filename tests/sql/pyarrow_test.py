@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyarrow import orc
 
 MINISPARK = Path(sys.argv.pop(1)).resolve() / "bin/minispark"
 ROWS = 5000
@@ -133,6 +134,12 @@ class Parquet(unittest.TestCase):
         self.assertEqual(read(flagged, int96=True)[1]["at"], read({})[1]["at"])
         with self.assertRaises(subprocess.CalledProcessError):
             read({}, ", datetimeRebaseMode 'exception'")
+
+    def test_orc_has_sparks_julian_days(self):
+        days = ", ".join(f"DATE '{text[:10]}'" for text, _, _ in JULIAN)
+        self.sql(f"CREATE TABLE t USING orc LOCATION '{self.folder}/t' AS VALUES {days}")
+        written = orc.read_table(next(self.folder.glob("t/part-*")))
+        self.assertEqual(written[0].cast("int32").to_pylist(), [day for _, day, _ in JULIAN])
 
     def test_column_metadata_in_sparks_schema_survives_a_copy(self):
         key = b"org.apache.spark.sql.parquet.row.metadata"

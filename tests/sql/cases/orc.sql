@@ -23,6 +23,12 @@ SELECT * FROM wrong;
 ---- error FAILED_READ_FILE
 cannot be read as int
 
+-- All days come back from the Julian calendar, but for the ten that it lacks.
+CREATE TABLE days USING orc AS SELECT id, date_add(DATE '1399-01-01', int(id)) AS day FROM range(68000);
+SELECT count(*), min(day), max(day) FROM days WHERE day != date_add(DATE '1399-01-01', int(id));
+---- rows
+10 | 1582-10-15 | 1582-10-15
+
 CREATE TABLE none USING orc AS SELECT id FROM range(0);
 SELECT * FROM orc.`${dir}/warehouse/none`;
 ----

@@ -9,6 +9,7 @@
 #include "executor/sql/formats/arrow_conversion.h"
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
+#include "executor/sql/formats/julian.h"
 #include "executor/sql/formats/schema_json.h"
 #include "executor/sql/functions/text_conversion.h"
 
@@ -65,6 +66,7 @@ Vector Decoded(const arrow::ArrayData& array, const Type& type, const TimeZone& 
     if (leaf.type().is(TypeId::kTimestampNtz)) {
       return ConvertEach<int64_t>(leaf, wanted, [&](int64_t local) { return zone.ToUtc(local); });
     }
+    if (wanted.is(TypeId::kDate)) return ConvertEach<int32_t>(leaf, wanted, FromJulianDays);
     return Conform(leaf, wanted);
   });
 }

@@ -8,8 +8,8 @@
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/julian.h"
 #include "executor/sql/formats/orc/reader.h"
-#include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
@@ -83,8 +83,10 @@ class OrcWriter : public FormatWriter {
   void Write(const Batch& batch) override {
     Batch stored = batch;
     for (Vector& column : stored.columns) {
-      if (!Contains(column.type(), TypeId::kTimestamp)) continue;
+      if (!Contains(column.type(), TypeId::kTimestamp) && !Contains(column.type(), TypeId::kDate))
+        continue;
       column = ConvertLeaves(column, column.type(), [&](const Vector& leaf, const Type& type) {
+        if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(leaf, type, ToJulianDays);
         if (!type.is(TypeId::kTimestamp)) return leaf;
         return ConvertEach<int64_t>(leaf, type, [&](int64_t utc) { return WallClockOf(utc); });
       });

@@ -4,25 +4,14 @@
 
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/conform.h"
-#include "executor/sql/functions/calendar.h"
+#include "executor/sql/formats/julian.h"
 #include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
 
-constexpr int32_t kFirstGregorianDay = DaysOf(1582, 10, 15);
 // From here on, the old and the new rules of time zones agree.
 constexpr int64_t kFirstModernMicros = DaysOf(1900, 1, 1) * kMicrosPerDay;
-
-// A February 29 that only the Julian calendar has becomes March 1.
-int64_t RebaseDays(int64_t days) {
-  if (days >= kFirstGregorianDay) return days;
-  constexpr int64_t kJulianMarchOfYear0 = DaysOf(0, 3, 1) - 2;
-  constexpr int64_t kDaysInFourYears = 1461;
-  const int64_t elapsed = days - kJulianMarchOfYear0;
-  const int64_t year = FloorDiv(4 * elapsed + 3, kDaysInFourYears);
-  return DaysOf(year, 3, 1) + elapsed - FloorDiv(year * kDaysInFourYears, 4);
-}
 
 // Before 1900, Java's old classes took a zone's present standard offset.
 int64_t StandardOffsetMicros(const TimeZone& zone) {
@@ -89,15 +78,15 @@ Vector Rebaser::RebaseLeaf(const Vector& values, Mode mode) const {
         "not name its calendar. Set `datetimeRebaseMode` and `int96RebaseMode` to LEGACY "
         "if Spark 2 or Hive wrote it, and else to CORRECTED.");
   }
-  if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(values, type, RebaseDays);
+  if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(values, type, FromJulianDays);
   const TimeZone zone = TimeZone::Named(zone_);
   const int64_t offset = StandardOffsetMicros(zone);
   return ConvertEach<int64_t>(values, type, [&](int64_t micros) {
     if (micros >= kFirstModernMicros) return micros;
     const int64_t days = FloorDiv(micros, kMicrosPerDay);
     const int64_t time = FloorMod(micros, kMicrosPerDay) + offset;
-    const std::optional<int64_t> local =
-        MicrosOf(RebaseDays(days + FloorDiv(time, kMicrosPerDay)), FloorMod(time, kMicrosPerDay));
+    const std::optional<int64_t> local = MicrosOf(
+        FromJulianDays(days + FloorDiv(time, kMicrosPerDay)), FloorMod(time, kMicrosPerDay));
     return local ? zone.ToUtc(*local) : micros;
   });
 }
