@@ -84,7 +84,7 @@ day
 CREATE TABLE twice (id INT, ID INT);
 ---- error COLUMN_ALREADY_EXISTS
 
-CREATE TABLE odd (id INT) USING orc;
+CREATE TABLE odd (id INT) USING avro;
 ---- error DATA_SOURCE_NOT_FOUND
 
 CREATE TABLE odd (id INT) PARTITIONED BY (day);
