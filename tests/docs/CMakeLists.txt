@@ -26,3 +26,8 @@ minispark_docs_test(docs minispark::minispark "\nthe\t[0-9]+\n" README.md docs/r
 if(MINISPARK_SQL)
   minispark_docs_test(docs_sql minispark::sql " the[|] +[0-9]+[|]" docs/sql.md)
 endif()
+if(TARGET minispark_sql_shell)
+  add_test(NAME docs_functions
+           COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/functions_page.py $<TARGET_FILE:minispark_cli>
+                   --check)
+endif()

@@ -8,8 +8,8 @@
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/julian.h"
 #include "executor/sql/formats/orc/reader.h"
-#include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
@@ -83,8 +83,10 @@ class OrcWriter : public FormatWriter {
   void Write(const Batch& batch) override {
     Batch stored = batch;
     for (Vector& column : stored.columns) {
-      if (!Contains(column.type(), TypeId::kTimestamp)) continue;
+      if (!Contains(column.type(), TypeId::kTimestamp) && !Contains(column.type(), TypeId::kDate))
+        continue;
       column = ConvertLeaves(column, column.type(), [&](const Vector& leaf, const Type& type) {
+        if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(leaf, type, ToJulianDays);
         if (!type.is(TypeId::kTimestamp)) return leaf;
         return ConvertEach<int64_t>(leaf, type, [&](int64_t utc) { return WallClockOf(utc); });
       });
@@ -98,12 +100,15 @@ class OrcWriter : public FormatWriter {
   }
 
  private:
-  // Arrow's reader counts nanoseconds in 64 bits.
+  // Arrow's reader counts nanoseconds in 64 bits, and its writer stores negative fractions, which
+  // Spark cannot read.
   int64_t WallClockOf(int64_t utc) const {
     if (utc < DaysOf(1678, 1, 1) * kMicrosPerDay || utc >= DaysOf(2262, 1, 1) * kMicrosPerDay) {
       ThrowUnsupported("a TIMESTAMP in ORC before 1678 or after 2261");
     }
-    return zone_.ToLocal(utc);
+    const int64_t local = zone_.ToLocal(utc);
+    if (local % kMicrosPerSecond < 0) ThrowUnsupported("a fraction of a second in ORC before 1970");
+    return local;
   }
 
   ArrowOutput output_;
