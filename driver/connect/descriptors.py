@@ -27,7 +27,7 @@ MODULES = [
 ROOTS = re.compile(r"(Request|Response|\.Status|\.ErrorInfo)$")
 OPAQUE = re.compile(
     r"^\.google\.protobuf\.|\.(Ml|Pipeline|Origin|Merge|Scalar|Java|Typed|Geo|Parse$)|Stream"
-    r"|Resource|WithState|DataSource$(?<!Read\.DataSource)|UserDefined|Map$(?<!\.Map)|MapPartitions"
+    r"|Resource|WithState|DataSource$(?<!Read\.DataSource)"
     r"|ExecuteExternal|CompressedOperation|BreakingChange|QueryContext|StackTraceElement"
 )
 
@@ -43,7 +43,9 @@ def main() -> None:
         FileDescriptorProto.FromString(importlib.import_module(name).DESCRIPTOR.serialized_pb)
         for name in MODULES
     ]
-    messages = {f".{file.package}.{each.name}": each for file in files for each in file.message_type}
+    messages = {
+        f".{file.package}.{each.name}": each for file in files for each in file.message_type
+    }
     used = [name for name in messages if ROOTS.search(name) and not OPAQUE.search(name)]
     for name in used:
         for field in fields_within(messages[name]):

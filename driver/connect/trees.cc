@@ -6,6 +6,7 @@
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
+#include "driver/sql/task_errors.h"
 
 namespace minispark::connect {
 
@@ -43,6 +44,15 @@ bool SameName(const sql::DataFrame& frame, const std::string& a, const std::stri
 
 sql::AnalyzedPtr AnalyzedOf(const sql::DataFrame& frame) {
   return frame.relation()->As<ast::rel::Resolved>()->analyzed;
+}
+
+void RunQuery(const sql::DataFrame& frame,
+              const std::function<void(internal::ActionRun&, const internal::NodePtr&)>& finish) {
+  const auto where = internal::Where::current();
+  frame.session()->Prepare(AnalyzedOf(frame)->plan, where)->Run([&](const internal::NodePtr& node) {
+    internal::ActionRun action(*node, "Query", where);
+    sql::WithSqlErrors([&] { finish(action, node); });
+  });
 }
 
 ast::ExprPtr Text(std::string text) {

@@ -3,7 +3,6 @@
 #include "common/sql_settings.h"
 #include "driver/sql/analyzer/resolver.h"
 #include "driver/sql/parser/spelling.h"
-#include "driver/sql/tables/rdd_tables.h"
 #include "driver/sql/tables/recursion.h"
 
 namespace minispark::sql {
@@ -53,8 +52,10 @@ Scope Resolver::Recursive(const ast::Relation& definition) {
       inputs.push_back(Relation(*body->inputs[inputs.size()]));
     Scope anchor = inputs.size() == 1 ? inputs[0] : Combine(*parts, inputs, *body);
     Rename(alias, definition.position, anchor);
-    around_.ctes[place].previous_level =
-        PreviousLevelTable(alias.name, AllNullable(SchemaOf(anchor.Result()->output)));
+    Schema columns;
+    for (const ScopeColumn& column : anchor.columns)
+      columns.push_back({column.attribute.name, column.attribute.type});
+    around_.ctes[place].previous_level = PreviousLevelTable(alias.name, AllNullable(columns));
     inputs.push_back(Relation(*body->inputs.back()));
     // Also for one that uses itself, this checks the columns.
     scope = Combine(*parts, inputs, *body);

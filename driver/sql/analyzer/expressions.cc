@@ -7,6 +7,7 @@
 #include "executor/sql/evaluator.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -184,7 +185,7 @@ Item Resolver::Named(const ast::Expr& expr, const Context& context) {
     Item item = may_inherit ? Named(inner, context) : Item{Resolve(inner, context)};
     return {.expr = std::move(item.expr),
             .name = expr.parts[0],
-            .metadata = expr.value.is_null() ? std::move(item.metadata) : expr.value.bytes()};
+            .metadata = expr.value.is_null() ? item.metadata : expr.value.bytes()};
   }
   Item item{Resolve(expr, context)};
   item.name = ColumnName(expr, spellings_);
@@ -205,7 +206,16 @@ ExprPtr Resolver::Condition(const ast::Expr& expr, const Context& context) {
 
 ExprPtr Resolver::ResolveFunction(const ast::Expr& call, const Context& context) {
   if (IsGenerator(call.name)) FailMisplaced(call, context);
+  // SQL text cannot bring code.
+  if ((call.IsCall(kPythonCall) || call.IsCall(kVolatilePythonCall)) &&
+      call.position.text == nullptr)
+    return Call(call.name, Arguments(call, context));
   if (call.name == "grouping" || call.name == "grouping_id") return Grouping(call, context);
+  if (const auto routine =
+          source_ == nullptr || IsOperator(call.name) ? nullptr : source_->FindRoutine(call.name);
+      routine != nullptr && routine->expand) {
+    return ResolveAs(call, routine->expand(call), context);
+  }
   const auto kind = IsOperator(call.name) ? FunctionKind::kScalar : FindFunction(call.name);
   if (!kind) {
     if (ExprPtr own = OwnCall(call, context)) return own;

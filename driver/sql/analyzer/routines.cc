@@ -65,8 +65,9 @@ ast::Exprs MatchArguments(const ast::Expr& call, const std::vector<Parameter>& p
         std::ranges::find_if(names, [&](const auto& known) { return SameLetters(known, name); }) -
         names.begin();
     if (place == names.size())
-      arg->position.Fail("UNRECOGNIZED_PARAMETER_NAME",
-                         function + " has no parameter " + name + "." + Suggestion(name, names));
+      arg->position.Fail(
+          "UNRECOGNIZED_PARAMETER_NAME",
+          Joined({function, name}, " has no parameter ") + "." + Suggestion(name, names));
     if (args[place] != nullptr) {
       arg->position.Fail(
           std::string("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.") +
@@ -223,6 +224,13 @@ std::optional<Scope> Resolver::OwnTable(const ast::Expr& call) {
   }
   const auto routine = source_ == nullptr ? nullptr : source_->FindRoutine(call.name);
   if (routine == nullptr || !routine->gives_table) return std::nullopt;
+  if (routine->expand_table) {
+    const ast::RelationPtr table = routine->expand_table(call);
+    kept_.push_back(table);
+    Scope scope = Relation(*table);
+    scope.Qualify({call.name});
+    return scope;
+  }
   kept_.push_back(routine);
   const Scope nothing;
   Scope scope =
@@ -235,14 +243,17 @@ ExprPtr Resolver::Inline(const ast::Routine& routine, const ast::Expr& call,
                          const Context& context) {
   const ast::Exprs given = MatchArguments(call, routine.parameters);
   Attributes parameters;
-  Exprs args;
-  for (const Parameter& parameter : routine.parameters) {
-    const ast::Expr& arg = *given[args.size()];
-    const ExprPtr value = Resolve(arg, context);
-    At(arg.position, [&] { args.push_back(Cast(value, parameter.type)); });
+  for (const Parameter& parameter : routine.parameters)
     parameters.push_back(Attribute::New(parameter.name, parameter.type));
-  }
-  spellings_[&call] = Spell(*ast::Call(call.name, given), spellings_);
+  Exprs args(given.size());
+  const auto resolve_args = [&](bool defaults, const Context& seen) {
+    for (size_t i = 0; i < args.size(); ++i) {
+      if ((given[i] == routine.parameters[i].fallback) != defaults) continue;
+      const ExprPtr value = Resolve(*given[i], seen);
+      At(given[i]->position, [&] { args[i] = Cast(value, parameters[i].type); });
+    }
+  };
+  resolve_args(/*defaults=*/false, context);
 
   // No view has such a name.
   const ast::Name mark = {"", call.name};
@@ -251,7 +262,10 @@ ExprPtr Resolver::Inline(const ast::Routine& routine, const ast::Expr& call,
   open_views_.push_back(mark);
   ast::CheckDepth(open_levels_ += routine.body->depth, call.position);
   Surroundings around = std::exchange(around_, {});
-  Scope scope = Scope::Of(MakePlan(node::Values{}, {}, parameters));
+  Scope scope;
+  resolve_args(/*defaults=*/true, ContextOf(scope, "a parameter's default"));
+  spellings_[&call] = Spell(*ast::Call(call.name, given), spellings_);
+  scope = Scope::Of(MakePlan(node::Values{}, {}, parameters));
   scope.Qualify({call.name});
   const Context inner = ContextOf(scope, "the body of a function");
   ExprPtr body = routine.gives_table

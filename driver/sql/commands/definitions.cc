@@ -100,6 +100,7 @@ void Command::CreateTempView() {
   if (statement_.name.size() != 1) {
     Fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view's name has no database.");
   }
+  if (!statement_.properties.empty()) ThrowUnsupported("TBLPROPERTIES on a temporary view");
   const CatalogName name{statement_.global ? kGlobalTempDatabase : "", Lowered(statement_.name[0])};
   TempView view{.database = relations_.database()};
   TablePtr opened;

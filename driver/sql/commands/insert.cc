@@ -104,6 +104,7 @@ void Command::Insert() {
   }
   FileTarget target{table.format, table.location, table.options, table.partition_columns,
                     statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
+  for (const auto& [key, value] : statement_.options) target.options[Lowered(key)] = value;
   for (const auto& [place, value] : fixed) target.static_partition[place] = value->value;
   session_.Write(target, RowsToInsert(table, fixed), where_);
   Touch(name);

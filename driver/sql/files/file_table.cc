@@ -18,6 +18,7 @@
 #include "executor/sql/formats/file_scan.h"
 #include "executor/sql/formats/partition_path.h"
 #include "executor/sql/formats/session_options.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -88,7 +89,8 @@ void PrunePartitions(ScanSpec& scan) {
   std::erase_if(scan.filters, [&](const ExprPtr& filter) {
     const std::vector<ColumnId> columns = ColumnsOf(*filter);
     if (columns.empty() || columns[0] < scan.stored.size() ||
-        columns.back() >= scan.first_place_column() || IsVolatile(*filter)) {
+        columns.back() >= scan.first_place_column() || IsVolatile(*filter) ||
+        AnyOf(*filter, IsPythonCall)) {
       return false;
     }
     on_files.push_back(filter);

@@ -81,6 +81,7 @@ struct Describer {
   }
   std::string operator()(const node::Repartition& repartition) const {
     std::vector<SortKey> keys;
+    keys.reserve(repartition.orders.size());
     for (const SortOrder order : repartition.orders)
       keys.push_back({repartition.keys[keys.size()], order});
     return (repartition.shuffles ? "Repartition " : "Coalesce ") +

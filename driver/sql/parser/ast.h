@@ -2,6 +2,7 @@
 // build these trees. Nodes are constant and shared.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -383,6 +384,9 @@ struct Routine {
   ExprPtr body;
   std::string body_text;
   std::string comment;
+  // In place of all that, for one that is not written in SQL: what a call stands for.
+  std::function<ExprPtr(const Expr& call)> expand;
+  std::function<RelationPtr(const Expr& call)> expand_table;
 };
 
 // One struct serves all statements. Each kind lists what it uses.

@@ -5,6 +5,7 @@
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
 #include "driver/sql/table.h"
+#include "driver/sql/tables/rdd_tables.h"
 #include "executor/sql/display.h"
 #include "executor/sql/operators/aggregate.h"
 #include "executor/sql/operators/expand.h"
@@ -159,8 +160,11 @@ Stream Planner::Scan(const Plan& scan, const ExprPtr& condition, const Attribute
     request.shuffles.push_back(source.writer);
     detail += ", runtime filter on " + table->schema()[place].name;
   }
+  // Spark's users look for this name to see that a cache is used.
+  const char* name =
+      dynamic_cast<const CachedTable*>(&*table) != nullptr ? "InMemoryTableScan" : "Scan";
   return {table->Scan(request), kept,
-          std::make_shared<Step>(Step{"Scan", detail, request.tag.index})};
+          std::make_shared<Step>(Step{name, detail, request.tag.index})};
 }
 
 Stream Planner::Filter(const Stream& input, const ExprPtr& condition, const Attributes& kept) {

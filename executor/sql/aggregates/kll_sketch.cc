@@ -187,7 +187,8 @@ Item KllSketch::Quantile(double rank) const {
   const double wanted = rank * static_cast<double>(count_) - kTolerance;
   uint64_t passed = 0;
   for (const auto& [item, weight] : weighted) {
-    if (static_cast<double>(passed += weight) >= wanted && rank < 1) return item;
+    passed += weight;
+    if (static_cast<double>(passed) >= wanted && rank < 1) return item;
   }
   return most_;
 }

@@ -9,6 +9,7 @@
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/format_calls.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 
@@ -54,6 +55,7 @@ const FunctionRegistry::Table& Functions() {
                            RegisterVariantFunctions,
                            RegisterWordFunctions,
                            RegisterXpathFunctions,
+                           RegisterPythonCalls,
                            RegisterCsvFunctions,
                            RegisterJsonFunctions,
                            RegisterJsonPathFunctions,

@@ -31,3 +31,13 @@ one | 2
 none | 1
 none | 2
 none | NULL
+
+-- Nor does a runtime filter, which is then made of the keys alone.
+CREATE TABLE facts AS SELECT id FROM range(0, 50000, 1, 2);
+EXPLAIN ANALYZE SELECT count(*) FROM facts JOIN (SELECT id * 1000 AS id FROM range(3) WHERE rand() < 2) USING (id);
+---- contains
+runtime filter on id
+
+SELECT sum(id) FROM facts JOIN (SELECT id * 1000 AS id FROM range(3) WHERE rand() < 2) USING (id);
+---- rows
+3000
