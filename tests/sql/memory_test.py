@@ -102,7 +102,8 @@ class Memory(unittest.TestCase):
     def test_u7_one_partition_has_over_two_gibibytes_of_strings(self):
         rows = 2050
         row = self.row_of(
-            f"CREATE TABLE t AS SELECT /*+ REPARTITION(1) */ repeat('x', {MIB}) || char(id % 2) AS s "
+            "CREATE TABLE t AS SELECT /*+ REPARTITION(1) */ "
+            f"repeat('x', {MIB}) || char(id % 2) AS s "
             f"FROM range(0, {rows}, 1, 1); SELECT count(DISTINCT _metadata.file_name), "
             "sum(octet_length(s)), sum(ascii(right(s, 1))) FROM t"
         )

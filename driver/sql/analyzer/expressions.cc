@@ -185,7 +185,7 @@ Item Resolver::Named(const ast::Expr& expr, const Context& context) {
     Item item = may_inherit ? Named(inner, context) : Item{Resolve(inner, context)};
     return {.expr = std::move(item.expr),
             .name = expr.parts[0],
-            .metadata = expr.value.is_null() ? std::move(item.metadata) : expr.value.bytes()};
+            .metadata = expr.value.is_null() ? item.metadata : expr.value.bytes()};
   }
   Item item{Resolve(expr, context)};
   item.name = ColumnName(expr, spellings_);

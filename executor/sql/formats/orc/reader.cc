@@ -24,7 +24,7 @@ Type TypeOf(const arrow::Field& field, int depth = 0) {
   const arrow::DataType& type = *field.type();
   if (type.id() == arrow::Type::TIMESTAMP) return TypeId::kTimestamp;
   if (type.num_fields() == 0) {
-    const Type stored = TypeFromArrow(type);
+    Type stored = TypeFromArrow(type);
     const std::string noted =
         field.HasMetadata() ? field.metadata()->Get(kOrcTypeAttribute).ValueOr("") : "";
     if (noted != "timestamp_ntz" && !noted.starts_with("interval ")) return stored;
