@@ -8,6 +8,7 @@ minispark_layer(
   log_file.cc
   logging.cc
   process.cc
+  python_home.cc
   rpc/address.cc
   rpc/blob_reader.cc
   rpc/chaos.cc
@@ -23,6 +24,7 @@ minispark_layer(
   serialization/hash.cc
   sha256.cc
   shipping.cc
+  spark_settings.cc
   state_dir.cc
   status_line.cc
   storage/compression.cc

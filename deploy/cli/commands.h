@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/config.h"
 #include "deploy/inspect/record.h"
 
 namespace minispark::cli {
@@ -51,10 +52,24 @@ struct SubmitFlags {
   // The job and its arguments.
   std::vector<std::string> command;
 };
+absl::StatusOr<Config> ConfigOf(const SubmitFlags& flags);
 // Returns only on failure: it becomes the job or, in cluster mode, exits as that does.
 absl::Status Submit(const SubmitFlags& flags);
+absl::Status RunPythonShell(const SubmitFlags& flags);
 // Submits the job `minispark-sql`, which lies beside this binary. `command` is only its arguments.
 absl::Status SubmitSql(SubmitFlags flags);
+absl::StatusOr<std::string> JobBesideThisBinary(const char* name);
+
+struct ConnectFlags {
+  int port = 15002;
+  // All three, or none for this host alone.
+  std::string host;
+  std::string certificate;
+  std::string key;
+};
+absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application);
+absl::Status PrintConnectUrl();
+absl::Status StopConnect();
 
 struct InspectFlags {
   std::string app;

@@ -7,6 +7,7 @@
 
 #include "common/config.h"
 #include "common/file.h"
+#include "common/python_home.h"
 #include "common/rpc/address.h"
 #include "common/rpc/credentials.h"
 #include "common/status.h"
@@ -37,6 +38,7 @@ class CommandLine {
     AddCluster();
     AddSubmit();
     AddSql();
+    AddConnect();
     AddInspection();
     AddUi();
     AddDaemons();
@@ -159,12 +161,14 @@ class CommandLine {
         "--supervise",
         [this] { named_settings_.push_back(std::string(settings::kSupervise.name) + "=true"); },
         std::string(settings::kSupervise.help));
-    submit.add_option("--py-files")->group("")->each([](const std::string&) {
-      throw CLI::ValidationError("this is not supported yet");
-    });
-    submit.add_option("JOB", submit_.command, "A binary built with minispark, and its arguments")
+    AddSetting(submit, "--py-files", "FILES", settings::kPyFiles);
+    submit
+        .add_option("JOB", submit_.command,
+                    "A binary built with minispark or a .py script, and its arguments")
         ->required();
     submit.positionals_at_end();
+    AddApplicationFlags(Add(app_, "shell", "Open a Python prompt with `sc` and `spark`",
+                            [this] { return RunPythonShell(submit_); }));
     Add(app_, "settings", "List the settings that --conf takes", [] {
       absl::PrintF("%s", SettingsPage());
       return absl::OkStatus();
@@ -188,6 +192,26 @@ class CommandLine {
         "--timing", [this] { submit_.command.emplace_back("--timing"); },
         "Print each statement's time on standard error");
     AddApplicationFlags(sql);
+  }
+
+  void AddConnect() {
+    CLI::App& connect = *app_.add_subcommand("connect", "Start or stop a server for PySpark");
+    CLI::App& start = Add(connect, "start", "Start a Spark Connect server in the background",
+                          [this] { return StartConnect(connect_, submit_); });
+    AddPort(start, connect_.port, "0 picks a free one (default: 15002)");
+    CLI::Option* host =
+        start
+            .add_option("--host", connect_.host,
+                        "The name by which other hosts reach it (default: none can)")
+            ->type_name("NAME");
+    const auto add_file = [&](const char* flag, std::string& path, const char* help) {
+      host->needs(start.add_option(flag, path, help)->type_name("FILE")->needs(host));
+    };
+    add_file("--certificate", connect_.certificate, "A TLS certificate for that name, as PEM");
+    add_file("--key", connect_.key, "Its private key");
+    AddApplicationFlags(start);
+    Add(connect, "url", "Print the running server's URL, with its token", PrintConnectUrl);
+    Add(connect, "stop", "Stop the server and its queries", StopConnect);
   }
 
   static void Check(const std::string& flag, const std::string& assignment) {
@@ -278,6 +302,7 @@ class CommandLine {
   ClusterFlags cluster_{.port = rpc::kDefaultMasterPort};
   MasterFlags master_{.port = rpc::kDefaultMasterPort};
   SubmitFlags submit_;
+  ConnectFlags connect_;
   std::vector<std::string> named_settings_;
   InspectFlags inspect_;
   UiFlags ui_;

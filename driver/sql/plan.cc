@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "executor/sql/formats/conform.h"
+
 namespace minispark::sql {
 namespace {
 
@@ -94,6 +96,16 @@ std::vector<ColumnId> IdsOf(const Attributes& attributes) {
   ids.reserve(attributes.size());
   for (const Attribute& attribute : attributes) ids.push_back(attribute.id);
   return ids;
+}
+
+Exprs ExprsOf(const Attributes& attributes) {
+  Exprs exprs;
+  for (const Attribute& attribute : attributes) exprs.push_back(attribute.AsExpr());
+  return exprs;
+}
+
+Schema AllNullable(Schema fields) {
+  return ConvertLeaves(Type::Struct(std::move(fields)), std::identity()).children();
 }
 
 void ForEachExpr(Plan::Node& node, const std::function<void(ExprPtr&)>& visit) {

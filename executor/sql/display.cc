@@ -2,6 +2,7 @@
 
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -69,8 +70,8 @@ std::string DisplayCall(const Expr& call) {
 }  // namespace
 
 std::string Display(const Value& value, const Type& type, const std::string& time_zone) {
-  const TimeZone zone =
-      Contains(type, TypeId::kTimestamp) ? TimeZone::Named(time_zone) : TimeZone();
+  const bool zoned = Contains(type, TypeId::kTimestamp) || Contains(type, TypeId::kVariant);
+  const TimeZone zone = zoned ? TimeZone::Named(time_zone) : TimeZone();
   std::string text;
   PrintValue(Vector::Constant(type, WithBytesSpelled(value, type), 1), 0, zone, "NULL", text);
   return text;
@@ -81,7 +82,9 @@ std::string Display(const Expr& expr) {
     case Expr::Kind::kLiteral:
       return Display(expr.value, expr.type);
     case Expr::Kind::kCall:
-      return DisplayCall(expr);
+      if (!IsPythonCall(expr)) return DisplayCall(expr);
+      return PythonCallLabel(expr) + "(" +
+             Joined(std::span(expr.args).subspan(kFirstPythonArgument)) + ")";
     case Expr::Kind::kLambda:
       return "(" + Joined(std::span(expr.args).subspan(1)) + ") -> " + Display(*expr.args[0]);
     case Expr::Kind::kSubquery:

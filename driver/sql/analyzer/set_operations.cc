@@ -141,6 +141,7 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
       }
       if ((node.kind != SetKind::kUnion || !node.all) && HasMap(type))
         at.Fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "Maps cannot be compared.");
+      if (node.kind != SetKind::kUnion) RefuseVariant(type);
       types[i] = *common;
     }
   }
@@ -168,8 +169,10 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
   Scope scope = Scope::Of(std::move(plan));
   const ScopeColumns first = inputs[0].Visible();
   for (size_t i = 0; i < types.size(); ++i) {
-    if (i < first.size())
+    if (i < first.size()) {
       scope.columns[i] = {scope.columns[i].attribute, first[i].qualifier, first[i].identity};
+      scope.columns[i].attribute.metadata = first[i].attribute.metadata;
+    }
     scope.columns[i].attribute.name = sides[0][i].name;
   }
   return scope;

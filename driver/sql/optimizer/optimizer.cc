@@ -1,5 +1,6 @@
 #include "driver/sql/optimizer/optimizer.h"
 
+#include "driver/sql/optimizer/file_columns.h"
 #include "driver/sql/optimizer/rules.h"
 
 namespace minispark::sql {
@@ -7,14 +8,15 @@ namespace {
 
 // These are right for a plan that still uses outer columns.
 PlanPtr Normalize(const PlanPtr& tree) {
-  return ApplyRules(tree, {SimplifyExpressions, MergeLimits, PushLimitThroughProject});
+  return ApplyRules(BindFileColumns(tree),
+                    {SimplifyExpressions, MergeLimits, PushLimitThroughProject});
 }
 
 PlanPtr PushDown(const PlanPtr& tree) {
-  return ApplyRules(
-      tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters, MergeProjects,
-             MergeLimits, MergeUnions, PushLimitThroughProject, RemoveNeedlessSort, RelaxSingleJoin,
-             SplitVolatileFilter, MakeOuterJoinsInner, PushFilter, PushJoinCondition});
+  return ApplyRules(tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters,
+                           MergeProjects, MergeLimits, MergeUnions, PushLimitThroughProject,
+                           LimitRecursion, RemoveNeedlessSort, RelaxSingleJoin, SplitVolatileFilter,
+                           MakeOuterJoinsInner, PushFilter, PushJoinCondition});
 }
 
 // Each round reaches the plans that are shared one level further in.

@@ -75,9 +75,10 @@ Stages::Stages(std::shared_ptr<internal::Runtime> runtime, const Config& config,
       where_(where),
       dry_(dry),
       accumulator_(
-          dry ? -1 : runtime_->shared_variables().AddAccumulator(std::make_unique<CostTotal>())) {}
+          dry ? -1
+              : runtime_->shared_variables().AddHiddenAccumulator(std::make_unique<CostTotal>())) {}
 
-Stages::~Stages() = default;
+Stages::~Stages() { runtime_->shared_variables().RemoveAccumulator(accumulator_); }
 
 int Stages::cores() const { return runtime_->default_parallelism(); }
 
@@ -95,6 +96,8 @@ StepCosts Stages::Costs() const {
       [&](internal::AccumulatorTotal& total) { costs = static_cast<CostTotal&>(total).costs; });
   return costs;
 }
+
+std::vector<int> Stages::Jobs() const { return runtime_->shared_variables().JobsOf(accumulator_); }
 
 Stream Stages::AddKernel(Parts parts, int kernel, const std::string& payload) {
   const OperatorTag tag = NewTag();
@@ -131,9 +134,10 @@ int Stages::PartitionsFor(double bytes) const {
       config_.Number(settings::kShufflePartitions, static_cast<int64_t>(wanted)));
 }
 
-Stage Stages::End(const Stream& stream, std::vector<ColumnId> keys, int partitions) {
-  const ExchangeSpec spec{internal::CheckPartitions(partitions, "A shuffle"),
-                          stream.PlacesOf(keys)};
+Stage Stages::End(const Stream& stream, std::vector<ColumnId> keys, int partitions,
+                  bool by_number) {
+  const ExchangeSpec spec{internal::CheckPartitions(partitions, "A shuffle"), stream.PlacesOf(keys),
+                          by_number};
   Stage stage{internal::Derive({.operation = "Exchange",
                                 .where = where_,
                                 .partitions = stream.partitions(),
@@ -195,14 +199,18 @@ Stream Stages::InOnePartition(const Stream& stream) {
   return stream.partitions() == 1 ? stream : Read(End(stream, {}, 1), {ShuffleRange()});
 }
 
-Stream Stages::SortAll(const Stream& stream, std::vector<SortKey> keys, const std::string& detail,
-                       double bytes) {
-  const std::vector<Type> types = TypesOf(stream.columns);
-  const int partitions = static_cast<int>(config_.Number(
+int Stages::PartitionsForSort(const Stream& stream, double bytes) const {
+  return static_cast<int>(config_.Number(
       settings::kShufflePartitions,
       std::max<int64_t>(std::min(stream.partitions(), 2 * cores()),
                         std::min<double>(bytes / config_.Number(settings::kAdvisoryPartitionBytes),
                                          kMostPartitions))));
+}
+
+Stream Stages::SortAll(const Stream& stream, std::vector<SortKey> keys, const std::string& detail,
+                       int partitions) {
+  internal::CheckPartitions(partitions, "A shuffle");
+  const std::vector<Type> types = TypesOf(stream.columns);
   const Stage stage{
       internal::Derive({.operation = "Sort",
                         .where = where_,

@@ -44,6 +44,12 @@ class NodeTable : public Table {
   const bool packed_;
 };
 
+// Its rows come from no code of the user's.
+class FixedTable final : public NodeTable {
+ public:
+  using NodeTable::NodeTable;
+};
+
 NodePtr BatchesOf(const NodePtr& rows, int kernel) {
   return internal::Derive(
       {.where = rows->where, .partitions = rows->partitions, .kernel = kernel, .parents = {rows}});
@@ -85,6 +91,13 @@ class CachedQuery : public CachedTable {
     if (packed_ != nullptr) internal::Unpersist(*packed_);
   }
 
+  TablePtr Checkpoint() const override {
+    const NodePtr packed =
+        NodeAfter(query_, kKernelId<PackKernel>, "Checkpoint", internal::Where::current());
+    Rdd<std::string>(packed).Checkpoint();
+    return std::make_shared<NodeTable>("checkpoint", schema_, statistics_, packed, /*packed=*/true);
+  }
+
  private:
   const std::shared_ptr<Query> query_;
   const Schema schema_;
@@ -106,9 +119,9 @@ TablePtr MemoryTable(const Context& context, Schema schema, const std::vector<Ba
     packed.push_back(Pack(batch));
   }
   const int partitions = std::clamp<int>(packed.size(), 1, context.DefaultParallelism());
-  return std::make_shared<NodeTable>("rows in memory", std::move(schema), statistics,
-                                     context.Parallelize(packed, partitions).node(),
-                                     /*packed=*/true);
+  return std::make_shared<FixedTable>("rows in memory", std::move(schema), statistics,
+                                      context.Parallelize(packed, partitions).node(),
+                                      /*packed=*/true);
 }
 
 TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t step,
@@ -117,27 +130,40 @@ TablePtr RangeTable(const Context& context, int64_t start, int64_t end, int64_t 
   const double rows = std::max(0.0, std::ceil(static_cast<double>(Int128{end} - start) / step));
   const ColumnStatistics id{Value::Integer(std::min(start, end)),
                             Value::Integer(std::max(start, end)), rows, sizeof(int64_t)};
-  return std::make_shared<NodeTable>(
+  return std::make_shared<FixedTable>(
       "range(" + std::to_string(start) + ", " + std::to_string(end) + ", " + std::to_string(step) +
           ")",
       Schema{{"id", TypeId::kLong, false}}, TableStatistics{rows, rows * id.bytes_per_row, {id}},
       BatchesOf(numbers, kKernelId<RowsToBatches<int64_t>>), /*packed=*/false);
 }
 
-TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
+TableStatistics UnknownStatistics(const Schema& schema) {
   constexpr double kAssumedRows = 1e9;
-  const TableStatistics statistics{kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
-  return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, BatchesOf(rows, kernel),
+  return {kAssumedRows, kAssumedRows * sizeof(int64_t) * schema.size()};
+}
+
+TablePtr BatchTable(const NodePtr& batches, Schema schema) {
+  const TableStatistics statistics = UnknownStatistics(schema);
+  return std::make_shared<NodeTable>("RDD", std::move(schema), statistics, batches,
                                      /*packed=*/false);
 }
 
+TablePtr RddTable(const NodePtr& rows, int kernel, Schema schema) {
+  return BatchTable(BatchesOf(rows, kernel), std::move(schema));
+}
+
+bool HasFixedRows(const Table& table) {
+  return table.applies_filters() || dynamic_cast<const FixedTable*>(&table) != nullptr;
+}
+
 NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* operation,
-                  internal::Where where) {
+                  internal::Where where, std::string payload) {
   const NodePtr batches = query->Start();
   return internal::Derive({.operation = operation,
                            .where = where,
                            .partitions = batches->partitions,
                            .kernel = kernel,
+                           .payload = std::move(payload),
                            .parents = {batches},
                            .resource = query});
 }

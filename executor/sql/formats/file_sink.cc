@@ -6,6 +6,7 @@
 #include "common/columnar/keys.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "executor/sql/batch_size.h"
 #include "executor/sql/batch_store.h"
 #include "executor/sql/formats/format_writer.h"
 #include "executor/sql/formats/partition_path.h"
@@ -56,15 +57,18 @@ class FolderWriter {
     writer_ =
         spec_.format == Format::kParquet
             ? MakeParquetWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
+        : spec_.format == Format::kOrc
+            ? MakeOrcWriter(std::move(file), spec_.StoredSchema(), spec_.options, group_bytes)
             : MakeRecordWriter(spec_.format, std::move(file), spec_.StoredSchema(), spec_.options);
   }
 
   void Write(const Batch& batch) {
+    const int64_t fitting = RowsThatFit(batch);
     for (int done = 0; done < batch.rows;) {
       if (writer_ == nullptr) Open();
       int64_t& rows = files_[place_].rows;
-      const int count = static_cast<int>(
-          std::min<int64_t>(batch.rows - done, most_rows_ > 0 ? most_rows_ - rows : batch.rows));
+      const int count = static_cast<int>(std::min<int64_t>(
+          {batch.rows - done, fitting, most_rows_ > 0 ? most_rows_ - rows : fitting}));
       writer_->Write(batch.Slice(done, count));
       done += count;
       rows += count;
@@ -184,6 +188,7 @@ Schema WriteSpec::StoredSchema() const {
 }
 
 std::string ExtensionOf(const WriteSpec& spec) {
+  if (spec.format == Format::kOrc) return OrcExtension(spec.options);
   return spec.format == Format::kParquet ? ParquetExtension(spec.options)
                                          : RecordExtension(spec.format, spec.options);
 }

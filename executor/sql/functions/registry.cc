@@ -7,6 +7,9 @@
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
+#include "executor/sql/functions/format_calls.h"
+#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 
@@ -26,12 +29,37 @@ const FunctionRegistry::Table& Functions() {
   static const FunctionRegistry::Table* const kTable = [] {
     auto* table = new FunctionRegistry::Table;
     FunctionRegistry registry(*table);
-    for (const auto add :
-         {RegisterArithmetic, RegisterComparisons, RegisterConditionals, RegisterDateFunctions,
-          RegisterMathFunctions, RegisterPatternFunctions, RegisterStringFunctions,
-          RegisterStructFunctions, RegisterTimestampFunctions, RegisterArrayFunctions,
-          RegisterBitFunctions, RegisterEncodingFunctions, RegisterFormatFunctions,
-          RegisterLambdaFunctions, RegisterMapFunctions, RegisterTaskFunctions}) {
+    for (const auto add : {RegisterArithmetic,
+                           RegisterComparisons,
+                           RegisterConditionals,
+                           RegisterDateFunctions,
+                           RegisterMathFunctions,
+                           RegisterPatternFunctions,
+                           RegisterStringFunctions,
+                           RegisterStructFunctions,
+                           RegisterTimestampFunctions,
+                           RegisterArrayFunctions,
+                           RegisterBitFunctions,
+                           RegisterEncodingFunctions,
+                           RegisterFormatFunctions,
+                           RegisterLambdaFunctions,
+                           RegisterMapFunctions,
+                           RegisterTaskFunctions,
+                           RegisterCalendarIntervalFunctions,
+                           RegisterCharsetFunctions,
+                           RegisterCipherFunctions,
+                           RegisterNumberFormatFunctions,
+                           RegisterSessionFunctions,
+                           RegisterSketchFunctions,
+                           RegisterUrlFunctions,
+                           RegisterVariantFunctions,
+                           RegisterWordFunctions,
+                           RegisterXpathFunctions,
+                           RegisterPythonCalls,
+                           RegisterCsvFunctions,
+                           RegisterJsonFunctions,
+                           RegisterJsonPathFunctions,
+                           RegisterXmlFunctions}) {
       add(registry);
     }
     return table;

@@ -1,0 +1,106 @@
+// Relations without an input: files, tables, the client's own rows, and SQL text.
+
+#include "common/config.h"
+#include "driver/connect/translator.h"
+#include "driver/connect/trees.h"
+#include "driver/sql/commands/command.h"
+#include "driver/sql/parser/parser.h"
+#include "executor/sql/formats/arrow_stream.h"
+
+namespace minispark::connect {
+namespace {
+
+namespace rel = ast::rel;
+
+}  // namespace
+
+ast::RelationPtr Translator::Read(const pb::Relation& relation) {
+  const pb::Read& read = relation.read();
+  if (read.is_streaming()) sql::ThrowUnsupported("streaming");
+  if (read.has_named_table()) {
+    if (!read.named_table().options().empty()) sql::ThrowUnsupported("options for reading a table");
+    return ast::Make(
+        rel::Named{sql::ParseColumnName(read.named_table().unparsed_identifier())->parts});
+  }
+  const pb::Read::DataSource& source = read.data_source();
+  sql::FileSource files{source.format().empty() ? "parquet" : sql::Lowered(source.format()),
+                        {source.paths().begin(), source.paths().end()}};
+  if (files.format == "jdbc") sql::ThrowUnsupported("JDBC");
+  for (const auto& [key, value] : source.options()) files.options[sql::Lowered(key)] = value;
+  if (auto path = files.options.extract("path")) files.paths.push_back(path.mapped());
+  if (!source.schema().empty()) files.schema = SchemaOfText(source.schema());
+
+  std::string key = std::to_string(HashOf(relation)) + session_->config()->AsVariable().second;
+  for (const std::string& path : files.paths) {
+    // No database has this name.
+    key += " " + (sources_[{"/", path}] = frames_.RevisionOf(path));
+  }
+  const auto open = [&] { return session_->Open(files); };
+  return ast::Make(rel::Scan{relation.common().has_plan_id() ? frames_.Table(key, open) : open()});
+}
+
+ast::RelationPtr Translator::LocalRows(const std::vector<std::string_view>& streams,
+                                       const std::string& schema) const {
+  if (streams.empty()) return Rows(SchemaOfText(schema), {});
+  std::optional<sql::Schema> columns;
+  if (!schema.empty()) columns = SchemaOfText(schema);
+  std::vector<sql::Batch> batches;
+  for (const std::string_view stream : streams) {
+    sql::ArrowRows rows = sql::ReadArrowStream(stream, columns);
+    columns = std::move(rows.schema);
+    std::ranges::move(rows.batches, std::back_inserter(batches));
+  }
+  return ast::Make(rel::Scan{sql::MemoryTable(session_->context(), *columns, batches)});
+}
+
+ast::RelationPtr Translator::UploadedRows(const pb::ChunkedCachedLocalRelation& rows) const {
+  const auto artifact = [&](const std::string& hash) {
+    const auto bytes = frames_.Artifact("cache/" + hash);
+    if (bytes == nullptr) FailInvalid("This session has no local data " + hash + ".");
+    // Artifacts live as long as their session.
+    return std::string_view(*bytes);
+  };
+  return ast::Make(rel::Scan{frames_.Table(rows.SerializeAsString(), [&] {
+    if (rows.datahashes().empty()) FailInvalid("Local data has no chunk.");
+    std::vector<std::string_view> streams;
+    for (const std::string& hash : rows.datahashes()) streams.push_back(artifact(hash));
+    const std::string schema(rows.has_schemahash() ? artifact(rows.schemahash()) : "");
+    return LocalRows(streams, schema)->As<rel::Scan>()->table;
+  })});
+}
+
+ast::Statement Translator::StatementOf(const pb::Relation& relation) {
+  const pb::WithRelations& with = relation.with_relations();
+  const pb::SQL& text = (relation.has_with_relations() ? with.root() : relation).sql();
+  sql::Parameters parameters{.positional = Exprs(text.pos_arguments())};
+  for (const auto& [name, value] : text.named_arguments())
+    parameters.named.emplace_back(name, Expr(value));
+  ast::Statement statement = sql::ParseStatement(text.query(), parameters);
+  if (with.references().empty() || statement.query == nullptr) return statement;
+  rel::With names;
+  std::vector<ast::RelationPtr> inputs;
+  for (const pb::Relation& reference : with.references()) {
+    names.names.push_back(reference.subquery_alias().alias());
+    inputs.push_back(Tree(reference.subquery_alias().input()));
+  }
+  inputs.push_back(statement.query);
+  statement.query = ast::Make(std::move(names), std::move(inputs));
+  return statement;
+}
+
+ast::RelationPtr Translator::Query(const pb::Relation& relation) {
+  const ast::Statement statement = StatementOf(relation);
+  if (statement.kind == ast::Statement::Kind::kQuery) return statement.query;
+  return ast::Make(rel::Resolved{
+      sql::FromPlan(sql::RunCommand(statement, *session_, internal::Where::current()))});
+}
+
+ast::RelationPtr Translator::WithRelations(const pb::Relation& relation) {
+  const pb::WithRelations& with = relation.with_relations();
+  if (with.root().has_sql()) return Query(relation);
+  for (const pb::Relation& reference : with.references())
+    references_[reference.common().plan_id()] = &reference;
+  return Tree(with.root());
+}
+
+}  // namespace minispark::connect
