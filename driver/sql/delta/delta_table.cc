@@ -1,0 +1,320 @@
+#include "driver/sql/delta/delta_table.h"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_map>
+
+#include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "driver/sql/delta/features.h"
+#include "driver/sql/delta/file_facts.h"
+#include "driver/sql/delta/log.h"
+#include "driver/sql/delta/snapshot_scope.h"
+#include "driver/sql/files/file_format.h"
+#include "driver/sql/files/metadata_columns.h"
+#include "driver/sql/files/pruning.h"
+#include "driver/sql/optimizer/rewrite.h"
+#include "driver/sql/parser/spelling.h"
+#include "executor/sql/formats/conform.h"
+#include "executor/sql/formats/session_options.h"
+
+namespace minispark::sql::delta {
+namespace {
+
+// Parquet, of which the log tells enough that most footers need not be read.
+class LoggedParquet : public FileFormat {
+ public:
+  LoggedParquet(std::string root, std::unordered_map<std::string, FilePtr> by_path)
+      : root_(std::move(root)), by_path_(std::move(by_path)) {}
+
+  Schema InferSchema(const ScanSpec& files, const std::shared_ptr<internal::Runtime>&,
+                     internal::Where) const override {
+    return files.stored;
+  }
+
+  void Probe(const FileInfo& file, const Options& options) const override {
+    parquet_->Probe(file, options);
+  }
+
+  int64_t ModifiedAt(const FileInfo& file) const override {
+    return by_path_.at(file.path)->time * 1000;
+  }
+
+  TableStatistics Measure(const ScanSpec& table) const override {
+    constexpr size_t kSampledFiles = 32;
+    ScanSpec sample{.options = table.options, .stored = table.stored};
+    const size_t count = std::min(kSampledFiles, table.files.size());
+    for (size_t i = 0; i < count; ++i) {
+      sample.files.push_back(table.files[i == 0 ? 0 : i * (table.files.size() - 1) / (count - 1)]);
+    }
+    TableStatistics measured = Reading(sample, [&] { return parquet_->Measure(sample); });
+    const double factor = BytesIn(table) / BytesIn(sample);
+    for (ColumnStatistics& column : measured.columns) {
+      // Where values seldom repeat, other files hold others.
+      if (column.distinct > measured.rows / 10) *column.distinct *= factor;
+    }
+    measured.rows *= factor;
+    return measured;
+  }
+
+  std::vector<ScanUnit> UnitsOf(ScanSpec& scan, int64_t max_bytes) const override {
+    FactReader facts(scan.options);
+    std::erase_if(scan.files, [&](const ScanFile& file) {
+      if (scan.filters.empty() && scan.key_filters.empty()) return false;
+      facts.Load(*by_path_.at(file.info.path));
+      std::map<int, ValueBounds> known;
+      return !MayHaveMatches(scan, [&](int column) -> const ValueBounds& {
+        const auto [bounds, is_new] = known.try_emplace(column);
+        if (is_new && column < scan.stored.size()) {
+          bounds->second = facts.BoundsOf(scan.stored[column]);
+        }
+        return bounds->second;
+      });
+    });
+    return Reading(scan, [&] { return parquet_->UnitsOf(scan, max_bytes); });
+  }
+
+ private:
+  static double BytesIn(const ScanSpec& table) {
+    double bytes = 1;
+    for (const ScanFile& file : table.files) bytes += static_cast<double>(file.info.size);
+    return bytes;
+  }
+
+  // Gives `read()`, and a missing file as the cause if it fails.
+  template <class Read>
+  std::invoke_result_t<Read> Reading(const ScanSpec& scan, const Read& read) const try {
+    return read();
+  } catch (const Error&) {
+    FileList files;
+    for (const ScanFile& file : scan.files) files.push_back(by_path_.at(file.info.path));
+    CheckFilesExist(root_, files);
+    throw;
+  }
+
+  const std::string root_;
+  const std::unordered_map<std::string, FilePtr> by_path_;
+  const std::unique_ptr<FileFormat> parquet_ = MakeParquetFormat();
+};
+
+std::string Described(const Snapshot& table) {
+  return absl::StrFormat("delta %s version %d", table.root, table.version);
+}
+
+// Its columns have their physical names. With `numbered`, kFileColumn is the last.
+TablePtr TableOfFiles(const Snapshot& table, const FileList& files, const Options& options,
+                      bool numbered) {
+  ScanSpec spec{.options = options, .partitioning = PartitionSchema(table)};
+  for (const Field& field : PhysicalSchema(table)) {
+    if (!FindField(spec.partitioning, field.name)) spec.stored.push_back(field);
+  }
+  const FactReader facts(options);
+  std::unordered_map<std::string, FilePtr> by_path;
+  for (const FilePtr& file : files) {
+    if (!file->deletion_vector.empty()) RefuseReading(table.root, "deletionVectors in use");
+    std::vector<Value> values = facts.PartitionValuesOf(*file, spec.partitioning);
+    if (numbered) values.push_back(Value::Integer(std::ssize(spec.files)));
+    const FileInfo info{PathOf(table.root, *file), static_cast<uint64_t>(file->size), kAnyVersion};
+    spec.files.push_back({info, std::move(values)});
+    by_path[info.path] = file;
+  }
+  if (numbered) spec.partitioning.push_back({kFileColumn, TypeId::kInt});
+  return MakeFileTable(Described(table),
+                       std::make_unique<LoggedParquet>(table.root, std::move(by_path)),
+                       std::move(spec));
+}
+
+// The columns of `output` by their names in the table, which `files` is of.
+PlanPtr ScanByName(const Snapshot& table, const TablePtr& files, const Attributes& output) {
+  const Schema physical = PhysicalSchema(table);
+  node::Scan scan{files};
+  Attributes stored;
+  node::Project renamed;
+  for (const Attribute& column : output) {
+    const std::optional<int> place = FindField(table.schema, column.name);
+    if (!place || table.schema[*place].type != column.type ||
+        table.schema[*place].nullable > column.nullable) {
+      throw SqlError("DELTA_SCHEMA_CHANGE_SINCE_ANALYSIS",
+                     "The column `" + column.name + "` of " + table.root +
+                         " has changed since this DataFrame or view was made. Make it again.");
+    }
+    const Field& field = physical[*place];
+    scan.columns.push_back(*FindField(files->schema(), field.name));
+    // Under column mapping, the fields of structs have other names.
+    const bool is_same = field.type == column.type;
+    stored.push_back(is_same ? column : Attribute::New(column.name, field.type));
+    const ExprPtr value = stored.back().AsExpr();
+    renamed.exprs.push_back(is_same ? value : MakeCall("$retype", column.type, {value}));
+  }
+  const bool renames = IdsOf(stored) != IdsOf(output);
+  PlanPtr plan = MakePlan(std::move(scan), {}, std::move(stored));
+  return renames ? MakePlan(std::move(renamed), {plan}, output) : plan;
+}
+
+class DeltaTable : public Table {
+ public:
+  DeltaTable(const SnapshotPtr& opened, bool is_fixed, Options options)
+      : root_(opened->root),
+        fixed_(is_fixed ? opened : nullptr),
+        options_(std::move(options)),
+        schema_(VisibleSchema(opened->schema)),
+        partition_columns_(opened->metadata.partition_columns),
+        statistics_{.bytes = static_cast<double>(BytesOf(opened->files))} {}
+
+  std::string Describe() const override { return "delta " + root_; }
+  const Schema& schema() const override { return schema_; }
+  const TableStatistics& statistics() const override { return statistics_; }
+  std::vector<std::string> partition_columns() const override { return partition_columns_; }
+  internal::NodePtr Scan(const ScanRequest& /*request*/) const override {
+    throw Error("A plan that reads " + root_ + " was run without being optimized.");
+  }
+
+  const Options& options() const { return options_; }
+  SnapshotPtr Choose(bool scans) const {
+    SnapshotPtr snapshot = fixed_ != nullptr ? fixed_ : SnapshotScope().Look(root_, scans);
+    if (snapshot == nullptr) Log(root_).ThrowNoTable();
+    return snapshot;
+  }
+
+ private:
+  const std::string root_;
+  const SnapshotPtr fixed_;
+  const Options options_;
+  const Schema schema_;
+  const std::vector<std::string> partition_columns_;
+  const TableStatistics statistics_;
+};
+
+// Null if the options name no version.
+SnapshotPtr Travel(const Log& log, const Options& options) {
+  const std::optional<std::string> time = options.Find("timestampAsOf");
+  const bool has_version = options.Find("versionAsOf").has_value();
+  if (time && has_version) {
+    throw SqlError("DELTA_ONEOF_IN_TIMETRAVEL", "Give a version or a timestamp, not both.");
+  }
+  if (has_version) return log.At(options.Number("versionAsOf", 0));
+  if (!time) return nullptr;
+  const std::optional<ParsedTime> parsed = ParseTimestamp(*time);
+  if (!parsed) {
+    throw SqlError("DELTA_TIMESTAMP_INVALID",
+                   "'" + *time + "' is no time such as 2024-01-31 12:00:00.");
+  }
+  const std::string zone = options.Get("timeZone");
+  return log.AtTime(parsed->ToUtc(TimeZone::Named(zone)), zone);
+}
+
+thread_local std::shared_ptr<SnapshotScope::State> open_scope;
+
+}  // namespace
+
+struct SnapshotScope::State {
+  std::mutex mutex;
+  std::map<std::string, SnapshotPtr> by_root;
+  std::set<std::string> scanned;
+};
+
+std::shared_ptr<SnapshotScope::State> SnapshotScope::New() { return std::make_shared<State>(); }
+
+std::shared_ptr<SnapshotScope::State> SnapshotScope::Current() {
+  return open_scope != nullptr ? open_scope : New();
+}
+
+SnapshotScope::SnapshotScope(std::shared_ptr<State> state)
+    : state_(std::move(state)), outer_(std::exchange(open_scope, state_)) {}
+
+SnapshotScope::~SnapshotScope() { open_scope = outer_; }
+
+SnapshotPtr SnapshotScope::Look(const std::string& root, bool scans) const {
+  const std::lock_guard lock(state_->mutex);
+  if (scans) state_->scanned.insert(root);
+  if (!state_->by_root.contains(root)) state_->by_root.emplace(root, Log(root).FindLatest());
+  return state_->by_root.at(root);
+}
+
+bool SnapshotScope::HasScanned(const std::string& root) const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->scanned.contains(root);
+}
+
+PlanPtr PinSnapshots(const PlanPtr& query) {
+  const SnapshotScope scope;
+  // Scans of one table are told by its address.
+  std::map<std::pair<SnapshotPtr, Properties>, TablePtr> opened;
+  const Pass pin = [&](const PlanPtr& plan) {
+    const auto* scan = plan->As<node::Scan>();
+    const auto* table = dynamic_cast<const DeltaTable*>(scan ? scan->table.get() : nullptr);
+    if (table == nullptr) return plan;
+    const SnapshotPtr snapshot = table->Choose(/*scans=*/true);
+    TablePtr& files = opened[{snapshot, table->options().values}];
+    if (files == nullptr) {
+      files = TableOfFiles(*snapshot, snapshot->files, table->options(), /*numbered=*/false);
+    }
+    Attributes output = plan->output;
+    for (size_t i = 0; i < output.size(); ++i) output[i].name = table->schema()[scan->columns[i]].name;
+    return ScanByName(*snapshot, files, output);
+  };
+  return ForEachTree(query, [&](const PlanPtr& tree) { return RewriteUp(tree, pin); });
+}
+
+bool IsDelta(const std::string& format) { return SameLetters(format, kFormat); }
+
+TablePtr OpenTable(const FileSource& source, const Config& config) {
+  if (source.paths.size() != 1) {
+    throw SqlError("DELTA_OPERATION_MISSING_PATH", "A Delta table is read from just one path.");
+  }
+  if (source.schema) {
+    throw SqlError("DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table has its own schema.");
+  }
+  Options options = SessionOptions(Format::kParquet, Options::Of(source.options), config);
+  options.Refuse("readChangeFeed", "false");
+  options.Refuse("readChangeData", "false");
+  const Log log(source.paths[0]);
+  const SnapshotPtr past = Travel(log, options);
+  if (past != nullptr) CheckFilesExist(past->root, past->files);
+  const SnapshotPtr snapshot = past != nullptr ? past : SnapshotScope().Look(log.root());
+  if (snapshot == nullptr) log.ThrowNoTable();
+  return std::make_shared<DeltaTable>(snapshot, past != nullptr, std::move(options));
+}
+
+bool IsDeltaTable(const Table& table) { return dynamic_cast<const DeltaTable*>(&table) != nullptr; }
+
+SnapshotPtr SnapshotOf(const Table& table) {
+  const auto* delta = dynamic_cast<const DeltaTable*>(&table);
+  return delta == nullptr ? nullptr : delta->Choose(/*scans=*/false);
+}
+
+std::string RevisionOf(const SnapshotPtr& snapshot) {
+  return snapshot == nullptr ? "" : snapshot->metadata.id + " " + std::to_string(snapshot->version);
+}
+
+PlanPtr ScanWithPlaces(const Snapshot& table, const FileList& files, const Config& config) {
+  // No option may have it skip a file, whose rows would then be lost.
+  Options options = SessionOptions(Format::kParquet, {}, config);
+  options.Set("ignoreCorruptFiles", "false");
+  options.Set("ignoreMissingFiles", "false");
+  const TablePtr numbered = TableOfFiles(table, files, options, /*numbered=*/true);
+  const TablePtr placed = WithMetadataColumns(numbered);
+  Attributes output;
+  for (const Field& field : VisibleSchema(table.schema)) {
+    output.push_back(Attribute::New(field.name, field.type, field.nullable));
+  }
+  // A table that can be written has no column mapping, so this is a bare scan.
+  node::Scan scan = *ScanByName(table, numbered, output)->As<node::Scan>();
+  scan.table = placed;
+  scan.columns.push_back(static_cast<int>(numbered->schema().size()) - 1);
+  scan.columns.push_back(static_cast<int>(placed->schema().size()) - 1);
+  output.push_back(Attribute::New(kFileColumn, TypeId::kInt));
+  output.push_back(Attribute::New(kRowColumn, TypeId::kLong, /*nullable=*/false));
+  return MakePlan(std::move(scan), {}, std::move(output));
+}
+
+Schema PartitionSchema(const Snapshot& table) {
+  const Schema physical = PhysicalSchema(table);
+  Schema columns;
+  for (const std::string& name : table.metadata.partition_columns) {
+    columns.push_back(physical[*FindField(table.schema, name)]);
+  }
+  return columns;
+}
+
+}  // namespace minispark::sql::delta
