@@ -8,6 +8,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "common/spark_settings.h"
@@ -91,15 +92,15 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
     return absl::InvalidArgumentError(
         absl::StrFormat("Setting '%s' needs a name and must fit on one line.", key));
   }
+  const std::vector<std::string> supported = SupportedValues(key);
+  const auto is_it = [&](const std::string& word) { return absl::EqualsIgnoreCase(value, word); };
+  if (!supported.empty() && std::ranges::none_of(supported, is_it)) {
+    return absl::UnimplementedError(absl::StrFormat("minispark supports %s only as %s, not as '%s'.",
+                                                    key, absl::StrJoin(supported, " or "), value));
+  }
   const Setting* found = FindDeclaredSetting(key);
   if (found == nullptr) {
-    const std::optional<SparkSetting> of_spark = FindSparkSetting(key);
-    if (of_spark && of_spark->is_fixed &&
-        !absl::EqualsIgnoreCase(value, std::string(of_spark->fallback))) {
-      return absl::UnimplementedError(absl::StrFormat(
-          "minispark supports %s only as %s, not as '%s'.", key, of_spark->fallback, value));
-    }
-    if (!of_spark && key.starts_with("spark.")) {
+    if (!FindSparkSetting(key) && key.starts_with("spark.")) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
     }

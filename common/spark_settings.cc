@@ -1,5 +1,7 @@
 #include "common/spark_settings.h"
 
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -18,20 +20,20 @@ constexpr KeyAndValue kFixed[] = {
     {"sql.ansi.enforceReservedKeywords", "false"},
     {"sql.catalogImplementation", "in-memory"},
     {"sql.crossJoin.enabled", "true"},
-    {"sql.decimalOperations.allowPrecisionLoss", "true"},
+    {"sql.groupByAliases", "true"},
     {"sql.groupByOrdinal", "true"},
-    {"sql.legacy.timeParserPolicy", "CORRECTED"},
+    {"sql.legacy.allowNonEmptyLocationInCTAS", "false"},
+    {"sql.legacy.createHiveTableByDefault", "false"},
+    {"sql.legacy.parquet.nanosAsLong", "false"},
     {"sql.orderByOrdinal", "true"},
-    {"sql.parquet.binaryAsString", "false"},
-    {"sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"},
-    {"sql.parquet.int96RebaseModeInWrite", "CORRECTED"},
-    {"sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"},
+    {"sql.parquet.fieldId.read.enabled", "false"},
+    {"sql.parquet.inferTimestampNTZ.enabled", "true"},
+    {"sql.parquet.int96AsTimestamp", "true"},
+    {"sql.parquet.int96TimestampConversion", "false"},
     {"sql.parser.escapedStringLiterals", "false"},
     {"sql.parser.quotedRegexColumnNames", "false"},
     {"sql.retainGroupColumns", "true"},
-    {"sql.sources.default", "parquet"},
-    {"sql.sources.partitionColumnTypeInference.enabled", "true"},
-    {"sql.storeAssignmentPolicy", "ANSI"},
+    {"sql.runSQLOnFiles", "true"},
     {"sql.timestampType", "TIMESTAMP_LTZ"},
     {"connect.session.planCompression.defaultAlgorithm", "NONE"},
     {"connect.session.planCompression.threshold", "-1"},
@@ -74,36 +76,93 @@ constexpr std::string_view kTuning[] = {
     "sql.adaptive.",
     "sql.analyzer.",
     "sql.broadcastTimeout",
+    "sql.bucketing.",
+    "sql.cartesianProductExec.",
     "sql.cbo.",
     "sql.codegen.",
     "sql.constraintPropagation.",
+    "sql.csv.filterPushdown.",
+    "sql.csv.parser.columnPruning.",
+    "sql.datetime.java8API.",
     "sql.debug.",
+    "sql.event.truncate.",
     "sql.exchange.",
     "sql.execution.",
     "sql.files.",
+    "sql.hive.caseSensitiveInferenceMode",
+    "sql.hive.convert",
+    "sql.hive.filesourcePartitionFileCacheSize",
+    "sql.hive.gatherFastStats",
+    "sql.hive.manageFilesourcePartitions",
+    "sql.hive.metastorePartitionPruning",
+    "sql.hive.verifyPartitionPath",
     "sql.inMemoryColumnarStorage.",
+    "sql.inMemoryTableScanStatistics.",
     "sql.join.",
+    "sql.json.filterPushdown.",
     "sql.leafNodeDefaultParallelism",
+    "sql.limit.",
+    "sql.maxConcurrentOutputFileWriters",
+    "sql.maxMetadataStringLength",
     "sql.maxPlanStringLength",
+    "sql.maxSinglePartitionBytes",
+    "sql.metadataCacheTTLSeconds",
     "sql.objectHashAggregate.",
     "sql.optimizer.",
+    "sql.orc.aggregatePushdown",
+    "sql.orc.columnarReaderBatchSize",
+    "sql.orc.columnarWriterBatchSize",
+    "sql.orc.enableNestedColumnVectorizedReader",
     "sql.orc.enableVectorizedReader",
     "sql.orc.filterPushdown",
+    "sql.orc.impl",
     "sql.parquet.aggregatePushdown",
     "sql.parquet.columnarReaderBatchSize",
+    "sql.parquet.enableNestedColumnVectorizedReader",
     "sql.parquet.enableVectorizedReader",
     "sql.parquet.filterPushdown",
+    "sql.parquet.pushdown.",
+    "sql.parquet.recordLevelFilter.",
+    "sql.parquet.respectSummaryFiles",
+    "sql.planChangeLog.",
     "sql.pyspark.",
+    "sql.requireAllClusterKeysFor",
+    "sql.selfJoinAutoResolveAmbiguity",
+    "sql.shuffledHashJoinFactor",
     "sql.sort.",
+    "sql.sortMergeJoinExec.",
     "sql.sources.bucketing.",
     "sql.sources.parallelPartitionDiscovery.",
+    "sql.sources.useV1SourceList",
+    "sql.sources.v2.bucketing.",
     "sql.statistics.",
+    "sql.streaming.",
     "sql.subexpressionElimination.",
+    "sql.thriftServer.",
+    "sql.tungsten.",
     "sql.ui.",
     "sql.windowExec.",
 };
 
+constexpr std::string_view kRebaseModes = "CORRECTED LEGACY EXCEPTION";
+constexpr std::pair<const Setting*, std::string_view> kChoices[] = {
+    {&settings::kDatetimeRebaseModeInWrite, kRebaseModes},
+    {&settings::kInt96RebaseModeInWrite, kRebaseModes},
+    {&settings::kOutputTimestampType, "TIMESTAMP_MICROS TIMESTAMP_MILLIS INT96"},
+    {&settings::kStoreAssignmentPolicy, "ANSI LEGACY"},
+    {&settings::kTimeParserPolicy, "CORRECTED LEGACY"},
+};
+
 }  // namespace
+
+std::vector<std::string> SupportedValues(std::string_view key) {
+  for (const auto& [setting, words] : kChoices) {
+    if (key == setting->name) return absl::StrSplit(std::string(words), ' ');
+  }
+  const std::optional<SparkSetting> of_spark = FindSparkSetting(key);
+  if (of_spark && of_spark->is_fixed) return {std::string(of_spark->fallback)};
+  return {};
+}
 
 std::vector<const Setting*> DeclaredSettings() {
   std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());

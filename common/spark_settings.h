@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,5 +22,8 @@ struct SparkSetting {
 };
 
 std::optional<SparkSetting> FindSparkSetting(std::string_view key);
+
+// In any case. Empty unless the setting takes only a few.
+std::vector<std::string> SupportedValues(std::string_view key);
 
 }  // namespace minispark

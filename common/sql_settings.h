@@ -43,6 +43,39 @@ inline constexpr Setting kDatetimeRebaseMode{
 inline constexpr Setting kInt96RebaseMode{"spark.sql.parquet.int96RebaseModeInRead", kText,
                                           "CORRECTED",
                                           "The default of Parquet's option `int96RebaseMode`."};
+inline constexpr Setting kDatetimeRebaseModeInWrite{
+    "spark.sql.parquet.datetimeRebaseModeInWrite", kText, "CORRECTED",
+    "How Parquet stores dates before 1582-10-15 and timestamps before 1900: `CORRECTED` as they "
+    "are, `LEGACY` as Spark 2 did, or with `EXCEPTION` not at all."};
+inline constexpr Setting kInt96RebaseModeInWrite{"spark.sql.parquet.int96RebaseModeInWrite", kText,
+                                                 "CORRECTED", "The same for INT96 timestamps."};
+inline constexpr Setting kOutputTimestampType{
+    "spark.sql.parquet.outputTimestampType", kText, "TIMESTAMP_MICROS",
+    "How Parquet stores a `TIMESTAMP`: `TIMESTAMP_MICROS`, `TIMESTAMP_MILLIS` or `INT96`."};
+inline constexpr Setting kWriteLegacyFormat{
+    "spark.sql.parquet.writeLegacyFormat", kBool, "false",
+    "Store all decimals in Parquet as bytes, which Hive and Impala need."};
+inline constexpr Setting kBinaryAsString{
+    "spark.sql.parquet.binaryAsString", kBool, "false",
+    "Infer `STRING` for Parquet's `BINARY`, in files that Spark did not write."};
+inline constexpr Setting kInferPartitionTypes{
+    "spark.sql.sources.partitionColumnTypeInference.enabled", kBool, "true",
+    "With `false`, partition columns that no schema declares are strings."};
+inline constexpr Setting kDefaultFormat{"spark.sql.sources.default", kText, "parquet",
+                                        "The format of a read, a write or a table that names none."};
+inline constexpr Setting kStoreAssignmentPolicy{
+    "spark.sql.storeAssignmentPolicy", kText, "ANSI",
+    "With `LEGACY` in place of `ANSI`, `INSERT` makes any cast, and gives NULL for a bad text."};
+inline constexpr Setting kTimeParserPolicy{
+    "spark.sql.legacy.timeParserPolicy", kText, "CORRECTED",
+    "With `LEGACY` in place of `CORRECTED`, datetime patterns are those of Spark 2."};
+inline constexpr Setting kAllowPrecisionLoss{
+    "spark.sql.decimalOperations.allowPrecisionLoss", kBool, "true",
+    "With `false`, a decimal result that needs over 38 digits keeps its scale, and may overflow."};
+inline constexpr Setting kSubstitute{"spark.sql.variable.substitute", kBool, "true",
+                                     "Replace `${key}` in SQL text with the value of that setting."};
+inline constexpr Setting kMostPivotValues{"spark.sql.pivotMaxValues", kCount, "10000",
+                                          "The most values that a pivot finds by itself."};
 inline constexpr Setting kCorruptRecordColumn{
     "spark.sql.columnNameOfCorruptRecord", kText, "_corrupt_record",
     "The default of the option `columnNameOfCorruptRecord`."};
@@ -107,6 +140,18 @@ inline constexpr std::array kAllOfSql = {
     &kMergeSchema,
     &kDatetimeRebaseMode,
     &kInt96RebaseMode,
+    &kDatetimeRebaseModeInWrite,
+    &kInt96RebaseModeInWrite,
+    &kOutputTimestampType,
+    &kWriteLegacyFormat,
+    &kBinaryAsString,
+    &kInferPartitionTypes,
+    &kDefaultFormat,
+    &kStoreAssignmentPolicy,
+    &kTimeParserPolicy,
+    &kAllowPrecisionLoss,
+    &kSubstitute,
+    &kMostPivotValues,
     &kCorruptRecordColumn,
     &kIgnoreNullFields,
 };

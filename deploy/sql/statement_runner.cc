@@ -10,6 +10,7 @@
 #include "common/status.h"
 #include "common/units.h"
 #include "driver/sql/api/result_text.h"
+#include "driver/sql/parser/lexer.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/planner/plan_record.h"
 
@@ -41,7 +42,7 @@ void RunAndPrint(const Session& session, const std::string& statement, const Out
   const Result result{rows.Schema(), rows.CollectBatches(),
                       *session.Conf(std::string(settings::kTimeZone.name))};
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  const bool is_plan = ParseStatement(statement).kind == ast::Statement::Kind::kExplain;
+  const bool is_plan = parsing::Scan(statement, 0).Is("explain");
   PrintResult(result, is_plan, flags.format);
   ThrowIfError(FlushStandardOutput());
   if (flags.timing) {

@@ -9,6 +9,7 @@
 #include "driver/connect/trees.h"
 #include "driver/sql/optimizer/optimizer.h"
 #include "driver/sql/optimizer/print.h"
+#include "driver/sql/parser/schema_text.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::connect {
@@ -161,7 +162,7 @@ void Analyze(const Request& request, Session& session, pb::AnalyzePlanResponse& 
     case Request::kSparkVersion:
       return response.mutable_spark_version()->set_version(kSparkVersion);
     case Request::kDdlParse:
-      return Fill(TypeOfText(request.ddl_parse().ddl_string()),
+      return Fill(sql::ParseSchemaText(request.ddl_parse().ddl_string()),
                   *response.mutable_ddl_parse()->mutable_parsed());
     case Request::kJsonToDdl:
       return response.mutable_json_to_ddl()->set_ddl_string(

@@ -1,8 +1,6 @@
 #include <absl/strings/str_split.h>
 #include <zlib.h>
 
-#include "common/config.h"
-#include "common/connect_settings.h"
 #include "driver/connect/messages.h"
 #include "driver/connect/requests.h"
 #include "driver/sql/parser/spelling.h"
@@ -58,10 +56,11 @@ void ArtifactUpload::Append(const pb::AddArtifactsRequest::ArtifactChunk& chunk,
   const std::string& data = chunk.data();
   if (crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()) != chunk.crc())
     FailInvalid("The artifact " + name_ + " was damaged on its way.");
+  const auto config = session.state()->config();
+  CheckUploadSize(total_bytes_ += std::ssize(data), *config);
   bytes_ += data;
-  const int64_t limit = session.state()->config()->Number(settings::kMaxArtifactBytes);
-  if (chunks_left_ > 0 && std::ssize(bytes_) <= limit) return;
-  session.frames().AddArtifact(name_, std::exchange(bytes_, {}), limit);
+  if (chunks_left_ > 0) return;
+  session.frames().artifacts().Add(name_, std::exchange(bytes_, {}), *config);
   pb::AddArtifactsResponse::ArtifactSummary& summary = *response_.add_artifacts();
   summary.set_name(name_);
   summary.set_is_crc_successful(true);

@@ -67,6 +67,11 @@ class Calls {
     return relations_.FindTempView(full) || catalog_.Find(full);
   }
 
+  bool IsCached(const ast::Name& name) const {
+    const auto cache = sql::CacheReadBy(*AnalyzedOf(Table(name))->plan);
+    return relations_.IsCached(relations_.Resolve(name)) || (cache && cache->is_persisted());
+  }
+
   ast::RelationPtr Databases(const std::vector<Row>& names) const {
     std::vector<Row> rows;
     for (const Row& name : names) {
@@ -218,8 +223,7 @@ ast::RelationPtr RunCatalogCall(const pb::Catalog& call,
       return calls.DropView(
           {sql::kGlobalTempDatabase, sql::Lower(call.drop_global_temp_view().view_name())});
     case kIsCached:
-      calls.Table(NameOf(call.is_cached().table_name()));
-      return Answer(relations.IsCached(relations.Resolve(NameOf(call.is_cached().table_name()))));
+      return Answer(calls.IsCached(NameOf(call.is_cached().table_name())));
     case kCacheTable:
       return calls.Do(
           {.kind = Kind::kCache, .name = NameOf(call.cache_table().table_name()), .lazy = true});
@@ -235,7 +239,6 @@ ast::RelationPtr RunCatalogCall(const pb::Catalog& call,
       return calls.Do(
           {.kind = Kind::kRefresh, .name = NameOf(call.recover_partitions().table_name())});
     case kRefreshByPath:
-      frames.NoteChange(call.refresh_by_path().path());
       return calls.Do({.kind = Kind::kRefresh, .location = call.refresh_by_path().path()});
     default:
       FailUnsupported(call);

@@ -1,6 +1,7 @@
 #include "driver/connect/catalog.h"
 #include "driver/connect/execution.h"
 #include "driver/connect/python_functions.h"
+#include "driver/connect/requests.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/commands/command.h"
 #include "executor/sql/formats/arrow_stream.h"
@@ -14,13 +15,15 @@ void RunSql(const pb::SqlCommand& command, Session& session, Translator& transla
   result = command.input();
   if (!command.has_input()) sql::ThrowUnsupported("clients older than Spark 4.0");
   const ast::Statement statement = translator.StatementOf(result);
+  // The DataFrame keeps the values that `${key}` has now.
+  pb::SQL& text =
+      *(result.has_with_relations() ? result.mutable_with_relations()->mutable_root() : &result)->mutable_sql();
+  text.set_query(session.state()->Substituted(text.query()));
   const sql::DataFrame rows(
       session.state(),
       sql::FromPlan(sql::RunCommand(statement, *session.state(), internal::Where::current())));
   if (statement.kind == ast::Statement::Kind::kQuery) return;
   if (statement.kind == ast::Statement::Kind::kClearCache) session.frames().UnpersistAll();
-  if (statement.kind == ast::Statement::Kind::kRefresh && statement.name.empty())
-    session.frames().NoteChange(statement.location);
   ByteWriter stream;
   sql::WriteArrowStream(rows.Schema(), rows.CollectBatches(), stream);
   result.mutable_local_relation()->set_data(std::string(stream.view()));
@@ -38,7 +41,7 @@ std::string Checkpoint(const pb::CheckpointCommand& command, Session& session,
 }
 
 template <class Message>
-void Register(const Message& message, Session& session) {
+void Register(const Message& message, const pb::Command& command, Session& session) {
   const PythonFunction function(message, *session.state(), session.frames());
   ast::Routine routine{.gives_table =
                            std::is_same_v<Message, pb::CommonInlineUserDefinedTableFunction>};
@@ -51,9 +54,43 @@ void Register(const Message& message, Session& session) {
   }
   session.state()->relations().routines().Put(sql::Lowered(message.function_name()),
                                               std::make_shared<ast::Routine>(std::move(routine)));
+  session.frames().NoteRegistration(sql::Lowered(message.function_name()), command.SerializeAsString());
+}
+
+void Register(const pb::Command& command, Session& session) {
+  command.has_register_function() ? Register(command.register_function(), command, session)
+                                  : Register(command.register_table_function(), command, session);
 }
 
 }  // namespace
+
+void CopySession(Session& from, Session& to) {
+  for (const auto& [key, value] : from.state()->AllSettings()) {
+    if (sql::SessionState::IsChangeable(key)) to.state()->Set(key, value);
+  }
+  sql::Relations& known = from.state()->relations();
+  sql::Relations& copied = to.state()->relations();
+  copied.Use(known.database());
+  for (const std::string& name : known.TempViews("")) {
+    if (const auto view = known.FindTempView({"", name}))
+      copied.PutTempView({"", name}, *view, /*replace=*/true);
+  }
+  for (const std::string& name : known.variables().Names())
+    copied.variables().Put(name, known.variables().Find(name).value);
+  for (const std::string& name : from.frames().artifacts().Names())
+    to.frames().artifacts().Add(name, *from.frames().artifacts().Find(name), *to.state()->config());
+  for (const std::string& name : known.routines().Names()) {
+    const auto routine = known.routines().Find(name).value;
+    if (routine == nullptr || routine->body != nullptr) {
+      copied.routines().Put(name, routine);
+      continue;
+    }
+    // A Python function belongs to one session.
+    pb::Command command;
+    ParseRequest(from.frames().Registrations()[name], command);
+    Register(command, to);
+  }
+}
 
 void RunCommand(const pb::Command& command, Session& session, Translator& translator,
                 pb::ExecutePlanResponse& response) {
@@ -74,9 +111,8 @@ void RunCommand(const pb::Command& command, Session& session, Translator& transl
       return;
     }
     case kRegisterFunction:
-      return Register(command.register_function(), session);
     case kRegisterTableFunction:
-      return Register(command.register_table_function(), session);
+      return Register(command, session);
     case kWriteOperation:
       return Write(command.write_operation(), session, translator);
     case kWriteOperationV2:

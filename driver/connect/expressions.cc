@@ -72,7 +72,7 @@ ast::ExprPtr Translator::Expr(const pb::Expression& expr) {
       return Call(sql::ParseColumnName(expr.call_function().function_name())->parts.back(),
                   expr.call_function().arguments());
     case kExpressionString:
-      return sql::ParseExpression(expr.expression_string().expression());
+      return sql::ParseExpression(session_->Substituted(expr.expression_string().expression()));
     case kAlias:
       return Alias(expr.alias());
     case kCast: {

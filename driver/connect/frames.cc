@@ -2,51 +2,41 @@
 
 #include <absl/strings/str_format.h>
 
-#include "common/connect_settings.h"
 #include "common/ids.h"
-#include "common/units.h"
-#include "driver/api/broadcast.h"
 #include "driver/connect/messages.h"
 
 namespace minispark::connect {
 namespace {
 
-constexpr size_t kKeptTables = 64;
+// Costs count in listed files.
+constexpr int64_t kMostKeptCost = 1 << 20;
+constexpr int64_t kCostOfListing = kMostKeptCost / 4096;
+constexpr int64_t kCostOfRows = kMostKeptCost / 16;
+
+int64_t CostOf(const sql::Table& table) {
+  if (!table.applies_filters()) return kCostOfRows;
+  return kCostOfListing + std::ssize(sql::InputFilesOf(table));
+}
 
 }  // namespace
 
-Frames::~Frames() {
-  for (const python::SharedFile& file : shared_files_)
-    internal::ReleaseBroadcast(file.content, /*destroy=*/true);
-}
-
 sql::TablePtr Frames::Table(const std::string& key, const std::function<sql::TablePtr()>& open) {
   std::unique_lock lock(mutex_);
-  const auto found = std::ranges::find_if(tables_, [&](auto& entry) { return entry.first == key; });
-  if (found != tables_.end()) {
-    tables_.splice(tables_.begin(), tables_, found);
-    return found->second;
+  if (sql::TablePtr known = tables_[key].lock()) {
+    const auto place = std::ranges::find_if(kept_, [&](auto& kept) { return kept.first == known; });
+    if (place != kept_.end()) kept_.splice(kept_.begin(), kept_, place);
+    return known;
   }
   lock.unlock();
   sql::TablePtr table = open();
+  const int64_t cost = CostOf(*table);
   lock.lock();
-  tables_.emplace_front(key, table);
-  if (tables_.size() > kKeptTables) tables_.pop_back();
+  tables_[key] = table;
+  kept_cost_ += kept_.emplace_front(table, cost).second;
+  for (; kept_cost_ > kMostKeptCost && kept_.size() > 1; kept_.pop_back())
+    kept_cost_ -= kept_.back().second;
+  std::erase_if(tables_, [](const auto& entry) { return entry.second.expired(); });
   return table;
-}
-
-void Frames::NoteChange(const std::string& path) {
-  const std::lock_guard lock(mutex_);
-  ++changes_[sql::AbsolutePath(path)];
-}
-
-std::string Frames::RevisionOf(const std::string& path) const {
-  const std::string absolute = sql::AbsolutePath(path);
-  const std::lock_guard lock(mutex_);
-  int64_t total = 0;
-  for (const auto& [changed, count] : changes_)
-    total += sql::Overlap(changed, absolute) ? count : 0;
-  return std::to_string(total);
 }
 
 std::optional<Frames::Persisted> Frames::FindPersisted(int64_t plan) const {
@@ -93,35 +83,14 @@ void Frames::RemoveCheckpoint(const std::string& id) {
   checkpoints_.erase(id);
 }
 
-void Frames::AddArtifact(const std::string& name, std::string bytes, int64_t limit) {
+void Frames::NoteRegistration(const std::string& name, std::string command) {
   const std::lock_guard lock(mutex_);
-  const auto old = artifacts_.find(name);
-  if (old != artifacts_.end() && *old->second == bytes) return;
-  if (old != artifacts_.end())
-    throw SqlError("ARTIFACT_ALREADY_EXISTS", "The session has another artifact " + name + ".");
-  if (artifact_bytes_ + std::ssize(bytes) > limit) {
-    throw SqlError(
-        "LOCAL_RELATION_SIZE_LIMIT_EXCEEDED",
-        absl::StrFormat("A session may upload at most %s (%s). Read large data from files.",
-                        FormatBytes(limit), settings::kMaxArtifactBytes.name));
-  }
-  if (const size_t slash = name.find('/'); !name.starts_with("cache/")) {
-    shared_files_.push_back({name.substr(slash + 1), name.substr(0, slash),
-                             python::Environment::Get().Broadcast(bytes)});
-  }
-  artifact_bytes_ += std::ssize(bytes);
-  artifacts_[name] = std::make_shared<std::string>(std::move(bytes));
+  registrations_[name] = std::move(command);
 }
 
-std::shared_ptr<const std::string> Frames::Artifact(const std::string& name) const {
+std::map<std::string, std::string> Frames::Registrations() const {
   const std::lock_guard lock(mutex_);
-  const auto found = artifacts_.find(name);
-  return found == artifacts_.end() ? nullptr : found->second;
-}
-
-std::vector<python::SharedFile> Frames::SharedFiles() const {
-  const std::lock_guard lock(mutex_);
-  return shared_files_;
+  return registrations_;
 }
 
 std::string NewId() {

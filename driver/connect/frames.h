@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "driver/python/environment.h"
+#include "driver/connect/artifact_store.h"
 #include "driver/sql/catalog/relations.h"
 
 namespace minispark::connect {
@@ -17,13 +17,9 @@ std::string NewId();
 // Thread-safe.
 class Frames {
  public:
-  ~Frames();
-  // The table that `open` gave for this key, if that is among the latest. So the files of a
-  // DataFrame are listed, and its schema inferred, only once.
+  // The table that `open` gave for this key, if that is among the latest or anything still holds it.
+  // So the files of a DataFrame are listed, and its schema inferred, only once.
   sql::TablePtr Table(const std::string& key, const std::function<sql::TablePtr()>& open);
-  // The revision of a path changes when the session writes at, above or below it.
-  void NoteChange(const std::string& path);
-  std::string RevisionOf(const std::string& path) const;
 
   struct Persisted {
     // Clients that share a session count their plans alike, so an id alone is not enough.
@@ -35,6 +31,11 @@ class Frames {
     // What `table` was made from. It is made again when that has changed.
     sql::Revisions sources;
     std::shared_ptr<sql::CachedTable> table;
+    // So it is if other settings give its plan another meaning.
+    std::string settings;
+    size_t meaning = 0;
+    // Held so that `Table` does not open them again.
+    std::vector<sql::TablePtr> read;
   };
   std::optional<Persisted> FindPersisted(int64_t plan) const;
   void Persist(int64_t plan, Persisted persisted);
@@ -47,27 +48,25 @@ class Frames {
   // Views and other checkpoints that use it keep its rows.
   void RemoveCheckpoint(const std::string& id);
 
-  // The name is KIND/PATH, and that path must stay below its folder. Throws if all would take more
-  // than `limit`.
-  void AddArtifact(const std::string& name, std::string bytes, int64_t limit);
-  // Null if there is none.
-  std::shared_ptr<const std::string> Artifact(const std::string& name) const;
-  // Those artifacts that Python's workers need.
-  std::vector<python::SharedFile> SharedFiles() const;
+  ArtifactStore& artifacts() { return artifacts_; }
+
+  // The commands that registered Python functions, serialized, by the functions' names.
+  void NoteRegistration(const std::string& name, std::string command);
+  std::map<std::string, std::string> Registrations() const;
 
   const std::string& id() const { return id_; }
 
  private:
   const std::string id_ = NewId();
   mutable std::mutex mutex_;
-  // The latest first.
-  std::list<std::pair<std::string, sql::TablePtr>> tables_;
-  std::map<std::string, int64_t> changes_;
+  std::map<std::string, std::weak_ptr<const sql::Table>> tables_;
+  // The latest first, each with what it costs to keep.
+  std::list<std::pair<sql::TablePtr, int64_t>> kept_;
+  int64_t kept_cost_ = 0;
   std::map<int64_t, Persisted> persisted_;
   std::map<std::string, sql::TablePtr> checkpoints_;
-  std::map<std::string, std::shared_ptr<const std::string>> artifacts_;
-  int64_t artifact_bytes_ = 0;
-  std::vector<python::SharedFile> shared_files_;
+  std::map<std::string, std::string> registrations_;
+  ArtifactStore artifacts_;
 };
 
 }  // namespace minispark::connect

@@ -7,6 +7,7 @@
 #include "driver/python/environment.h"
 #include "driver/sql/analyzer/column_names.h"
 #include "driver/sql/api/session_state.h"
+#include "driver/sql/catalog/origins.h"
 #include "driver/sql/optimizer/optimizer.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/python/kernels.h"
@@ -39,8 +40,8 @@ internal::NodePtr FramesOf(const std::shared_ptr<sql::Query>& query, const sql::
 // A query's rows after a function has had them. Nothing runs before the first scan.
 class MappedTable : public sql::Table {
  public:
-  MappedTable(const sql::DataFrame& input, python::Function function, sql::Schema schema)
-      : plan_(AnalyzedOf(input)->plan),
+  MappedTable(sql::PlanPtr input, python::Function function, sql::Schema schema)
+      : plan_(std::move(input)),
         function_(std::move(function)),
         schema_(std::move(schema)),
         statistics_(sql::UnknownStatistics(schema_)) {}
@@ -110,7 +111,7 @@ struct PythonFunction::State {
                         {"version", version},
                         {"time_zone", session.time_zone()}});
     return python::Environment::Get().Prepare("minispark.udf", "the UDF " + name,
-                                              std::move(description), code, frames.SharedFiles(),
+                                              std::move(description), code, frames.artifacts().SharedFiles(),
                                               frames.id());
   }
 
@@ -128,8 +129,11 @@ struct PythonFunction::State {
   ast::RelationPtr Mapped(const char* mode, const sql::DataFrame& input, const sql::Schema& output,
                           Json description = Json::object()) const {
     description.update({{"inputs", JsonOf(input.Schema())}, {"result", JsonOf(output)}});
-    return ast::Make(ast::rel::Scan{
-        std::make_shared<MappedTable>(input, Prepare(mode, std::move(description)), output)});
+    const auto over = [function = Prepare(mode, std::move(description)), output](const sql::PlanPtr& plan) {
+      return std::make_shared<MappedTable>(plan, function, output);
+    };
+    const sql::PlanPtr plan = AnalyzedOf(input)->plan;
+    return ast::Make(ast::rel::Scan{sql::OfQuery(over(plan), plan, over)});
   }
 
   // A table function without a type has a method that gives one, and only a task can call that.

@@ -15,6 +15,9 @@ void Analyze(const pb::AnalyzePlanRequest& request, Session& session,
 // configuration.cc
 void Configure(const pb::ConfigRequest& request, Session& session, pb::ConfigResponse& response);
 
+// commands.cc. Gives a new session the other's settings, views, variables, functions and artifacts.
+void CopySession(Session& from, Session& to);
+
 // The messages of one AddArtifacts call, in turn.
 class ArtifactUpload {
  public:
@@ -29,6 +32,7 @@ class ArtifactUpload {
   std::string name_;
   std::string bytes_;
   int64_t chunks_left_ = 0;
+  int64_t total_bytes_ = 0;
 };
 
 }  // namespace minispark::connect

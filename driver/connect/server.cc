@@ -5,10 +5,12 @@
 #include "common/connect_settings.h"
 #include "common/state_dir.h"
 #include "driver/connect/execution.h"
+#include "driver/connect/labels.h"
 #include "driver/connect/progress.h"
 #include "driver/connect/python_functions.h"
 #include "driver/connect/requests.h"
 #include "driver/runtime.h"
+#include "driver/sql/planner/plan_record.h"
 
 namespace minispark::connect {
 namespace {
@@ -24,6 +26,7 @@ int64_t NumberOf(const std::string& response_id) {
 }
 
 void Execute(const pb::Plan& plan, Session& session, Operation& operation) {
+  const sql::QueryLabel label(LabelOf(plan));
   Translator translator(session.state(), session.frames());
   pb::ExecutePlanResponse last;
   operation.StopIfCancelled();
@@ -69,17 +72,6 @@ Operation::Response ProgressOf(const GroupProgress::Stages& stages) {
     progress.set_num_inflight_tasks(progress.num_inflight_tasks() + stage.running);
   }
   return {response.SerializeAsString()};
-}
-
-void CopyState(sql::SessionState& from, sql::SessionState& to) {
-  for (const auto& [key, value] : from.AllSettings()) {
-    if (sql::SessionState::IsChangeable(key)) to.Set(key, value);
-  }
-  to.relations().Use(from.relations().database());
-  for (const std::string& name : from.relations().TempViews("")) {
-    if (const auto view = from.relations().FindTempView({"", name}))
-      to.relations().PutTempView({"", name}, *view, /*replace=*/true);
-  }
 }
 
 // What the calls of one server share.
@@ -248,10 +240,10 @@ class Handler {
 
   void ArtifactStatus() {
     const auto request = Read<pb::ArtifactStatusesRequest>();
-    const Frames& frames = Open(request).frames();
+    const ArtifactStore& artifacts = Open(request).frames().artifacts();
     pb::ArtifactStatusesResponse response;
     for (const std::string& name : request.names())
-      (*response.mutable_statuses())[name].set_exists(frames.Artifact(name) != nullptr);
+      (*response.mutable_statuses())[name].set_exists(artifacts.Has(name));
     call_.Write(Signed(response));
   }
 
@@ -273,7 +265,7 @@ class Handler {
                      "The session " + key.id + " exists already.");
     }
     const SessionPtr clone = shared_.sessions.Get(key, "");
-    CopyState(*original.state(), *clone->state());
+    CopySession(original, *clone);
     pb::CloneSessionResponse response;
     response.set_new_session_id(key.id);
     response.set_new_server_side_session_id(clone->server_id());

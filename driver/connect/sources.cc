@@ -6,6 +6,7 @@
 #include "driver/sql/commands/command.h"
 #include "driver/sql/parser/parser.h"
 #include "executor/sql/formats/arrow_stream.h"
+#include "executor/sql/formats/session_options.h"
 
 namespace minispark::connect {
 namespace {
@@ -17,26 +18,42 @@ namespace rel = ast::rel;
 ast::RelationPtr Translator::Read(const pb::Relation& relation) {
   const pb::Read& read = relation.read();
   if (read.is_streaming()) sql::ThrowUnsupported("streaming");
-  if (read.has_named_table()) {
-    if (!read.named_table().options().empty()) sql::ThrowUnsupported("options for reading a table");
-    return ast::Make(
-        rel::Named{sql::ParseColumnName(read.named_table().unparsed_identifier())->parts});
-  }
+  if (read.has_named_table()) return ReadTable(read.named_table());
   const pb::Read::DataSource& source = read.data_source();
-  sql::FileSource files{source.format().empty() ? "parquet" : sql::Lowered(source.format()),
+  sql::FileSource files{session_->FormatOr(source.format()),
                         {source.paths().begin(), source.paths().end()}};
   if (files.format == "jdbc") sql::ThrowUnsupported("JDBC");
   for (const auto& [key, value] : source.options()) files.options[sql::Lowered(key)] = value;
   if (auto path = files.options.extract("path")) files.paths.push_back(path.mapped());
   if (!source.schema().empty()) files.schema = SchemaOfText(source.schema());
 
-  std::string key = std::to_string(HashOf(relation)) + session_->config()->AsVariable().second;
-  for (const std::string& path : files.paths) {
-    // No database has this name.
-    key += " " + (sources_[{"/", path}] = frames_.RevisionOf(path));
-  }
+  sql::Revisions paths;
+  for (const std::string& path : files.paths) session_->relations().NoteUse(path, paths);
+  sources_.insert(paths.begin(), paths.end());
   const auto open = [&] { return session_->Open(files); };
-  return ast::Make(rel::Scan{relation.common().has_plan_id() ? frames_.Table(key, open) : open()});
+  if (!relation.common().has_plan_id()) return ast::Make(rel::Scan{open()});
+  std::string key = std::to_string(HashOf(relation));
+  for (const auto& [path, revision] : paths) key += " " + revision;
+  const sql::TablePtr listed = read_.emplace_back(frames_.Table(key, open));
+  const sql::TablePtr now = session_->UnderSettings(listed);
+  if (now == listed) return ast::Make(rel::Scan{listed});
+  key += " " + sql::SettingsOfReading(*session_->config());
+  return ast::Make(rel::Scan{frames_.Table(key, [&] { return sql::TablePtr(now); })});
+}
+
+// As in Spark, options mean nothing to a view.
+ast::RelationPtr Translator::ReadTable(const pb::Read::NamedTable& table) {
+  const ast::Name name = sql::ParseColumnName(table.unparsed_identifier())->parts;
+  ast::RelationPtr named = ast::Make(rel::Named{name});
+  if (table.options().empty()) return named;
+  sql::Relations& relations = session_->relations();
+  const sql::CatalogName full = relations.Resolve(name);
+  const std::optional<sql::TableEntry> entry = relations.catalog().Find(full);
+  if (!entry || entry->is_view()) return named;
+  sql::FileSource files = sql::FilesOf(*entry);
+  for (const auto& [key, value] : table.options()) files.options[sql::Lowered(key)] = value;
+  sources_[full] = entry->revision;
+  return ast::Make(rel::Alias{full.name}, {ast::Make(rel::Scan{session_->Open(files)})});
 }
 
 ast::RelationPtr Translator::LocalRows(const std::vector<std::string_view>& streams,
@@ -54,10 +71,12 @@ ast::RelationPtr Translator::LocalRows(const std::vector<std::string_view>& stre
 }
 
 ast::RelationPtr Translator::UploadedRows(const pb::ChunkedCachedLocalRelation& rows) const {
+  std::vector<std::shared_ptr<const std::string>> held;
+  int64_t total = 0;
   const auto artifact = [&](const std::string& hash) {
-    const auto bytes = frames_.Artifact("cache/" + hash);
+    const auto bytes = held.emplace_back(frames_.artifacts().Find("cache/" + hash));
     if (bytes == nullptr) FailInvalid("This session has no local data " + hash + ".");
-    // Artifacts live as long as their session.
+    CheckUploadSize(total += std::ssize(*bytes), *session_->config());
     return std::string_view(*bytes);
   };
   return ast::Make(rel::Scan{frames_.Table(rows.SerializeAsString(), [&] {
@@ -75,7 +94,7 @@ ast::Statement Translator::StatementOf(const pb::Relation& relation) {
   sql::Parameters parameters{.positional = Exprs(text.pos_arguments())};
   for (const auto& [name, value] : text.named_arguments())
     parameters.named.emplace_back(name, Expr(value));
-  ast::Statement statement = sql::ParseStatement(text.query(), parameters);
+  ast::Statement statement = sql::ParseStatement(session_->Substituted(text.query()), parameters);
   if (with.references().empty() || statement.query == nullptr) return statement;
   rel::With names;
   std::vector<ast::RelationPtr> inputs;

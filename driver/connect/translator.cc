@@ -4,10 +4,12 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "driver/connect/catalog.h"
+#include "driver/connect/meaning.h"
 #include "driver/connect/methods.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/seeds.h"
 
 namespace minispark::connect {
 namespace {
@@ -46,6 +48,8 @@ ast::RelationPtr Translator::Tree(const pb::Relation& relation) {
   ast::CheckDepth(++depth_, {});
   const absl::Cleanup leave = [this] { --depth_; };
   sql::Revisions outer = std::exchange(sources_, {});
+  std::optional<sql::RepeatableSeeds> seeds;
+  if (has_id) seeds.emplace([&] { return frames_.id() + std::to_string(HashOf(relation)); });
   ast::RelationPtr tree = Step(relation);
   try {
     const auto* resolved = tree->As<rel::Resolved>();
@@ -76,9 +80,14 @@ sql::AnalyzedPtr Translator::WithCache(const pb::Relation& relation,
       persisted->plan_hash != HashOf(relation))
     return analyzed;
   const Type columns = Type::Struct(sql::SchemaOf(analyzed->plan->output));
+  const std::string settings = SettingsOfPlans(*session_->config());
   if (persisted->table == nullptr || persisted->sources != sources_ ||
-      Type::Struct(persisted->table->schema()) != columns) {
+      Type::Struct(persisted->table->schema()) != columns ||
+      (persisted->settings != settings && persisted->meaning != MeaningOf(analyzed->plan))) {
     persisted->sources = sources_;
+    persisted->settings = settings;
+    persisted->meaning = MeaningOf(analyzed->plan);
+    persisted->read = read_;
     persisted->table = session_->Cache(analyzed->plan, persisted->level);
     frames_.Persist(id, *persisted);
   }

@@ -53,6 +53,7 @@ class Translator {
 
   // sources.cc
   ast::RelationPtr Read(const pb::Relation& relation);
+  ast::RelationPtr ReadTable(const pb::Read::NamedTable& table);
   ast::RelationPtr LocalRows(const std::vector<std::string_view>& streams,
                              const std::string& schema) const;
   ast::RelationPtr UploadedRows(const pb::ChunkedCachedLocalRelation& rows) const;
@@ -95,6 +96,8 @@ class Translator {
   std::map<int64_t, const pb::Relation*> references_;
   // What the relation that is being translated has read so far.
   sql::Revisions sources_;
+  // The tables of files that the request has read by their paths.
+  std::vector<sql::TablePtr> read_;
   int open_subqueries_ = 0;
   int depth_ = 0;
   std::vector<Observation> observations_;

@@ -2,9 +2,9 @@
 
 #include "driver/connect/trees.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/schema_text.h"
 #include "executor/blocks/cached_block.h"
 #include "executor/sql/display.h"
-#include "executor/sql/formats/schema_json.h"
 #include "spark/connect/expressions.pb.h"
 
 namespace minispark::connect {
@@ -52,10 +52,15 @@ ast::ExprPtr Integer(const Type& type, Int128 number) {
   return ast::Literal(type, Value::Integer(number));
 }
 
-ast::ExprPtr DecimalOf(const std::string& text) {
+// It has the digits that its value needs, and no fewer than the client declares.
+ast::ExprPtr DecimalOf(const Literal::Decimal& decimal) {
+  const std::string& text = decimal.value();
   if (text.find_first_not_of("0123456789+-.eE") == std::string::npos) {
     ast::ExprPtr literal = sql::ParseExpression(text + "BD");
-    if (literal->kind == ast::Expr::Kind::kLiteral) return literal;
+    if (literal->kind == ast::Expr::Kind::kLiteral) {
+      const int precision = std::clamp(decimal.precision(), literal->type.precision(), Type::kMaxPrecision);
+      return ast::Literal(Type::Decimal(precision, literal->type.scale()), literal->value);
+    }
   }
   throw SqlError("INVALID_TYPED_LITERAL", "'" + text + "' is no \"DECIMAL\".");
 }
@@ -131,7 +136,7 @@ Type TypeOf(const pb::DataType& type) {
       return Type::Struct(std::move(fields));
     }
     case pb::DataType::kUnparsed:
-      return TypeOfText(type.unparsed().data_type_string());
+      return sql::ParseSchemaText(type.unparsed().data_type_string());
     default:
       FailUnsupported(type);
   }
@@ -173,17 +178,8 @@ void Fill(const Type& type, pb::DataType& out) {
   }
 }
 
-Type TypeOfText(const std::string& text) {
-  if (text.starts_with('{') || text.starts_with('"')) return sql::TypeFromJson(text);
-  try {
-    return sql::ParseType(text);
-  } catch (const SqlError&) {
-    return Type::Struct(sql::ParseSchema(text));
-  }
-}
-
 sql::Schema SchemaOfText(const std::string& text) {
-  const Type type = TypeOfText(text);
+  const Type type = sql::ParseSchemaText(text);
   return type.is(TypeId::kStruct) ? type.children() : sql::Schema{{"value", type}};
 }
 
@@ -210,7 +206,7 @@ ast::ExprPtr LiteralOf(const Literal& literal) {
     case Literal::kDouble:
       return ast::Literal(TypeId::kDouble, Value::Real(literal.double_()));
     case Literal::kDecimal:
-      return DecimalOf(literal.decimal().value());
+      return DecimalOf(literal.decimal());
     case Literal::kDate:
       return Integer(TypeId::kDate, literal.date());
     case Literal::kTimestamp:

@@ -17,9 +17,7 @@ namespace minispark::connect {
 
 Type TypeOf(const pb::DataType& type);
 void Fill(const Type& type, pb::DataType& out);
-// From a list of columns or a type, as DDL or as Spark's JSON.
-Type TypeOfText(const std::string& text);
-// The same, of which any type but a struct is one column, `value`.
+// As `ParseSchemaText`, of which any type but a struct is one column, `value`.
 sql::Schema SchemaOfText(const std::string& text);
 
 ast::ExprPtr LiteralOf(const pb::Expression_Literal& literal);

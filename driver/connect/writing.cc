@@ -47,7 +47,7 @@ sql::DataFrame Arranged(sql::DataFrame rows, const pb::WriteOperation& write) {
 
 void Write(const pb::WriteOperation& write, Session& session, Translator& translator) {
   const sql::DataFrame rows = Arranged(translator.Frame(write.input()), write);
-  const std::string format = write.has_source() ? sql::Lowered(write.source()) : "parquet";
+  const std::string format = session.state()->FormatOr(write.source());
   if (format == "noop") return RunAndDiscard(rows);
   if (format == "jdbc") sql::ThrowUnsupported("JDBC");
   if (write.table().save_method() == pb::WriteOperation::SaveTable::TABLE_SAVE_METHOD_INSERT_INTO) {
@@ -73,7 +73,6 @@ void Write(const pb::WriteOperation& write, Session& session, Translator& transl
   } else {
     writer.Save(path);
   }
-  if (!path.empty()) session.frames().NoteChange(path);
 }
 
 void Write(const pb::WriteOperationV2& write, Session& session, Translator& translator) {

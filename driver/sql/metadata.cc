@@ -12,17 +12,33 @@ Json ObjectOf(const std::string& metadata) {
   return json.is_object() ? json : Json::object();
 }
 
-}  // namespace
-
-std::string WithComment(const std::string& metadata, const std::string& comment) {
+std::string With(const std::string& metadata, const char* key, const std::string& text) {
   Json json = ObjectOf(metadata);
-  json["comment"] = comment;
+  json[key] = text;
   return json.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
+std::optional<std::string> Find(const std::string& metadata, const char* key) {
+  const Json text = ObjectOf(metadata)[key];
+  return text.is_string() ? std::optional(text.get<std::string>()) : std::nullopt;
+}
+
+}  // namespace
+
+std::string WithComment(const std::string& metadata, const std::string& comment) {
+  return With(metadata, "comment", comment);
+}
+
 std::optional<std::string> CommentOf(const std::string& metadata) {
-  const Json comment = ObjectOf(metadata)["comment"];
-  return comment.is_string() ? std::optional(comment.get<std::string>()) : std::nullopt;
+  return Find(metadata, "comment");
+}
+
+std::string WithDefault(const std::string& metadata, const std::string& expression) {
+  return With(metadata, "CURRENT_DEFAULT", expression);
+}
+
+std::optional<std::string> DefaultIn(const std::string& metadata) {
+  return Find(metadata, "CURRENT_DEFAULT");
 }
 
 }  // namespace minispark::sql

@@ -1,4 +1,4 @@
-// A column's comment, which is a member of its metadata.
+// A column's comment and default, which are members of its metadata.
 #pragma once
 
 #include <optional>
@@ -8,5 +8,8 @@ namespace minispark::sql {
 
 std::string WithComment(const std::string& metadata, const std::string& comment);
 std::optional<std::string> CommentOf(const std::string& metadata);
+// As SQL text.
+std::string WithDefault(const std::string& metadata, const std::string& expression);
+std::optional<std::string> DefaultIn(const std::string& metadata);
 
 }  // namespace minispark::sql

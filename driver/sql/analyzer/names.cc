@@ -76,12 +76,22 @@ const ScopeColumn* Resolver::MatchInSource(const Scope& scope, const ast::Expr& 
   return original == nullptr ? nullptr : Trace(scope, name, original->identity);
 }
 
-std::optional<Item> Resolver::FindAlias(const ast::Expr& name, const Context& context) const {
-  if (context.aliases == Context::Aliases::kNever || name.source != nullptr) return std::nullopt;
+std::optional<Item> Resolver::FindAlias(const ast::Expr& name, const Context& context,
+                                        size_t& length) const {
+  if (context.aliases == Context::Aliases::kNever) return std::nullopt;
+  length = 1;
+  // `df["a"]` is an item only if `df` is the aggregate that is being sorted or filtered.
+  const ScopeColumn* original = nullptr;
+  if (name.source != nullptr) {
+    if (context.aliases == Context::Aliases::kFirst && context.selection->is_grouped())
+      original = Match(*name.source->scope, name, length);
+    if (original == nullptr) return std::nullopt;
+  }
   const Items& items = context.selection->items();
   std::optional<size_t> found;
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!SameName(items[i].name, name.parts[0])) continue;
+    if (original ? items[i].identity != original->identity : !SameName(items[i].name, name.parts[0]))
+      continue;
     if (found && items[*found].identity != items[i].identity) {
       const bool is_lateral = context.aliases == Context::Aliases::kAfterColumns;
       name.position.Fail(is_lateral ? "AMBIGUOUS_LATERAL_COLUMN_ALIAS" : "AMBIGUOUS_REFERENCE",
@@ -117,10 +127,7 @@ std::optional<Item> Resolver::FindStart(const ast::Expr& name, const Context& co
     if (window && window->is_key && SameName(window->column.name, name.parts[0]))
       return Item::Of({window->column, {}, window->column.id});
   }
-  const auto alias = [&] {
-    length = 1;
-    return FindAlias(name, context);
-  };
+  const auto alias = [&] { return FindAlias(name, context, length); };
   if (context.aliases >= kAfterGroupKeys && !context.in_aggregate) {
     // In `t.a`, t is a table before it is an alias; and HAVING sees the keys before the aliases.
     const auto comes_first = [&](const ScopeColumn& column) {

@@ -9,8 +9,6 @@
 
 namespace minispark::sql {
 
-class Selection;
-
 // Where an expression stands.
 struct Context {
   // When a name may mean one of the selection's items.
@@ -136,8 +134,6 @@ class Resolver {
   Scope Finish(Selection& selection) const;
 
   // steps.cc: what keeps the rows or the columns of its input.
-  Scope Step(const ast::rel::Filter& node, const ast::Relation& relation);
-  Scope Step(const ast::rel::Sort& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Limit& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Hint& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Repartition& node, const ast::Relation& relation);
@@ -146,6 +142,19 @@ class Resolver {
   Scope Step(const ast::rel::Deduplicate& node, const ast::Relation& relation);
   Scope Step(const ast::rel::Sample& node, const ast::Relation& relation);
   Scope Repartition(const ast::rel::Repartition& node, Scope scope);
+  // Hidden columns stay, with the values of the row that is kept.
+  Scope Deduplicate(const ast::Names& keys, Scope scope);
+
+  // filter_and_sort.cc: the steps that may use more than their input's columns.
+  Scope Step(const ast::rel::Filter& node, const ast::Relation& relation);
+  Scope Step(const ast::rel::Sort& node, const ast::Relation& relation);
+  // These take either a condition or a sort.
+  Scope FilterOrSort(Scope scope, const ast::ExprPtr& condition, const ast::rel::Sort* sort);
+  Scope ByOwnColumns(Scope scope, const ast::ExprPtr& condition, const ast::rel::Sort* sort);
+  // `sort` may be null.
+  Scope ByFallback(const Fallback& fallback, const ast::rel::Sort* sort);
+  // With the columns of the scopes below it, as hidden ones.
+  Scope WithColumnsBelow(Scope scope) const;
 
   // select.cc
   Scope Step(const ast::rel::Select& node, const ast::Relation& relation);
@@ -171,6 +180,9 @@ class Resolver {
   Scope Step(const ast::rel::SetOperation& node, const ast::Relation& relation);
   // The names of both, at every level. Types are those of the first that has the name.
   Schema MergeByName(Schema merged, const Schema& other, bool allows_missing) const;
+  Type MergeByName(const Type& merged, const Type& other, bool allows_missing) const;
+  // With the fields of its structs as in `type`.
+  ExprPtr Arrange(const ExprPtr& value, const Type& type) const;
   // In the order of `schema`, with NULL for what is missing.
   Items Arrange(const Items& items, const Schema& schema) const;
   // The columns of each input, so that they match by place.
@@ -201,7 +213,8 @@ class Resolver {
   const ScopeColumn* Match(const Scope& scope, const ast::Expr& name, size_t& length) const;
   const ScopeColumn* MatchInSource(const Scope& scope, const ast::Expr& name, size_t& length) const;
   const ScopeColumn* Trace(const Scope& scope, const ast::Expr& name, int identity) const;
-  std::optional<Item> FindAlias(const ast::Expr& name, const Context& context) const;
+  std::optional<Item> FindAlias(const ast::Expr& name, const Context& context,
+                                size_t& length) const;
   std::optional<Item> FindStart(const ast::Expr& name, const Context& context,
                                 size_t& length) const;
   std::optional<Item> FindColumn(const ast::Expr& name, const Context& context);

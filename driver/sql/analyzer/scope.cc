@@ -73,6 +73,7 @@ PlanPtr Scope::Result() const {
 void Scope::Qualify(const ast::Name& qualifier) {
   columns = Visible();
   below = nullptr;
+  fallback = nullptr;
   for (ScopeColumn& column : columns) column.qualifier = qualifier;
 }
 

@@ -34,6 +34,21 @@ struct Lineage {
   int depth = 1;
 };
 
+class Selection;
+
+// What a filter or a sort tries, if the columns of its input do not have what it names.
+struct Fallback {
+  // It is only for a scope that still has this plan.
+  PlanPtr plan;
+  // Either the aggregate that gave the rows, to which it may add calls,
+  std::shared_ptr<const Selection> groups;
+  // or what a cache stands for or, with `distinct_by`, what lost its duplicates.
+  std::shared_ptr<const Scope> input;
+  std::optional<ast::Names> distinct_by;
+  // The filters since.
+  ast::Exprs conditions;
+};
+
 struct Scope {
   // All of the plan's output.
   static Scope Of(PlanPtr plan);
@@ -55,6 +70,7 @@ struct Scope {
   ScopeColumns columns;
   // The input of the last projection, whose columns a filter or a sort may still use.
   std::shared_ptr<const Scope> below;
+  std::shared_ptr<const Fallback> fallback;
   // The name of a join hint, in lower case.
   std::string hint;
   std::shared_ptr<const Lineage> lineage;

@@ -108,7 +108,13 @@ Scope Resolver::Select(const ast::rel::Select& node, Scope input, const ast::rel
       if (looks_below) scope.Provide(*key.expr);
     }
   }
-  return Finish(*selection);
+  if (!selection->is_grouped() || sort != nullptr || node.distinct || selection->has_row_stages())
+    return Finish(*selection);
+  const auto groups = std::make_shared<Selection>(*selection);
+  groups->windows = nullptr;
+  Scope result = Finish(*selection);
+  result.fallback = std::make_shared<Fallback>(Fallback{result.plan, groups});
+  return result;
 }
 
 Scope Resolver::PipeAggregate(const ast::rel::Select& node, Scope input,
@@ -218,6 +224,7 @@ Scope Resolver::Step(const ast::rel::WithColumns& node, const ast::Relation& rel
   if (node.only_replaces) select.pipe = Pipe::kPlain;
   Scope scope = Select(select, std::move(input), nullptr);
   const ScopeColumns all = std::move(scope.columns);
+  scope.fallback = nullptr;
   scope.columns.assign(all.begin(), all.begin() + old_count);
   for (size_t added = old_count; added < all.size(); ++added) {
     bool replaces = false;

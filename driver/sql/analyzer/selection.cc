@@ -111,6 +111,12 @@ bool Selection::UsesStage(const Expr& expr) const {
                              [&](const Stage& stage) { return UsesAny(expr, stage.added); });
 }
 
+bool Selection::has_row_stages() const {
+  return std::ranges::any_of(stages_, [](const Stage& stage) {
+    return !std::holds_alternative<node::Project>(stage.node);
+  });
+}
+
 // Each row goes to the aggregate once for each set, with NULL for the keys that are not in it. The
 // set's number and the grouping calls, which depend only on that, are further keys.
 PlanPtr Selection::ExpandSets(node::Aggregate& aggregate) {

@@ -35,6 +35,8 @@ class Selection {
   bool UsesAggregate(const Expr& expr) const;
   // Whether it uses a window function, a generator or what `Refer` gave.
   bool UsesStage(const Expr& expr) const;
+  // Whether it has a window function or a generator.
+  bool has_row_stages() const;
   // With the items' expressions in place of what `Refer` gave.
   ExprPtr Definition(const ExprPtr& expr) const;
 

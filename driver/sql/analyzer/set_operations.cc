@@ -71,12 +71,40 @@ Schema Resolver::MergeByName(Schema merged, const Schema& other, bool allows_mis
     }
     if (found == merged.end()) {
       merged.push_back(field);
-    } else if (found->type.is(TypeId::kStruct) && field.type.is(TypeId::kStruct)) {
-      found->type =
-          Type::Struct(MergeByName(found->type.children(), field.type.children(), allows_missing));
+    } else {
+      found->type = MergeByName(found->type, field.type, allows_missing);
     }
   }
   return merged;
+}
+
+Type Resolver::MergeByName(const Type& merged, const Type& other, bool allows_missing) const {
+  if (merged.id() != other.id()) return merged;
+  const Schema& parts = merged.children();
+  if (merged.is(TypeId::kStruct))
+    return Type::Struct(MergeByName(parts, other.children(), allows_missing));
+  if (!merged.is(TypeId::kArray)) return merged;
+  return Type::Array(MergeByName(parts[0].type, other.children()[0].type, allows_missing),
+                     parts[0].nullable);
+}
+
+ExprPtr Resolver::Arrange(const ExprPtr& value, const Type& type) const {
+  if (value->type.id() != type.id() || value->type == type) return value;
+  if (type.is(TypeId::kStruct)) {
+    const ExprPtr rebuilt = Struct(Arrange(FieldsOf({value}), type.children()));
+    return Call("case", {Call("isnotnull", {value}), rebuilt, MakeLiteral(rebuilt->type, {})});
+  }
+  if (!type.is(TypeId::kArray)) return value;
+  const auto element = std::make_shared<Expr>(Expr{.kind = Expr::Kind::kVariable,
+                                                   .type = value->type.children()[0].type,
+                                                   .id = NewColumnId(),
+                                                   .name = "element"});
+  const ExprPtr body = Arrange(element, type.children()[0].type);
+  if (body == element) return value;
+  return Call("transform", {value, std::make_shared<Expr>(Expr{.kind = Expr::Kind::kLambda,
+                                                               .type = body->type,
+                                                               .nullable = body->nullable,
+                                                               .args = {body, element}})});
 }
 
 Items Resolver::Arrange(const Items& items, const Schema& schema) const {
@@ -84,13 +112,7 @@ Items Resolver::Arrange(const Items& items, const Schema& schema) const {
   for (const Field& field : schema) {
     const auto found = std::ranges::find_if(
         items, [&](const Item& item) { return SameName(item.name, field.name); });
-    ExprPtr expr = found == items.end() ? MakeLiteral(field.type, {}) : found->expr;
-    if (expr->type.is(TypeId::kStruct) && field.type.is(TypeId::kStruct) &&
-        expr->type != field.type) {
-      const ExprPtr rebuilt = Struct(Arrange(FieldsOf({expr}), field.type.children()));
-      expr = Call("case", {Call("isnotnull", {expr}), rebuilt, MakeLiteral(rebuilt->type, {})});
-    }
-    arranged.push_back({expr, field.name});
+    arranged.push_back({found == items.end() ? MakeLiteral(field.type, {}) : Arrange(found->expr, field.type), field.name});
   }
   return arranged;
 }

@@ -5,24 +5,6 @@
 
 namespace minispark::sql {
 
-Scope Resolver::Step(const ast::rel::Filter& node, const ast::Relation& relation) {
-  Scope scope = Input(relation);
-  Context context = ContextOf(scope, "a WHERE clause");
-  context.looks_below = true;
-  const ExprPtr condition = Condition(*node.condition, context);
-  scope.Provide(*condition);
-  scope.plan = MakePlan(node::Filter{condition}, scope.plan);
-  return scope;
-}
-
-Scope Resolver::Step(const ast::rel::Sort& node, const ast::Relation& relation) {
-  const ast::Relation& input = *relation.inputs.at(0);
-  if (const auto* select = input.As<ast::rel::Select>())
-    return Select(*select, SelectInput(input), &node);
-  static const ast::rel::Select kEverything{{ast::Make({.kind = ast::Expr::Kind::kStar})}};
-  return Select(kEverything, Relation(input), &node, /*looks_below=*/true);
-}
-
 Scope Resolver::Step(const ast::rel::Limit& node, const ast::Relation& relation) {
   Scope scope = Input(relation);
   const auto count = [&](const ast::ExprPtr& expr) {
@@ -109,6 +91,7 @@ Scope Resolver::Repartition(const ast::rel::Repartition& node, Scope scope) {
 
 Scope Resolver::Step(const ast::rel::Rename& node, const ast::Relation& relation) {
   Scope scope = Input(relation);
+  scope.fallback = nullptr;
   scope.below = std::make_shared<Scope>(scope);
   for (const auto& [old_name, new_name] : node.names) {
     for (ScopeColumn& column : scope.columns) {
@@ -128,6 +111,7 @@ Scope Resolver::Step(const ast::rel::Drop& node, const ast::Relation& relation) 
     if (const auto item = FindColumn(*expr, {.scope = &scope}))
       identities.push_back(item->identity);
   }
+  scope.fallback = nullptr;
   scope.below = std::make_shared<Scope>(scope);
   std::erase_if(scope.columns, [&](const ScopeColumn& column) {
     const auto is_its_name = [&](const std::string& name) {
@@ -140,14 +124,24 @@ Scope Resolver::Step(const ast::rel::Drop& node, const ast::Relation& relation) 
 }
 
 Scope Resolver::Step(const ast::rel::Deduplicate& node, const ast::Relation& relation) {
-  Scope scope = Input(relation);
+  const auto input = std::make_shared<Scope>(Input(relation));
+  Scope scope = *input;
   scope.columns = scope.Visible();
+  scope = Deduplicate(node.columns, std::move(scope));
+  scope.fallback = std::make_shared<Fallback>(
+      Fallback{.plan = scope.plan, .input = input, .distinct_by = node.columns});
+  return scope;
+}
+
+Scope Resolver::Deduplicate(const ast::Names& keys, Scope scope) {
   scope.below = nullptr;
-  std::vector<bool> is_key(scope.columns.size(), node.columns.empty());
-  for (const std::string& name : node.columns) {
+  std::vector<bool> is_key;
+  for (const ScopeColumn& column : scope.columns) is_key.push_back(keys.empty() && !column.hidden);
+  for (const std::string& name : keys) {
     bool found = false;
     for (size_t i = 0; i < is_key.size(); ++i) {
-      if (SameName(scope.columns[i].attribute.name, name)) is_key[i] = found = true;
+      const ScopeColumn& column = scope.columns[i];
+      if (!column.hidden && SameName(column.attribute.name, name)) is_key[i] = found = true;
     }
     if (!found) FailUnknownColumn(*ast::Column({name}), {.scope = &scope});
   }

@@ -4,8 +4,11 @@
 
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
+#include "driver/sql/catalog/origins.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/parser/parser.h"
 #include "executor/sql/functions/resolve.h"
@@ -180,8 +183,9 @@ DataFrame DataFrame::Repartitioned(int partitions, const Columns& keys, bool shu
 DataFrame DataFrame::Persist(StorageLevel level) const {
   const std::lock_guard lock(state_->mutex);
   if (state_->cache != nullptr) return *this;
-  state_->cache = session()->Cache(state_->analyzed->plan, level);
-  state_->cached = ReadingFrom(state_->cache, *state_->analyzed);
+  const AnalyzedPtr query = Renewed(state_->analyzed, *session());
+  state_->cache = session()->Cache(query->plan, level);
+  state_->cached = ReadingFrom(state_->cache, *query);
   state_->final_plan.clear();
   return *this;
 }
@@ -235,13 +239,13 @@ DataFrame DataFrame::StoredAs(const sql::Schema& schema) const {
 }
 
 internal::NodePtr DataFrame::ToNode(int kernel, Where where) const {
-  return NodeAfter(session()->Prepare(Current()->plan, where), kernel, "ToRdd", where);
+  return NodeAfter(session()->Prepare(Renewed(Current()->plan, *session()), where), kernel, "ToRdd", where);
 }
 
 std::vector<Batch> DataFrame::CollectBatches(Where where) const {
   const PlanPtr plan = Current()->plan;
   if (const auto* values = plan->As<node::Values>()) return {BatchOf(*values, plan->output)};
-  const std::shared_ptr<Query> query = session()->Prepare(plan, where);
+  const std::shared_ptr<Query> query = session()->Prepare(Renewed(plan, *session()), where);
   std::vector<Batch> batches = query->Collect();
   std::string final_plan = query->Explain();
   const std::lock_guard lock(state_->mutex);
@@ -285,18 +289,18 @@ std::string DataFrame::ExplainString() const {
 void DataFrame::Explain() const { PrintLine(Printable(ExplainString())); }
 
 GroupedData GroupedData::Pivot(const Column& column, const std::vector<Column>& values) const {
-  constexpr int kMaxValues = 10'000;
+  const int most = std::min<int>(input_.session()->config()->Number(settings::kMostPivotValues), INT32_MAX - 1);
   if (kind_ != Kind::kPlain || pivot_) ThrowUnsupported("Pivot after Rollup, Cube or Pivot");
   std::vector<Column> all = values;
   if (all.empty()) {
     const DataFrame found = input_.Select(column.As("value")).Distinct().OrderBy("value");
     const Type type = found.Schema().at(0).type;
-    for (const Row& row : found.Limit(kMaxValues + 1).Collect()) {
+    for (const Row& row : found.Limit(most + 1).Collect()) {
       all.emplace_back(ast::Literal(type, row[0]));
     }
-    if (all.size() > kMaxValues) {
-      throw Error("The pivot column has more than " + std::to_string(kMaxValues) +
-                  " values. List those that you want.");
+    if (all.size() > most) {
+      throw Error("The pivot column has more than " + std::to_string(most) +
+                  " values. List those that you want, or raise spark.sql.pivotMaxValues.");
     }
   }
   GroupedData pivoted = *this;

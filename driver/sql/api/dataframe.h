@@ -245,7 +245,7 @@ class Writer {
 
  private:
   DataFrame rows_;
-  std::string format_ = "parquet";
+  std::string format_;
   std::string mode_ = "error";
   std::map<std::string, std::string> options_;
   Names partition_columns_;

@@ -1,6 +1,7 @@
 #include "driver/sql/api/session.h"
 
 #include "common/columnar/sql_error.h"
+#include "driver/sql/catalog/origins.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/parser/parser.h"
 
@@ -21,7 +22,7 @@ DataFrame Session::Sql(const std::string& text, const std::map<std::string, Colu
                        Where where) const {
   Parameters bound;
   for (const auto& [name, value] : parameters) bound.named.emplace_back(name, value.expr());
-  const ast::Statement statement = ParseStatement(text, bound);
+  const ast::Statement statement = ParseStatement(state_->Substituted(text), bound);
   if (statement.kind == ast::Statement::Kind::kQuery) return {state_, statement.query};
   return {state_, FromPlan(RunCommand(statement, *state_, where))};
 }
@@ -75,7 +76,7 @@ Reader& Reader::Schema(const std::string& columns) {
 }
 
 DataFrame Reader::Load(const std::vector<std::string>& paths) const {
-  return Scanning(session_, session_->Open({format_, paths, options_, schema_}));
+  return Scanning(session_, session_->Open({session_->FormatOr(format_), paths, options_, schema_}));
 }
 
 Writer& Writer::Format(const std::string& format) {
@@ -100,8 +101,8 @@ Writer& Writer::PartitionBy(const Names& columns) {
 
 void Writer::Save(const std::string& path, Where where) const {
   SessionState& session = *rows_.session();
-  session.Write({format_, path, options_, partition_columns_, ParseSaveMode(mode_)},
-                session.relations().Analyze(rows_.relation())->plan, where);
+  session.Write({session.FormatOr(format_), path, options_, partition_columns_, ParseSaveMode(mode_)},
+                Renewed(session.relations().Analyze(rows_.relation())->plan, session), where);
 }
 
 void Writer::SaveAsTable(const std::string& name, Where where) const {
@@ -111,7 +112,7 @@ void Writer::SaveAsTable(const std::string& name, Where where) const {
   const bool appends = mode == SaveMode::kAppend && session.relations().catalog().Find(table);
   RunCommand({.kind = appends ? ast::Statement::Kind::kInsert : ast::Statement::Kind::kCreateTable,
               .name = {table.database, table.name},
-              .query = rows_.relation(),
+              .query = ast::Make(ast::rel::Resolved{Renewed(session.relations().Analyze(rows_.relation()), session)}),
               .format = format_,
               .options = {options_.begin(), options_.end()},
               .partitioned_by = partition_columns_,

@@ -28,7 +28,7 @@ class Reader {
 
  private:
   std::shared_ptr<SessionState> session_;
-  std::string format_ = "parquet";
+  std::string format_;
   std::map<std::string, std::string> options_;
   std::optional<sql::Schema> schema_;
 };

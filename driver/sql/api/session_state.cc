@@ -6,7 +6,9 @@
 #include "common/state_dir.h"
 #include "driver/runtime.h"
 #include "driver/sql/analyzer/scope.h"
+#include "driver/sql/catalog/origins.h"
 #include "driver/sql/optimizer/optimizer.h"
+#include "driver/sql/parser/substitution.h"
 #include "driver/sql/task_errors.h"
 #include "executor/sql/functions/text_conversion.h"
 
@@ -123,6 +125,15 @@ std::string SessionState::time_zone() const {
   return TimeZone::PortableName(config()->Text(settings::kTimeZone));
 }
 
+std::string SessionState::FormatOr(const std::string& format) const {
+  return Lowered(format.empty() ? config()->Text(settings::kDefaultFormat) : format);
+}
+
+std::string SessionState::Substituted(const std::string& text) const {
+  if (!config()->Flag(settings::kSubstitute)) return text;
+  return Substitute(text, [this](const std::string& key) { return Get(key).value_or(""); });
+}
+
 std::shared_ptr<Query> SessionState::Prepare(const PlanPtr& plan, internal::Where where) const {
   const std::shared_ptr<const Config> now = config();
   return std::make_shared<Query>(runtime_, *now, Optimize(plan, *now), where);
@@ -136,7 +147,13 @@ std::shared_ptr<CachedTable> SessionState::Cache(const PlanPtr& plan, StorageLev
 }
 
 TablePtr SessionState::Open(const FileSource& files) const {
-  return WithSqlErrors([&] { return OpenFiles(files, runtime_, *config()); });
+  const int64_t now = NextMoment();
+  return OfFiles(WithSqlErrors([&] { return OpenFiles(files, runtime_, *config()); }), files, now);
+}
+
+TablePtr SessionState::UnderSettings(const TablePtr& table) const {
+  const TablePtr changed = WithSettings(table, FilesBehind(table)->options, *config());
+  return changed == table ? table : WithOriginOf(changed, table);
 }
 
 bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal::Where where) {
@@ -145,7 +162,7 @@ bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal
   Prepare(plan, where)->Run([&](const internal::NodePtr& batches) {
     WithSqlErrors([&] { return WriteFiles(target, batches, schema, *config(), where); });
   });
-  relations_.RefreshPath(target.path);
+  relations_.RefreshPath(target.path, target.mode == SaveMode::kAppend);
   return true;
 }
 
@@ -154,11 +171,12 @@ void SessionState::CancelJobs(const std::optional<std::string>& group) const {
 }
 
 AnalyzedPtr ReadingFrom(const TablePtr& table, const Analyzed& query) {
-  const PlanPtr scan = ScanAs(table, query.plan->output);
+  const PlanPtr scan = ScanAs(OfCachedQuery(table, query.plan), query.plan->output);
   Scope scope{.plan = scan, .columns = query.scope->Visible(), .lineage = query.scope->lineage};
   for (size_t place = 0; place < scope.columns.size(); ++place) {
     scope.columns[place].attribute = scan->output[place];
   }
+  scope.fallback = std::make_shared<Fallback>(Fallback{.plan = scan, .input = query.scope});
   return std::make_shared<Analyzed>(Analyzed{scan, std::make_shared<Scope>(std::move(scope))});
 }
 

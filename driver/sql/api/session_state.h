@@ -33,12 +33,18 @@ class SessionState : public std::enable_shared_from_this<SessionState> {
   std::optional<std::string> Get(const std::string& key) const;
   Settings AllSettings() const;
   std::string time_zone() const;
+  // The format in lower case, or the default one if it is empty.
+  std::string FormatOr(const std::string& format) const;
+  // SQL text with the values of settings in place of each `${key}`.
+  std::string Substituted(const std::string& text) const;
 
   // Optimizes the plan, and runs nothing yet.
   std::shared_ptr<Query> Prepare(const PlanPtr& plan, internal::Where where) const;
   std::shared_ptr<CachedTable> Cache(const PlanPtr& plan,
                                      StorageLevel level = StorageLevel::kMemoryAndDisk) const;
   TablePtr Open(const FileSource& files) const;
+  // The same files of a table from `Open`, read under the settings of now.
+  TablePtr UnderSettings(const TablePtr& table) const;
   // False if the mode is to ignore what is there.
   bool Write(const FileTarget& target, const PlanPtr& plan, internal::Where where);
   // Those of one group, or all of the application.

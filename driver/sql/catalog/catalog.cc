@@ -76,6 +76,7 @@ Json ToJson(const TableEntry& entry) {
   if (entry.is_view()) {
     json["query"] = entry.query;
     json["query_database"] = entry.query_database;
+    json["query_columns"] = entry.query_columns;
   } else {
     json["format"] = entry.format;
     json["location"] = entry.location;
@@ -97,6 +98,7 @@ TableEntry TableFrom(const Json& json) {
   if (entry.is_view()) {
     entry.query = TextOf(json, "query");
     entry.query_database = TextOf(json, "query_database");
+    entry.query_columns = json.value("query_columns", std::vector<std::string>());
   } else {
     entry.format = TextOf(json, "format");
     entry.location = TextOf(json, "location");

@@ -50,6 +50,8 @@ struct TableEntry {
   // Of a view: its text, and the database that was current when it was made.
   std::string query;
   std::string query_database;
+  // The name by which the query gave each column. Older entries have none.
+  std::vector<std::string> query_columns;
 
   std::map<std::string, std::string> properties;
   // What ANALYZE TABLE found, such as "20 bytes, 2 rows". Every change forgets it.

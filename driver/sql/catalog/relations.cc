@@ -7,8 +7,11 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/api/session_state.h"
+#include "driver/sql/catalog/origins.h"
+#include "driver/sql/catalog/views.h"
 #include "driver/sql/parser/parser.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/formats/session_options.h"
 #include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
@@ -16,6 +19,7 @@ namespace {
 
 constexpr std::string_view kVariablePrefix = "variable ";
 constexpr std::string_view kFunctionPrefix = "function ";
+constexpr const char* kDatabaseOfPaths = "/";
 
 std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& database) {
   const bool names_catalog = name.size() == 3 && Lowered(name[0]) == kCatalogName;
@@ -24,9 +28,9 @@ std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& 
                      Lowered(name.back())};
 }
 
-// An open table serves for as long as this stays the same. It has the time zone built in.
+// An open table serves for as long as this stays the same. It has these settings built in.
 std::string StateOf(const SessionState& session, const std::string& revision) {
-  return revision + " " + session.time_zone();
+  return revision + " " + SettingsOfReading(*session.config());
 }
 
 // What all sessions of the process share, for as long as any lives.
@@ -75,6 +79,7 @@ class Relations::Lookup : public RelationSource {
       return Found{relation, {kCatalogName, full->database, full->name}};
     }
     if (name.size() != 2 || !IsFileFormat(name[0])) return std::nullopt;
+    relations_.NoteUse(name[1], used_);
     return Found{ast::Make(ast::rel::Scan{session_.Open({name[0], {name[1]}})}), {}};
   }
 
@@ -137,39 +142,47 @@ class Relations::Lookup : public RelationSource {
       cached = {};
       const ast::RelationPtr relation = FindUncached(name, cached.used);
       if (relation == nullptr) return nullptr;
-      cached.table = session_.Cache(Analyze(relation)->plan);
+      const PlanPtr plan = Analyze(relation)->plan;
+      cached.table = session_.Cache(plan);
+      cached.scanned = OfCachedQuery(cached.table, plan);
       lock.lock();
       if (relations_.cached_.contains(name)) relations_.cached_[name] = cached;
     }
     used_.insert(cached.used.begin(), cached.used.end());
-    return ast::Make(ast::rel::Scan{cached.table});
+    return ast::Make(ast::rel::Scan{cached.scanned});
   }
 
   ast::RelationPtr FindUncached(const CatalogName& name, Revisions& used) {
     const auto scan = [&](const FileSource& files) {
+      for (const std::string& path : files.paths) relations_.NoteUse(path, used);
       return ast::Make(ast::rel::Scan{relations_.Open(name, used[name], files)});
     };
-    const auto expand = [&](const ast::RelationPtr& query, const std::string& database) {
+    const auto expand = [&](const TempView& view) {
       if (depth_ >= kMaxViewDepth) {
         throw SqlError("VIEW_EXCEED_MAX_NESTED_DEPTH", "Views are nested more than " +
                                                            std::to_string(kMaxViewDepth) +
                                                            " deep at `" + name.name + "`.");
       }
-      Lookup inner(relations_, database, IsTemporary(name), depth_ + 1, used);
-      return ast::Make(ast::rel::Resolved{inner.Analyze(query)});
+      AnalyzedPtr query =
+          Lookup(relations_, view.database, IsTemporary(name), depth_ + 1, used).Analyze(view.query);
+      // It may hold DataFrames, which were analyzed when it was made.
+      if (IsTemporary(name)) query = Renewed(query, session_, &used);
+      if (!view.columns.empty()) {
+        query = AsViewColumns(query, name.name, view.columns, view.query_columns, *session_.config());
+      }
+      return ast::Make(ast::rel::Resolved{query});
     };
     if (IsTemporary(name)) {
       const std::optional<TempView> view = relations_.FindTempView(name);
       if (!view) return nullptr;
       used[name] = view->revision;
-      return view->files ? scan(*view->files) : expand(view->query, view->database);
+      return view->files ? scan(*view->files) : expand(*view);
     }
     const std::optional<TableEntry> entry = relations_.catalog_.Find(name);
     if (!entry) return nullptr;
     used[name] = entry->revision;
     if (!entry->is_view()) return scan(FilesOf(*entry));
-    return expand(WithColumnsOf(entry->columns, ParseStatement(entry->query).query),
-                  entry->query_database);
+    return expand({ParseStatement(entry->query).query, entry->query_database, entry->columns, entry->query_columns});
   }
 
   Relations& relations_;
@@ -267,7 +280,24 @@ std::vector<std::string> Relations::VisibleNames() const {
   return names;
 }
 
+Relations::Changes Relations::ChangesOf(const std::string& path) const {
+  const std::string absolute = AbsolutePath(path);
+  const std::lock_guard lock(mutex_);
+  Changes last;
+  for (const auto& [changed, at] : changes_) {
+    if (!Overlap(changed, absolute)) continue;
+    last = {std::max(last.any, at.any), std::max(last.replaced, at.replaced)};
+  }
+  return last;
+}
+
+void Relations::NoteUse(const std::string& path, Revisions& used) const {
+  const CatalogName name{kDatabaseOfPaths, path};
+  used[name] = RevisionOf(name);
+}
+
 std::string Relations::RevisionOf(const CatalogName& name) const {
+  if (name.database == kDatabaseOfPaths) return std::to_string(ChangesOf(name.name).any);
   if (name.name.starts_with(kVariablePrefix))
     return variables_.Find(name.name.substr(kVariablePrefix.size())).revision;
   if (name.name.starts_with(kFunctionPrefix))
@@ -284,9 +314,17 @@ TablePtr Relations::Open(const CatalogName& name, const std::string& revision,
   if (found != opened_.end() && found->second.revision == state) return found->second.table;
   lock.unlock();
   TablePtr table = session_.Open(files);
+  if (!IsTemporary(name)) table = OfCatalog(table, name, revision);
   lock.lock();
   opened_[name] = {state, files.paths, table};
   return table;
+}
+
+TablePtr Relations::OpenTable(const CatalogName& name) {
+  const std::optional<TableEntry> entry = catalog_.Find(name);
+  if (entry && !entry->is_view()) return Open(name, entry->revision, FilesOf(*entry));
+  throw SqlError("TABLE_OR_VIEW_NOT_FOUND",
+                 "A DataFrame reads the table " + name.Quoted() + ", which is gone.");
 }
 
 void Relations::Cache(const CatalogName& name) {
@@ -313,6 +351,7 @@ void Relations::ClearCache() {
 }
 
 void Relations::Refresh(const CatalogName& name) {
+  if (name.database == kDatabaseOfPaths) return RefreshPath(name.name);
   const std::lock_guard lock(mutex_);
   opened_.erase(name);
   for (auto& [cached_name, cached] : cached_) {
@@ -320,30 +359,19 @@ void Relations::Refresh(const CatalogName& name) {
   }
 }
 
-void Relations::RefreshPath(const std::string& path) {
+void Relations::RefreshPath(const std::string& path, bool was_only_added_to) {
   const auto overlaps = [&](const std::string& read) { return Overlap(read, AbsolutePath(path)); };
   std::vector<CatalogName> stale;
   {
     const std::lock_guard lock(mutex_);
+    Changes& changes = changes_[AbsolutePath(path)];
+    changes.any = NextMoment();
+    if (!was_only_added_to) changes.replaced = changes.any;
     for (const auto& [name, opened] : opened_) {
       if (std::ranges::any_of(opened.paths, overlaps)) stale.push_back(name);
     }
   }
   for (const CatalogName& name : stale) Refresh(name);
-}
-
-ast::RelationPtr WithColumnsOf(const Schema& columns, const ast::RelationPtr& query) {
-  ast::rel::Alias names;
-  ast::rel::WithColumns described;
-  for (const Field& column : columns) {
-    names.columns.push_back(column.name);
-    if (column.metadata.empty()) continue;
-    ast::Expr alias = *ast::Alias(ast::Column({column.name}), column.name);
-    alias.value = Value::Bytes(column.metadata);
-    described.columns.push_back(ast::Make(std::move(alias)));
-  }
-  ast::RelationPtr named = ast::Make(std::move(names), {query});
-  return described.columns.empty() ? named : ast::Make(std::move(described), {std::move(named)});
 }
 
 FileSource FilesOf(const TableEntry& table) {

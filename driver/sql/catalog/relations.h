@@ -22,9 +22,12 @@ inline bool IsTemporary(const CatalogName& name) {
 }
 
 struct TempView {
-  // Either a query, with the database that was current when it was made,
+  // Either a query, with the database that was current when it was made and, unless it is a
+  // DataFrame's, the columns as in a TableEntry,
   ast::RelationPtr query;
   std::string database;
+  Schema columns;
+  ast::Names query_columns;
   // or files, with their schema.
   std::optional<FileSource> files;
   // Set by `PutTempView`.
@@ -39,7 +42,7 @@ struct Variable {
 };
 
 // Names that an analysis looked up, also within views, and the revisions that it found. A variable
-// or a function counts as temporary, by a name such as "variable x".
+// or a function counts as temporary, by a name such as "variable x". A path is in the database "/".
 using Revisions = std::map<CatalogName, std::string>;
 
 // Temporary views, the current database, and the tables that are open or cached. Thread-safe.
@@ -80,7 +83,19 @@ class Relations {
 
   // Files are listed again at the next use: of this name, or at, above or below this path.
   void Refresh(const CatalogName& name);
-  void RefreshPath(const std::string& path);
+  void RefreshPath(const std::string& path, bool was_only_added_to = false);
+
+  // The last moments, as from `NextMoment`, at which `RefreshPath` touched a path.
+  struct Changes {
+    int64_t any = 0;
+    int64_t replaced = 0;
+  };
+  Changes ChangesOf(const std::string& path) const;
+  // Empty if there is nothing of that name.
+  std::string RevisionOf(const CatalogName& name) const;
+  void NoteUse(const std::string& path, Revisions& used) const;
+  // A table of the catalog as it is now, whether or not it is cached. Throws if there is none.
+  TablePtr OpenTable(const CatalogName& name);
 
  private:
   class Lookup;
@@ -94,11 +109,11 @@ class Relations {
   struct Cached {
     Revisions used;
     std::shared_ptr<CachedTable> table;
+    // The same, with its origin.
+    TablePtr scanned;
   };
 
   ViewList& ViewsOf(const std::string& database) const;
-  // Empty if there is nothing of that name.
-  std::string RevisionOf(const CatalogName& name) const;
   TablePtr Open(const CatalogName& name, const std::string& revision, const FileSource& files);
 
   SessionState& session_;
@@ -112,10 +127,9 @@ class Relations {
   std::string database_ = kDefaultDatabase;
   std::map<CatalogName, Opened> opened_;
   std::map<CatalogName, Cached> cached_;
+  std::map<std::string, Changes> changes_;
 };
 
-// A view's query, with the names of these columns and any metadata that they have.
-ast::RelationPtr WithColumnsOf(const Schema& columns, const ast::RelationPtr& query);
 FileSource FilesOf(const TableEntry& table);
 // The same from any working folder, and without a slash at its end.
 std::string AbsolutePath(const std::string& path);

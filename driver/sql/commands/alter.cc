@@ -46,6 +46,9 @@ void Command::Rename() {
 void Command::AddColumns() {
   if (statement_.is_view) ThrowUnsupported("adding columns to a view. Replace its query");
   const Schema added = AllNullable(statement_.columns);
+  for (const Field& column : added) {
+    if (DefaultIn(column.metadata)) ThrowUnsupported("adding a column that has a DEFAULT");
+  }
   Alter([&](TableEntry& table) {
     table.columns.insert(table.columns.end() - std::ssize(table.partition_columns), added.begin(),
                          added.end());
@@ -82,16 +85,16 @@ void Command::ChangeProperties() {
 void Command::AlterView() {
   if (!statement_.is_view) Fail("PARSE_SYNTAX_ERROR", "Only ALTER VIEW takes a query.");
   const CatalogName name = relations_.Resolve(statement_.name);
-  Schema columns;
-  const ast::RelationPtr query = ViewQuery(name, columns);
+  const TempView checked = ViewOf(name);
   if (relations_.FindTempView(name)) {
-    relations_.PutTempView(name, {query, relations_.database()}, /*replace=*/true);
+    relations_.PutTempView(name, checked, /*replace=*/true);
     return;
   }
   // A parameter would have no value when the text is read again.
   ParseStatement(statement_.query_text);
   Alter([&](TableEntry& view) {
-    view.columns = columns;
+    view.columns = checked.columns;
+    view.query_columns = checked.query_columns;
     view.query = statement_.query_text;
     view.query_database = relations_.database();
   });

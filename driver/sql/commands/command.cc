@@ -139,6 +139,10 @@ void Command::Uncache() {
   const CatalogName name = relations_.Resolve(statement_.name);
   const bool exists = relations_.FindTempView(name) || catalog_.Find(name);
   if (!exists && !statement_.if_exists) FailNotFound();
+  const std::optional<TempView> view = relations_.FindTempView(name);
+  if (const auto* frame = view && view->query ? view->query->As<ast::rel::Resolved>() : nullptr) {
+    if (const auto cache = CacheReadBy(*frame->analyzed->plan)) cache->Unpersist();
+  }
   relations_.Uncache(name);
 }
 

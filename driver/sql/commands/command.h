@@ -106,14 +106,21 @@ class Command {
   // `query` gives at most one row.
   void Assign(const PlanPtr& query) const;
 
-  // With the names that the statement gives its columns, and checked as the query of this view.
-  ast::RelationPtr ViewQuery(const CatalogName& view, Schema& columns) const;
+  // The statement's query, checked as that of this view, with the columns that it gives now.
+  TempView ViewOf(const CatalogName& view) const;
+  // For CREATE TABLE LIKE.
+  void CreateTableLike();
+  // Throws unless each default is a constant that fits its column.
+  void CheckDefaults(const Schema& columns) const;
   // From USING, OPTIONS, LOCATION and the list of columns. It has no path if none was given.
   FileSource DeclaredFiles() const;
   void Remove(const CatalogName& name);
 
   // The table that the statement writes to.
   TableEntry WritableTable(const CatalogName& name) const;
+  void WriteDirectory();
+  // The column's default, or NULL.
+  ExprPtr DefaultOf(const Field& column) const;
   // The query's columns and the constants of PARTITION, as the table's columns.
   PlanPtr RowsToInsert(const TableEntry& table, const std::map<size_t, ExprPtr>& fixed) const;
   // Tells every session that the table's files have changed.

@@ -45,9 +45,11 @@ void Command::DropDatabase() {
   catalog_.RemoveDatabase(name);
 }
 
-ast::RelationPtr Command::ViewQuery(const CatalogName& view, Schema& columns) const {
+TempView Command::ViewOf(const CatalogName& view) const {
   Revisions used;
-  columns = SchemaOf(relations_.Analyze(statement_.query, &used)->plan->output);
+  Schema columns = SchemaOf(relations_.Analyze(statement_.query, &used)->plan->output);
+  ast::Names query_columns;
+  for (const Field& column : columns) query_columns.push_back(column.name);
   // Without REPLACE the caller reports that the view exists.
   if ((statement_.replace || statement_.is_view) && used.contains(view)) {
     Fail("RECURSIVE_VIEW", "The view `" + view.name + "` would read from itself.");
@@ -70,12 +72,13 @@ ast::RelationPtr Command::ViewQuery(const CatalogName& view, Schema& columns) co
     if (!metadata.empty()) columns[place].metadata = metadata;
   }
   // A DataFrame may have two columns of one name.
-  if (!statement_.query_text.empty()) CheckDistinct(columns);
-  return names.empty() ? statement_.query : WithColumnsOf(columns, statement_.query);
+  if (statement_.query_text.empty()) return {statement_.query, relations_.database()};
+  CheckDistinct(columns);
+  return {statement_.query, relations_.database(), std::move(columns), std::move(query_columns)};
 }
 
 FileSource Command::DeclaredFiles() const {
-  FileSource files{.format = statement_.format.empty() ? "parquet" : Lowered(statement_.format)};
+  FileSource files{.format = session_.FormatOr(statement_.format)};
   if (!IsFileFormat(files.format)) {
     Fail("DATA_SOURCE_NOT_FOUND",
          "minispark has no format '" + files.format + "'. It has parquet, csv, json and text.");
@@ -105,8 +108,7 @@ void Command::CreateTempView() {
   TempView view{.database = relations_.database()};
   TablePtr opened;
   if (statement_.query != nullptr) {
-    Schema columns;
-    view.query = ViewQuery(name, columns);
+    view = ViewOf(name);
   } else {
     view.files = DeclaredFiles();
     if (view.files->paths.empty()) {
@@ -131,7 +133,9 @@ void Command::CreateView() {
                   .properties = {statement_.properties.begin(), statement_.properties.end()}};
   // A parameter would have no value when the text is read again.
   ParseStatement(view.query);
-  ViewQuery(name, view.columns);
+  const TempView checked = ViewOf(name);
+  view.columns = checked.columns;
+  view.query_columns = checked.query_columns;
   catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
     if (entry && statement_.if_not_exists) return;
     if (entry && !statement_.replace) Fail("TABLE_OR_VIEW_ALREADY_EXISTS", AlreadyExists(name));
@@ -143,7 +147,24 @@ void Command::CreateView() {
   if (statement_.replace) relations_.Uncache(name);
 }
 
+void Command::CreateTableLike() {
+  ast::Statement create = statement_;
+  const ast::Name source = std::exchange(create.other_names, {}).at(0);
+  const auto named = ast::Make(ast::rel::Named{source}, {}, statement_.position);
+  create.columns = SchemaOf(relations_.Analyze(named)->plan->output);
+  const std::optional<TableEntry> model = catalog_.Find(relations_.Resolve(source));
+  if (model && !model->is_view()) {
+    create.partitioned_by = model->partition_columns;
+    if (create.format.empty()) create.format = model->format;
+    if (create.format == model->format)
+      create.options.insert(create.options.begin(), model->options.begin(), model->options.end());
+  }
+  RunCommand(create, session_, where_);
+}
+
 void Command::CreateTable() {
+  if (!statement_.other_names.empty()) return CreateTableLike();
+  CheckDefaults(statement_.columns);
   const CatalogName name = relations_.Qualify(statement_.name);
   Catalog::CheckName(name.name);
   const DatabaseEntry database = catalog_.GetDatabase(name.database);

@@ -66,6 +66,11 @@ std::string CommentInSql(const Field& field) {
   return comment ? " COMMENT " + TextInSql(*comment) : "";
 }
 
+std::string DefaultInSql(const Field& field) {
+  const std::optional<std::string> text = DefaultIn(field.metadata);
+  return text ? " DEFAULT " + *text : "";
+}
+
 std::string TypeInSql(const Type& type) {
   const std::string whole = Upper(type.ToString());
   ast::Names parts;
@@ -175,7 +180,7 @@ PlanPtr Command::ShowCreateTable() {
   ast::Names columns;
   for (const Field& column : entry.columns) {
     columns.push_back(NameInSql(column.name) +
-                      (entry.is_view() ? "" : " " + TypeInSql(column.type)) + CommentInSql(column));
+                      (entry.is_view() ? "" : " " + TypeInSql(column.type) + DefaultInSql(column)) + CommentInSql(column));
   }
   std::string text =
       (entry.is_view() ? "CREATE VIEW " : "CREATE TABLE " + std::string(kCatalogName) + ".") +

@@ -3,10 +3,79 @@
 #include <algorithm>
 
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/metadata.h"
+#include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
+#include "executor/sql/evaluator.h"
 #include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
+namespace {
+
+ExprPtr Assigned(const ExprPtr& value, const Type& type, Config config) {
+  if (!SameLetters(config.Text(settings::kStoreAssignmentPolicy), "LEGACY"))
+    return ResolveCast(value, type, config, CastMode::kStore);
+  config.Set(settings::kAnsi, "false").IgnoreError();
+  return ResolveCast(value, type, config);
+}
+
+// With `default_at` its place for each DEFAULT that is a whole value of VALUES or item of SELECT.
+ast::RelationPtr WithDefaults(const ast::RelationPtr& query,
+                              const std::function<ast::ExprPtr(size_t)>& default_at) {
+  const auto fill = [&](ast::Exprs& row) {
+    for (size_t place = 0; place < row.size() && row[place]->kind != ast::Expr::Kind::kStar;
+         ++place) {
+      const bool is_default = row[place]->kind == ast::Expr::Kind::kColumn &&
+                              SameLetters(Joined(row[place]->parts, "."), "default");
+      if (!is_default) continue;
+      if (ast::ExprPtr value = default_at(place)) row[place] = std::move(value);
+    }
+  };
+  if (query->As<ast::rel::Values>() == nullptr && query->As<ast::rel::Select>() == nullptr)
+    return query;
+  ast::Relation::Node node = query->node;
+  if (auto* values = std::get_if<ast::rel::Values>(&node)) std::ranges::for_each(values->rows, fill);
+  // Of a SELECT with FROM, it may be a column.
+  if (auto* select = std::get_if<ast::rel::Select>(&node); select && query->inputs.empty())
+    fill(select->items);
+  return ast::Make(std::move(node), query->inputs, query->position);
+}
+
+}  // namespace
+
+ExprPtr Command::DefaultOf(const Field& column) const {
+  const std::optional<std::string> text = DefaultIn(column.metadata);
+  if (!text) return MakeLiteral(column.type, Value());
+  const Config config = *session_.config();
+  const ExprPtr value = AnalyzeConstant(ParseExpression(*text), config);
+  return MakeLiteral(column.type, EvaluateConstant(ResolveCast(value, column.type, config)));
+}
+
+void Command::CheckDefaults(const Schema& columns) const {
+  for (const Field& column : columns) {
+    try {
+      DefaultOf(column);
+    } catch (const SqlError& error) {
+      Fail("INVALID_DEFAULT_VALUE.DATA_TYPE", "The DEFAULT of `" + column.name +
+                                                  "` is no constant of type " +
+                                                  column.type.ToString() + ": " + error.what());
+    }
+  }
+}
+
+void Command::WriteDirectory() {
+  if (statement_.format.empty())
+    ThrowUnsupported("INSERT OVERWRITE DIRECTORY in Hive's format. Add USING and a format");
+  if (!statement_.partitioned_by.empty()) ThrowUnsupported("PARTITIONED BY for a DIRECTORY");
+  const FileSource files = DeclaredFiles();
+  if (files.paths.empty() || files.paths[0].empty())
+    Fail("INVALID_EMPTY_LOCATION", "DIRECTORY needs a path.");
+  session_.Write({files.format, files.paths[0], files.options, {}, SaveMode::kOverwrite},
+                 relations_.Analyze(statement_.query)->plan, where_);
+}
 
 TableEntry Command::WritableTable(const CatalogName& name) const {
   const std::optional<TempView> view = relations_.FindTempView(name);
@@ -30,7 +99,7 @@ TableEntry Command::WritableTable(const CatalogName& name) const {
 
 PlanPtr Command::RowsToInsert(const TableEntry& table,
                               const std::map<size_t, ExprPtr>& fixed) const {
-  const PlanPtr query = relations_.Analyze(statement_.query)->plan;
+  PlanPtr query = statement_.by_name ? relations_.Analyze(statement_.query)->plan : nullptr;
   const std::string into = "Cannot write to `" + statement_.name.back() + "`: ";
 
   Schema named;
@@ -55,6 +124,12 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
   for (size_t place = 0; named.empty() && place < table.columns.size(); ++place) {
     if (!fixed.contains(place)) places.push_back(place);
   }
+  const auto default_at = [&](size_t index) -> ast::ExprPtr {
+    if (index >= places.size()) return nullptr;
+    const ExprPtr value = DefaultOf(table.columns[places[index]]);
+    return ast::Literal(value->value.is_null() ? TypeId::kNull : value->type, value->value);
+  };
+  if (query == nullptr) query = relations_.Analyze(WithDefaults(statement_.query, default_at))->plan;
   if (places.size() != query->output.size()) {
     Fail(std::string("INSERT_COLUMN_ARITY_MISMATCH.") +
              (places.size() > query->output.size() ? "NOT_ENOUGH" : "TOO_MANY") + "_DATA_COLUMNS",
@@ -65,7 +140,7 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
   node::Project values;
   Attributes output;
   for (const Field& column : table.columns) {
-    values.exprs.push_back(MakeLiteral(column.type, Value()));
+    values.exprs.push_back(DefaultOf(column));
     output.push_back(Attribute::New(column.name, column.type));
   }
   for (const auto& [place, value] : fixed) values.exprs[place] = value;
@@ -74,7 +149,7 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
     const ExprPtr value = query->output[index].AsExpr();
     try {
       values.exprs[places[index]] =
-          ResolveCast(value, column.type, *session_.config(), CastMode::kStore);
+          Assigned(value, column.type, *session_.config());
     } catch (const SqlError&) {
       Fail("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
            into + "`" + column.name + "` is " + column.type.ToString() + ", and the query gives " +
@@ -85,6 +160,7 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
 }
 
 void Command::Insert() {
+  if (statement_.name.empty()) return WriteDirectory();
   const CatalogName name = relations_.Resolve(statement_.name);
   const TableEntry table = WritableTable(name);
   const size_t first_partition_column = table.columns.size() - table.partition_columns.size();

@@ -175,7 +175,8 @@ void DiscoverFiles(const FileSource& source, ScanSpec& table) {
     const std::optional<int> declared =
         source.schema ? FindField(*source.schema, names[column]) : std::nullopt;
     table.partitioning.push_back(declared ? (*source.schema)[*declared]
-                                          : Field{names[column], InferType(files, column, format)});
+        : table.options.Flag("inferPartitionTypes", true) ? Field{names[column], InferType(files, column, format)}
+        : Field{names[column], TypeId::kString});
   }
   for (FoundFile& file : files) {
     std::vector<Value> values;

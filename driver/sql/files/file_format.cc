@@ -8,6 +8,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/files/files.h"
+#include "executor/sql/formats/binary_files.h"
 #include "executor/sql/formats/conform.h"
 
 namespace minispark::sql {
@@ -61,10 +62,11 @@ std::optional<Format> FindFormat(const std::string& name) {
 
 }  // namespace
 
-bool IsFileFormat(const std::string& name) { return FindFormat(name).has_value(); }
+bool IsFileFormat(const std::string& name) { return FindFormat(name) || IsBinaryFormat(name); }
 
 Format ParseFormat(const std::string& name) {
   if (const std::optional<Format> format = FindFormat(name)) return *format;
+  if (IsBinaryFormat(name)) ThrowUnsupported("writing the format binaryFile");
   throw SqlError("DATA_SOURCE_NOT_FOUND",
                  "There is no format '" + name + "'. Use parquet, orc, csv, json, xml or text.");
 }

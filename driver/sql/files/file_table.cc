@@ -14,6 +14,7 @@
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/files/pruning.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/formats/binary_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/file_scan.h"
 #include "executor/sql/formats/partition_path.h"
@@ -147,6 +148,12 @@ class FileTable : public Table {
     return with_metadata_;
   }
 
+  TablePtr WithOptions(Options options) const {
+    ScanSpec files = files_;
+    files.options = std::move(options);
+    return std::make_shared<FileTable>(description_, format_, std::move(files));
+  }
+
   std::string Describe() const override { return description_; }
   const Schema& schema() const override { return schema_; }
   bool applies_filters() const override { return true; }
@@ -216,6 +223,14 @@ std::vector<std::string> InputFilesOf(const Table& table) {
   return uris;
 }
 
+TablePtr WithSettings(const TablePtr& table, const FileOptions& given, const Config& config) {
+  const auto* files = dynamic_cast<const FileTable*>(table.get());
+  if (files == nullptr || HoldsBinaryFiles(files->files())) return table;
+  Options options = SessionOptions(files->files().format, Options::Of(given), config);
+  if (options.values == files->files().options.values) return table;
+  return files->WithOptions(std::move(options));
+}
+
 Schema MetadataFieldsOf(const Table& table) {
   const auto* files = dynamic_cast<const FileTable*>(&table);
   if (files == nullptr) return {};
@@ -237,11 +252,13 @@ TablePtr WithMetadataColumns(const TablePtr& table) {
 
 TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Runtime>& runtime,
                    const Config& config, internal::Where where) {
-  ScanSpec table{ParseFormat(source.format)};
+  const bool is_binary = IsBinaryFormat(source.format);
+  ScanSpec table{is_binary ? Format::kText : ParseFormat(source.format)};
   table.options = SessionOptions(table.format, Options::Of(source.options), config);
+  if (is_binary) table.options.Set(kBinaryFormat, "true");
   table.schema_is_declared = source.schema.has_value();
   DiscoverFiles(source, table);
-  std::string description = NameOf(table.format);
+  std::string description = is_binary ? kBinaryFormat : NameOf(table.format);
   if (!source.paths.empty()) description += " " + source.paths[0];
   if (source.paths.size() > 1) description += ", ...";
 
@@ -252,6 +269,8 @@ TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Run
   Schema columns;
   if (source.schema) {
     columns = *source.schema;
+  } else if (is_binary) {
+    columns = BinaryFileColumns();
   } else if (table.format == Format::kText) {
     columns = {{"value", TypeId::kString}};
   } else if (!table.files.empty()) {
@@ -263,7 +282,7 @@ TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Run
   for (const Field& field : columns) {
     if (!FindField(table.partitioning, field.name)) table.stored.push_back(Nullable(field));
   }
-  CheckColumns(table.format, table.stored, /*for_writing=*/false);
+  is_binary ? CheckBinaryFileColumns(table.stored) : CheckColumns(table.format, table.stored, /*for_writing=*/false);
   return std::make_shared<FileTable>(std::move(description), std::move(format), std::move(table));
 }
 

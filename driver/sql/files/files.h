@@ -1,4 +1,4 @@
-// Files as tables. The formats are "parquet", "csv", "json", "text", "orc" and "xml", in any case.
+// Files as tables. The formats are "parquet", "csv", "json", "text", "orc", "xml" and, for reading, "binaryFile", in any case.
 // Everything here throws SqlError.
 #pragma once
 
@@ -32,6 +32,10 @@ struct FileSource {
 // schema. `config` gives the time zone.
 TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Runtime>& runtime,
                    const Config& config, internal::Where where = internal::Where::current());
+
+// The same files, with the options that `given` and the settings now come to. Gives `table` itself
+// if those are the ones that it has.
+TablePtr WithSettings(const TablePtr& table, const FileOptions& given, const Config& config);
 
 // As URIs, such as "file:///data/a%20b.csv". None for a table that is not of files.
 std::vector<std::string> InputFilesOf(const Table& table);

@@ -167,8 +167,15 @@ class ParquetFormat : public FileFormat {
                            " has the type " + footer->columns[i].unsupported +
                            ", which minispark does not support. Give a schema without it.");
       }
-      if (!files.options.Flag("mergeSchema")) return footer->declared;
-      schema = MergeFields(std::move(schema), footer->declared, file.info.path);
+      Schema own = footer->declared;
+      // A file of Spark's tells its strings from its binaries.
+      if (files.options.Flag("binaryAsString") && !footer->has_legacy_datetimes.has_value()) {
+        own = ConvertLeaves(Type::Struct(own), [](const Type& leaf) {
+                return leaf.is(TypeId::kBinary) ? TypeId::kString : leaf;
+              }).children();
+      }
+      if (!files.options.Flag("mergeSchema")) return own;
+      schema = MergeFields(std::move(schema), own, file.info.path);
     }
     return schema;
   }

@@ -5,6 +5,7 @@
 #include "common/sql_settings.h"
 #include "driver/runtime.h"
 #include "driver/sql/files/file_format.h"
+#include "executor/sql/formats/binary_files.h"
 #include "executor/sql/formats/record_reader.h"
 #include "executor/sql/formats/schema_inference.h"
 
@@ -51,11 +52,13 @@ class RecordFormat : public FileFormat {
   }
 
   void Probe(const FileInfo& file, const Options& options) const override {
+    if (options.Flag(kBinaryFormat)) return;
     const TextInput start(file, options, 0, file.size);
   }
 
   TableStatistics Measure(const ScanSpec& table) const override {
     TableStatistics statistics;
+    if (HoldsBinaryFiles(table)) return {static_cast<double>(table.files.size())};
     if (table.files.empty()) return statistics;
     const double line_bytes = AverageLineBytes(table.files[0].info);
     for (const ScanFile& file : table.files) {
@@ -70,7 +73,7 @@ class RecordFormat : public FileFormat {
     std::vector<ScanUnit> units;
     for (uint64_t index = 0; index < scan.files.size(); ++index) {
       const FileInfo& file = scan.files[index].info;
-      if (file.size <= unit_bytes || IsCompressed(file)) {
+      if (file.size <= unit_bytes || IsCompressed(file) || HoldsBinaryFiles(scan)) {
         units.push_back({{index, 0, file.size}, kOpenCost + ContentBytes(file)});
         continue;
       }

@@ -42,6 +42,10 @@ using minispark::sql::ast::Call;
 using minispark::sql::ast::Make;
 using enum minispark::sql::ast::Statement::Kind;
 using Bound = minispark::sql::ast::Frame::Bound;
+
+[[noreturn]] static void Refuse(const minispark::sql::ast::Position& at, const std::string& what) {
+  at.Fail("UNSUPPORTED_FEATURE", "minispark does not support " + what + ".");
+}
 }
 
 // The names that are all in upper case are the keywords.
@@ -69,6 +73,7 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token TABLE TABLES TABLESAMPLE TBLPROPERTIES TEMPORARY THEN TO TRAILING TRUE TRUNCATE TRY_CAST
 %token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT UNSET USE USER USING VALUES VARIABLE VIEW VIEWS WHEN
 %token WHERE WINDOW WITH WITHIN
+%token CLUSTERED DIRECTORY LOCAL
 %token RETURN_QUERY "a query to return"
 // The grammar never sees this: what follows it, or a SET without VARIABLE, is not SQL.
 %token RESET
@@ -92,8 +97,8 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %type <ast::Names> names name_list qualified_name lateral_columns
 %type <ast::Options> options option_list option_keys
 %type <Type> type
-%type <Field> field
-%type <Schema> fields
+%type <Field> field column
+%type <Schema> fields columns
 %type <ast::ExprPtr> item expr conjunction negation predicate value primary argument call where
 %type <ast::ExprPtr> having limit offset filter sort_key group_element seed hint partition_value
 %type <ast::Exprs> items exprs disjuncts conjuncts arguments argument_list cases whens except
@@ -138,6 +143,14 @@ statement:
 | CREATE or_replace temporary VIEW if_not_exists target view_body { statement.kind = kCreateView; }
 | CREATE or_replace external TABLE if_not_exists target table_columns table_clauses as_query
     { statement.kind = kCreateTable; }
+| CREATE or_replace external TABLE if_not_exists target LIKE variable table_clauses
+    { statement.kind = kCreateTable; }
+| COMMENT ON TABLE target IS text
+    { statement.kind = kSetProperties; statement.properties = {{"comment", $6}}; }
+| COMMENT ON TABLE target IS NULL
+    { statement.kind = kSetProperties; statement.properties = {{"comment", ""}}; }
+| COMMENT ON DATABASE { Refuse(AT(@1), "COMMENT ON a database"); }
+| COMMENT ON COLUMNS { Refuse(AT(@1), "COMMENT ON COLUMN. Use ALTER TABLE t ALTER COLUMN c COMMENT"); }
 | CREATE DATABASE if_not_exists target database_clauses { statement.kind = kCreateDatabase; }
 | DROP VIEW if_exists target { statement.kind = kDropView; }
 | DROP TABLE if_exists target purge { statement.kind = kDropTable; }
@@ -227,13 +240,24 @@ view_column:
 view_clauses: %empty | view_clauses comment | view_clauses properties
 properties: TBLPROPERTIES options { statement.properties = $2; }
 
-table_columns: %empty | "(" fields ")" { statement.columns = $2; }
+table_columns: %empty | "(" columns ")" { statement.columns = $2; }
+columns: column { $$ = {$1}; } | columns "," column { $$ = Append($1, $3); }
+column:
+  field { $$ = $1; }
+| field DEFAULT value nullable column_comment {
+    $$ = $1;
+    $$.nullable &= $4;
+    const std::string comment = $5;
+    $$.metadata = WithDefault(comment.empty() ? $$.metadata : comment, reader.TextOf(@3));
+  }
 table_clauses: %empty | table_clauses table_clause
 table_clause:
   USING NAME { statement.format = Lower($2); }
 | STORED AS NAME { statement.format = Lower($3); }
 | OPTIONS options { statement.options = $2; }
 | PARTITIONED BY "(" partition_columns ")"
+| CLUSTERED BY { Refuse(AT(@1), "CLUSTERED BY ... INTO n BUCKETS. Leave it out: the rows stay the same"); }
+| ROW NAME { Refuse(AT(@1), "Hive's ROW FORMAT. Give USING and OPTIONS"); }
 | properties
 | location
 | comment
@@ -265,7 +289,15 @@ option_value:
 | TRUE { $$ = "true"; }
 | FALSE { $$ = "false"; }
 
-insert: INSERT insert_mode table_word target partition insert_source { statement.kind = kInsert; }
+insert:
+  INSERT insert_mode table_word target partition insert_source { statement.kind = kInsert; }
+| INSERT insert_mode directory table_clauses query {
+    if (!statement.overwrite) AT(@2).Fail("PARSE_SYNTAX_ERROR", "Expected OVERWRITE before DIRECTORY.");
+    statement.kind = kInsert;
+    statement.query = $5;
+  }
+directory: DIRECTORY directory_path | LOCAL DIRECTORY directory_path
+directory_path: %empty | text { statement.location = $1; }
 insert_mode: INTO | OVERWRITE { statement.overwrite = true; }
 insert_source:
   query { statement.query = $1; }
@@ -287,8 +319,8 @@ partition_value:
 table_or_view: TABLE | VIEW { statement.is_view = true; }
 alteration:
   RENAME TO variable { statement.kind = kRename; }
-| ADD COLUMNS fields { statement.kind = kAddColumns; statement.columns = $3; }
-| ADD COLUMNS "(" fields ")" { statement.kind = kAddColumns; statement.columns = $4; }
+| ADD COLUMNS columns { statement.kind = kAddColumns; statement.columns = $3; }
+| ADD COLUMNS "(" columns ")" { statement.kind = kAddColumns; statement.columns = $4; }
 | ALTER column_word NAME comment { statement.kind = kCommentOnColumn; statement.column_names = {$3}; }
 | SET properties { statement.kind = kSetProperties; }
 | UNSET TBLPROPERTIES if_exists "(" option_keys ")"
@@ -300,7 +332,9 @@ alteration:
     AT(@1).Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
                 "minispark does not support " + Upper(reader.TextOf(@1)) + ". Create a new table.");
   }
-rewriting: RENAME COLUMNS | DROP COLUMNS | SET LOCATION
+rewriting:
+  RENAME COLUMNS | DROP COLUMNS | SET LOCATION | CLUSTERED BY
+| ALTER column_word NAME SET DEFAULT | ALTER column_word NAME DROP DEFAULT
 column_word: %empty | COLUMNS
 partitions: one_partition | partitions one_partition | partitions "," one_partition
 one_partition: partition_spec { statement.partitions.push_back($1); }
@@ -663,6 +697,8 @@ primary:
     $$ = Call("case_of", std::move(args), AT(@1));
   }
 | "(" items ")" { $$ = Chain("struct", $2, AT(@1)); }
+| STRUCT "(" ")" { $$ = Call("struct", {}, AT(@1)); }
+| STRUCT "(" items ")" { $$ = Call("struct", $3, AT(@1)); }
 | parenthesized %prec SHORTER { $$ = Subquery("scalar", $1, nullptr, AT(@1)); }
 | EXISTS parenthesized { $$ = Subquery("exists", $2, nullptr, AT(@1)); }
 | call { $$ = $1; }

@@ -42,6 +42,7 @@ ast::Statement ParseSetting(const Lexeme& verb, std::string_view text) {
   const std::string_view rest = text.substr(first.span.begin);
   const size_t equals = rest.find('=');
   statement.key = rest == "-v" ? "" : WithoutBackticks(rest.substr(0, equals));
+  if (statement.key.starts_with("hivevar:")) statement.key.erase(0, statement.key.find(':') + 1);
   if (equals != std::string_view::npos) statement.value = WithoutBackticks(rest.substr(equals + 1));
   const bool has_blanks = statement.key.find_first_of(" \t\r\n") != std::string::npos;
   if ((has_blanks && first.kind != Lexeme::Kind::kQuotedName) ||

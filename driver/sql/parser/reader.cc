@@ -217,6 +217,9 @@ int Reader::WordToken(const Takes& takes) const {
   bool is_keyword = !next.Is(", ) . = < > <= >= <> != / from as");
   if (current_.Is("null true false from as where having")) is_keyword = true;
   if (current_.Is("array map struct")) is_keyword = next.Is("< <>");
+  if (current_.Is("struct") && takes(TOKEN_CASE)) is_keyword = next.Is("(");
+  if (current_.Is("local")) is_keyword = next.Is("directory");
+  if (current_.Is("directory")) is_keyword = next.kind == kString || next.Is("using");
   if (current_.Is("any some cast try_cast exists filter pivot position")) is_keyword = next.Is("(");
   if (current_.Is("both leading trailing")) is_keyword &= before_previous_.Is("trim");
   if (current_.Is("both leading trailing") && next.Is("from")) is_keyword = true;

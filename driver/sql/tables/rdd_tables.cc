@@ -91,6 +91,11 @@ class CachedQuery : public CachedTable {
     if (packed_ != nullptr) internal::Unpersist(*packed_);
   }
 
+  bool is_persisted() const override {
+    const std::lock_guard lock(mutex_);
+    return level_ != StorageLevel::kNone;
+  }
+
   TablePtr Checkpoint() const override {
     const NodePtr packed =
         NodeAfter(query_, kKernelId<PackKernel>, "Checkpoint", internal::Where::current());
@@ -171,6 +176,12 @@ NodePtr NodeAfter(const std::shared_ptr<Query>& query, int kernel, const char* o
 std::shared_ptr<CachedTable> CacheQuery(std::shared_ptr<Query> query, const PlanPtr& plan,
                                         StorageLevel level) {
   return std::make_shared<CachedQuery>(std::move(query), plan, level);
+}
+
+std::shared_ptr<CachedTable> CacheReadBy(const Plan& plan) {
+  const auto* scan = plan.As<node::Scan>();
+  if (scan == nullptr) return nullptr;
+  return std::dynamic_pointer_cast<CachedTable>(std::const_pointer_cast<Table>(scan->table));
 }
 
 Schema SchemaOf(const Attributes& attributes) {

@@ -38,6 +38,7 @@ class CachedTable : public Table {
  public:
   // Frees it. Later scans compute the rows each time.
   virtual void Unpersist() = 0;
+  virtual bool is_persisted() const = 0;
   // Computes it now into the checkpoint folder. The result holds on to nothing of the query.
   virtual TablePtr Checkpoint() const = 0;
 };
@@ -45,6 +46,9 @@ class CachedTable : public Table {
 // `plan` is the optimized one that `query` runs.
 std::shared_ptr<CachedTable> CacheQuery(std::shared_ptr<Query> query, const PlanPtr& plan,
                                         StorageLevel level);
+
+// The cache of which the plan gives all rows and columns, or null.
+std::shared_ptr<CachedTable> CacheReadBy(const Plan& plan);
 
 Schema SchemaOf(const Attributes& attributes);
 // All of the table's columns, as `output`.

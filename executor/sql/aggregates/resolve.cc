@@ -27,6 +27,7 @@ AggregateCall CountIf(Binding& call) {
 
 AggregateCall SumOrAverage(Binding& call) {
   const bool average = call.name.ends_with("avg");
+  if (call.type(0).is(TypeId::kTimestamp)) call.args[0] = call.Cast(call.args[0], TypeId::kDouble);
   if (!IsInterval(call.type(0)) && call.ExpectNumber(0).is_floating())
     call.Expect(0, TypeId::kDouble);
   const Type& type = call.type(0);

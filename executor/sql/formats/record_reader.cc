@@ -7,6 +7,7 @@
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
 #include "common/storage/compression.h"
+#include "executor/sql/formats/binary_files.h"
 #include "executor/sql/formats/csv/reader.h"
 #include "executor/sql/formats/json/reader.h"
 #include "executor/sql/formats/xml/reader.h"
@@ -49,6 +50,7 @@ void ReadRecords(const ScanSpec& spec, const FilePiece& piece, int batch_rows,
   (spec.format == Format::kCsv    ? ReadCsv
    : spec.format == Format::kJson ? ReadJson
    : spec.format == Format::kXml  ? ReadXml
+   : HoldsBinaryFiles(spec) ? ReadBinaryFile
                                   : ReadLines)(spec, piece, batcher);
   batcher.Flush();
 }

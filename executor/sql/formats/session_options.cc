@@ -3,6 +3,7 @@
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
 #include "common/sql_settings.h"
+#include "executor/sql/functions/legacy_patterns.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -25,6 +26,12 @@ constexpr Default kDefaults[] = {
     {"mergeSchema", settings::kMergeSchema, true},
     {"datetimeRebaseMode", settings::kDatetimeRebaseMode, true},
     {"int96RebaseMode", settings::kInt96RebaseMode, true},
+    {"datetimeRebaseModeInWrite", settings::kDatetimeRebaseModeInWrite, true},
+    {"int96RebaseModeInWrite", settings::kInt96RebaseModeInWrite, true},
+    {"outputTimestampType", settings::kOutputTimestampType, true},
+    {"writeLegacyFormat", settings::kWriteLegacyFormat, true},
+    {"binaryAsString", settings::kBinaryAsString, true},
+    {"inferPartitionTypes", settings::kInferPartitionTypes},
 };
 
 // The names of months and days are English.
@@ -65,7 +72,16 @@ Options SessionOptions(Format format, Options given, const Config& config) {
                       : config.Flag(setting)               ? "true"
                                                            : "false");
   }
+  for (const char* name : {"dateFormat", "timestampFormat"}) {
+    if (given.Find(name)) given.Set(name, PatternPrefix(config) + given.Get(name));
+  }
   return given;
+}
+
+std::string SettingsOfReading(const Config& config) {
+  std::string values = config.Text(settings::kTimeZone) + " " + PatternPrefix(config);
+  for (const Default& each : kDefaults) values += " " + config.Text(each.setting);
+  return values;
 }
 
 }  // namespace minispark::sql

@@ -11,5 +11,7 @@ namespace minispark::sql {
 // `given`, with the session's time zone and its other settings where it is silent. Throws for an
 // option of Spark's that would change the result and that minispark lacks.
 Options SessionOptions(Format format, Options given, const Config& config);
+// Changes whenever a setting does that `SessionOptions` looks at.
+std::string SettingsOfReading(const Config& config);
 
 }  // namespace minispark::sql

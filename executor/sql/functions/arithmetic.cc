@@ -1,6 +1,8 @@
 // The operators +, -, *, /, %, div and pmod, and the signs.
 #include <cmath>
 
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
@@ -260,15 +262,30 @@ std::optional<Interval> ScaleInterval(Call& call, Interval interval, double fact
   return Interval{static_cast<Amount>(result)};
 }
 
-Type DecimalResult(const std::string& name, const Type& a, const Type& b) {
+// Without a loss of precision allowed, the whole part and the scale share the excess digits.
+Type QuotientKeepingScale(int whole, int scale) {
+  whole = std::min(whole, Type::kMaxPrecision);
+  scale = std::min(scale, Type::kMaxPrecision);
+  const int excess = whole + scale - Type::kMaxPrecision;
+  return excess > 0 ? Type::Decimal(Type::kMaxPrecision, scale - excess / 2 - 1)
+                    : Type::Decimal(whole + scale, scale);
+}
+
+Type DecimalResult(const Binding& call) {
+  const std::string& name = call.name;
+  const Type& a = call.type(0);
+  const Type& b = call.type(1);
+  const bool may_round = call.config.Flag(settings::kAllowPrecisionLoss);
+  const auto fitted = may_round ? AdjustedDecimal : BoundedDecimal;
   const int whole_a = a.precision() - a.scale();
   const int whole_b = b.precision() - b.scale();
   const int scale = std::max(a.scale(), b.scale());
   if (name == "+" || name == "-")
-    return AdjustedDecimal(std::max(whole_a, whole_b) + scale + 1, scale);
-  if (name == "*") return AdjustedDecimal(a.precision() + b.precision() + 1, a.scale() + b.scale());
-  if (name != "/") return AdjustedDecimal(std::min(whole_a, whole_b) + scale, scale);
+    return fitted(std::max(whole_a, whole_b) + scale + 1, scale);
+  if (name == "*") return fitted(a.precision() + b.precision() + 1, a.scale() + b.scale());
+  if (name != "/") return fitted(std::min(whole_a, whole_b) + scale, scale);
   const int quotient_scale = std::max(6, a.scale() + b.precision() + 1);
+  if (!may_round) return QuotientKeepingScale(whole_a + b.scale(), quotient_scale);
   return AdjustedDecimal(whole_a + b.scale() + quotient_scale, quotient_scale);
 }
 
@@ -290,7 +307,7 @@ Type MatchNumbers(Binding& call) {
   for (ExprPtr& arg : call.args) {
     arg = call.Cast(arg, decimal && !arg->type.is(TypeId::kNull) ? DecimalTypeOf(*arg) : *type);
   }
-  return decimal ? DecimalResult(call.name, call.type(0), call.type(1)) : *type;
+  return decimal ? DecimalResult(call) : *type;
 }
 
 ExprPtr ResolveOnNumbers(Binding& call) {

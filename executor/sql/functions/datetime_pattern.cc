@@ -1,11 +1,16 @@
 #include <array>
+#include <ctime>
 #include <span>
 #include <vector>
 
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "executor/sql/functions/calendar.h"
+#include "executor/sql/functions/legacy_patterns.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/text_conversion.h"
+#include "executor/sql/functions/zone_names.h"
 
 namespace minispark::sql {
 namespace {
@@ -14,7 +19,7 @@ namespace {
 struct Step {
   bool is_number() const {
     if (std::string_view("MLQq").find(letter) != std::string_view::npos) return count <= 2;
-    return std::string_view("yDdFHkKhmsS").find(letter) != std::string_view::npos;
+    return std::string_view("yDdFHkKhmsSYwWu").find(letter) != std::string_view::npos;
   }
 
   char letter = 0;
@@ -30,7 +35,11 @@ constexpr std::string_view kQuarters[] = {"1st quarter", "2nd quarter", "3rd qua
                                           "4th quarter"};
 
 // 0 for a letter that Spark does not have.
-size_t LongestRunOf(char letter) {
+size_t LongestRunOf(char letter, bool is_legacy) {
+  if (is_legacy) {
+    if (std::string_view("GyYMLwWDdFEuaHkKhmsSzZ").find(letter) != std::string_view::npos) return 19;
+    return letter == 'X' ? 3 : 0;
+  }
   constexpr std::pair<std::string_view, size_t> kRuns[] = {
       {"aF", 1}, {"dHkKhmsV", 2}, {"D", 3}, {"GMLQqEzO", 4}, {"XxZ", 5}, {"y", 6}, {"S", 9}};
   for (const auto& [letters, longest] : kRuns) {
@@ -57,7 +66,7 @@ std::optional<std::string> TakeQuoted(Scanner& in) {
   }
 }
 
-std::vector<Step> StepsOf(std::string_view pattern) {
+std::vector<Step> StepsOf(std::string_view pattern, bool is_legacy) {
   std::vector<Step> steps;
   size_t depth = 0;
   for (Scanner in{pattern}; !in.done();) {
@@ -67,7 +76,7 @@ std::vector<Step> StepsOf(std::string_view pattern) {
       const std::optional<std::string> text = TakeQuoted(in);
       if (!text) ThrowBadPattern(pattern, "WITH_SUGGESTION", "lacks a closing quote");
       step = {0, 0, *text};
-    } else if (step.letter == '[' || step.letter == ']') {
+    } else if (!is_legacy && (step.letter == '[' || step.letter == ']')) {
       depth += step.letter == '[' ? 1 : -1;
       if (depth > kMaxSectionDepth) {
         ThrowBadPattern(pattern, "WITH_SUGGESTION",
@@ -75,12 +84,13 @@ std::vector<Step> StepsOf(std::string_view pattern) {
       }
     } else if (LowerAscii(step.letter) >= 'a' && LowerAscii(step.letter) <= 'z') {
       while (in.Take(step.letter)) ++step.count;
-      const size_t longest = LongestRunOf(step.letter);
+      const size_t longest = LongestRunOf(step.letter, is_legacy);
       if (step.count > longest) {
         ThrowBadPattern(pattern, longest == 0 ? "ILLEGAL_CHARACTER" : "LENGTH",
                         "may not have '" + std::string(step.count, step.letter) +
                             "'. Put plain letters in single quotes");
       }
+      if (is_legacy && std::string_view("GaZ").find(step.letter) != std::string_view::npos) step.count = 1;
     } else {
       step = {0, 0, std::string(1, step.letter)};
     }
@@ -90,7 +100,7 @@ std::vector<Step> StepsOf(std::string_view pattern) {
 }
 
 std::string_view NameFor(const Step& step, std::string_view name) {
-  return step.count == 4 ? name : name.substr(0, 3);
+  return step.count >= 4 ? name : name.substr(0, 3);
 }
 
 void PrintOffset(const Step& step, int offset, std::string& out) {
@@ -119,6 +129,9 @@ struct Moment {
   int64_t time;
 };
 
+// Weeks start on Sunday, and the first of a year is the one that has January 1.
+int64_t SaturdayOfWeek(int64_t days) { return days + 6 - (WeekdayOf(days) + 1) % 7; }
+
 int64_t NumberOf(char letter, const Moment& at) {
   const int64_t hour = at.time / kMicrosPerHour;
   switch (letter) {
@@ -134,6 +147,12 @@ int64_t NumberOf(char letter, const Moment& at) {
       return DayOfYear(at.days);
     case 'F':
       return (at.date.day - 1) % 7 + 1;
+    case 'u':
+      return WeekdayOf(at.days) + 1;
+    case 'w':
+      return (DayOfYear(SaturdayOfWeek(at.days)) - 1) / 7 + 1;
+    case 'W':
+      return (at.date.day + SaturdayOfWeek(at.days) - at.days - 1) / 7 + 1;
     case 'H':
       return hour;
     case 'k':
@@ -159,7 +178,7 @@ void PrintYear(const Step& step, int year, std::string& out) {
 // Reads a text by the steps. It is copied before an optional section, to go back if that fails.
 class PatternReader {
  public:
-  explicit PatternReader(std::string_view text) : in_{text} { fields_.fill(kUnset); }
+  PatternReader(std::string_view text, bool is_legacy) : in_{text}, is_legacy_(is_legacy) { fields_.fill(kUnset); }
 
   // Up to the bracket that closes the section, or the end.
   bool Read(std::span<const Step> steps) {
@@ -179,7 +198,8 @@ class PatternReader {
   std::optional<ParsedTime> Finish() const {
     const std::optional<int32_t> days = Days();
     const std::optional<int64_t> hour = Hour();
-    if (!in_.done() || !days || !hour || Get('m', 0) > 59 || Get('s', 0) > 59) return std::nullopt;
+    if (is_legacy_ && days && Has('d') && Get('E', WeekdayOf(*days)) != WeekdayOf(*days)) return std::nullopt;
+    if ((!in_.done() && !is_legacy_) || !days || !hour || Get('m', 0) > 59 || Get('s', 0) > 59) return std::nullopt;
     const std::optional<int64_t> local =
         MicrosOf(*days, *hour * kMicrosPerHour + Get('m', 0) * kMicrosPerMinute +
                             Get('s', 0) * kMicrosPerSecond + Get('S', 0));
@@ -224,6 +244,11 @@ class PatternReader {
   bool ReadStep(std::span<const Step> steps) {
     const Step& step = steps[0];
     if (step.letter == 0) return in_.TakeWord(step.text);
+    if (is_legacy_) {
+      while (in_.Take(' ') || in_.Take('\t')) {
+      }
+      if (step.is_number()) return ReadLegacyNumber(steps);
+    }
     if (step.letter == 'S') return in_.at_digit() && Set('S', in_.TakeFraction(step.count));
     if (step.is_number()) return ReadNumber(steps);
     switch (step.letter) {
@@ -265,16 +290,35 @@ class PatternReader {
     return number && Set(step.letter, negative ? -*number : *number);
   }
 
+  // The count of letters matters only right before another number.
+  bool ReadLegacyNumber(std::span<const Step> steps) {
+    const Step& step = steps[0];
+    if (step.letter == 'Y' || step.letter == 'w' || step.letter == 'W' || step.letter == 'F')
+      ThrowUnsupported("parsing by weeks, with the pattern letters Y, w, W or F");
+    const bool abuts = steps.size() > 1 && steps[1].is_number();
+    const size_t before = in_.rest.size();
+    const std::optional<int64_t> number = in_.TakeDigits(1, abuts ? std::min<size_t>(step.count, 9) : 9);
+    if (!number) return false;
+    if (step.letter == 'S') return *number < 1000 && Set('S', *number * 1000);
+    if (step.letter == 'u') return Set('E', *number - 1);
+    if (step.letter != 'y' || step.count > 2 || before - in_.rest.size() != 2) return Set(step.letter, number);
+    // Two digits are of the 100 years that began 80 years ago.
+    const int64_t first = CivilOf(std::time(nullptr) / 86'400).year - 80;
+    return Set('y', first + FloorMod(*number - first, 100));
+  }
+
   bool ReadName(const Step& step, std::span<const std::string_view> names, int first = 0) {
     for (size_t i = 0; i < names.size(); ++i) {
-      if (in_.TakeWord(NameFor(step, names[i]))) return Set(step.letter, first + i);
+      if (is_legacy_ ? in_.TakeWord(names[i]) || in_.TakeWord(names[i].substr(0, 3))
+                     : in_.TakeWord(NameFor(step, names[i])))
+        return Set(step.letter, first + i);
     }
     return false;
   }
 
   bool ReadZone(const Step& step) {
     const bool named = step.letter == 'V' || step.letter == 'z' || step.letter == 'O' ||
-                       (step.letter == 'Z' && step.count == 4);
+                       (step.letter == 'Z' && (step.count == 4 || is_legacy_));
     size_t size = 0;
     while (size < in_.rest.size()) {
       const char letter = in_.rest[size];
@@ -284,12 +328,15 @@ class PatternReader {
       if (!in_offset && !(named && in_name) && !(size == 0 && letter == 'Z')) break;
       ++size;
     }
-    zone_ = TimeZone::Find(in_.rest.substr(0, size));
+    const std::string_view name = in_.rest.substr(0, size);
+    zone_ = step.letter == 'z' || is_legacy_ ? ZoneOfAbbreviation(name, is_legacy_) : std::nullopt;
+    if (!zone_) zone_ = TimeZone::Find(name);
     in_.rest.remove_prefix(size);
     return zone_.has_value();
   }
 
   Scanner in_;
+  bool is_legacy_;
   std::array<int32_t, 'z' - 'A' + 1> fields_;
   std::optional<TimeZone> zone_;
 };
@@ -298,11 +345,18 @@ class PatternReader {
 
 struct DatetimePattern::Steps {
   std::vector<Step> all;
+  bool is_legacy = false;
   bool has_era = false;
 };
 
+std::string PatternPrefix(const Config& config) {
+  const bool is_legacy = EqualsIgnoringCase(config.Text(settings::kTimeParserPolicy), "LEGACY");
+  return std::string(is_legacy ? kLegacyPrefix : "");
+}
+
 DatetimePattern::DatetimePattern(std::string_view pattern) {
-  Steps steps{StepsOf(pattern)};
+  const bool is_legacy = pattern.starts_with(kLegacyPrefix);
+  Steps steps{StepsOf(pattern.substr(is_legacy ? kLegacyPrefix.size() : 0), is_legacy), is_legacy};
   for (const Step& step : steps.all) steps.has_era |= step.letter == 'G';
   steps_ = std::make_shared<const Steps>(std::move(steps));
 }
@@ -319,6 +373,10 @@ void DatetimePattern::Print(int64_t utc, const TimeZone& zone, std::string& out)
       out += step.text;
     } else if (letter == 'y') {
       PrintYear(step, steps_->has_era && year < 1 ? 1 - year : year, out);
+    } else if (letter == 'Y') {
+      PrintYear(step, CivilOf(SaturdayOfWeek(days)).year, out);
+    } else if (letter == 'S' && steps_->is_legacy) {
+      PrintPadded(at.time % kMicrosPerSecond / 1000, step.count, out);
     } else if (letter == 'S') {
       PrintPadded(at.time % kMicrosPerSecond * 1000, 9, out);
       out.resize(out.size() - (9 - step.count));
@@ -344,7 +402,7 @@ void DatetimePattern::Print(int64_t utc, const TimeZone& zone, std::string& out)
 }
 
 std::optional<ParsedTime> DatetimePattern::Parse(std::string_view text) const {
-  PatternReader reader(text);
+  PatternReader reader(text, steps_->is_legacy);
   return reader.Read(steps_->all) ? reader.Finish() : std::nullopt;
 }
 

@@ -110,8 +110,12 @@ ExprPtr ResolveLike(Binding& call) {
   return MakeCall("like", TypeId::kBoolean, std::move(args));
 }
 
+Regex& Compiled(Call& call, View pattern) {
+  return call.Remembered(pattern, [](View source) { return Regex(source); });
+}
+
 Regex& Search(Call& call, View text, View pattern) {
-  Regex& regex = call.Remembered(pattern, [](View source) { return Regex(source); });
+  Regex& regex = Compiled(call, pattern);
   regex.Start(text);
   return regex;
 }
@@ -123,7 +127,7 @@ View GroupOf(const Regex& regex, int64_t number) {
                      ", and no group " + std::to_string(number) + ".");
 }
 
-bool Rlike(Call& call, View text, View pattern) { return Search(call, text, pattern).Occurs(text); }
+bool Rlike(Call& call, View text, View pattern) { return Compiled(call, pattern).Occurs(text); }
 
 View Extract(Call& call, View text, View pattern, int32_t group) {
   Regex& regex = Search(call, text, pattern);
@@ -195,9 +199,7 @@ void AppendPieces(Regex& regex, View text, int32_t limit, VectorBuilder& out) {
     const View match = regex.group(0);
     if (match.end() == text.data()) continue;
     // Splitting at the empty pattern gives the characters, and nothing after the last.
-    if (match.data() == text.end() &&
-        match.data() - begin == FirstChars({begin, text.end()}, 1).size())
-      break;
+    if (regex.is_empty() && match.data() == text.end()) break;
     out.AppendText({begin, match.data()});
     begin = match.end();
     ++count;

@@ -9,62 +9,11 @@
 #include <vector>
 
 #include "common/columnar/sql_error.h"
+#include "executor/sql/functions/java_pattern.h"
 #include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 namespace {
-
-// Java's names for classes of ASCII characters.
-constexpr std::pair<std::string_view, std::string_view> kClasses[] = {
-    {"\\p{Alnum}", "[:alnum:]"},   {"\\p{Alpha}", "[:alpha:]"}, {"\\p{ASCII}", "[:ascii:]"},
-    {"\\p{Blank}", "[:blank:]"},   {"\\p{Cntrl}", "[:cntrl:]"}, {"\\p{Digit}", "[:digit:]"},
-    {"\\p{Graph}", "[:graph:]"},   {"\\p{Lower}", "[:lower:]"}, {"\\p{Print}", "[:print:]"},
-    {"\\p{Punct}", "[:punct:]"},   {"\\p{Space}", "[:space:]"}, {"\\p{Upper}", "[:upper:]"},
-    {"\\p{XDigit}", "[:xdigit:]"}, {"\\s", "[:space:]"}};
-
-// Takes one escape from `rest`, and spells it as both libraries do.
-std::string TakeEscape(std::string_view& rest, bool in_class) {
-  const auto take = [&](size_t size) {
-    return std::string(
-        std::exchange(rest, rest.substr(std::min(size, rest.size()))).substr(0, size));
-  };
-  for (const auto& [java, posix] : kClasses) {
-    if (!rest.starts_with(java)) continue;
-    take(java.size());
-    return in_class ? std::string(posix) : "[" + std::string(posix) + "]";
-  }
-  if (rest.starts_with("\\Q")) return take(std::min(rest.find("\\E"), rest.size()) + 2);
-  if (rest.starts_with("\\u")) return "\\x{" + take(6).substr(2) + "}";
-  if (rest.starts_with("\\p{Is")) return take(5).substr(0, 3);
-  return take(2);
-}
-
-struct Translation {
-  std::string pattern;
-  // In Java and PCRE2 but not in RE2, '$' also matches before a final line break.
-  bool has_dollar = false;
-};
-
-Translation Translate(std::string_view rest) {
-  Translation out;
-  // Classes within a class are unions, so their brackets are dropped.
-  for (int depth = 0; !rest.empty();) {
-    const char letter = rest[0];
-    if (letter == '\\') {
-      out.pattern += TakeEscape(rest, depth > 0);
-      continue;
-    }
-    if (depth > 0 && (rest.starts_with("[^") || rest.starts_with("&&"))) {
-      ThrowUnsupported("&& or a negated class within a class of a regular expression");
-    }
-    const bool inner = (letter == '[' && depth > 0) || (letter == ']' && depth > 1);
-    depth = std::max(0, depth + (letter == '[') - (letter == ']'));
-    out.has_dollar |= letter == '$' && depth == 0;
-    const std::string_view character = TakeChar(rest);
-    if (!inner) out.pattern += character;
-  }
-  return out;
-}
 
 std::string MessageOf(int pcre_error) {
   char message[256];
@@ -80,20 +29,16 @@ struct Regex::Impl {
   void CompileBacktracking() {
     int error = 0;
     PCRE2_SIZE offset = 0;
-    code.reset(pcre2_compile(Units(source.pattern), source.pattern.size(),
+    code.reset(pcre2_compile(Units(pattern.exact), pattern.exact.size(),
                              PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &offset, nullptr));
-    if (code == nullptr) {
-      throw SqlError(
-          "INVALID_PARAMETER_VALUE.PATTERN",
-          "'" + source.pattern + "' is not a regular expression: " + MessageOf(error) + ".");
-    }
+    if (code == nullptr) ThrowBadRegex(source, MessageOf(error));
     pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);
     match.reset(pcre2_match_data_create_from_pattern(code.get(), nullptr));
     groups.resize(pcre2_get_ovector_count(match.get()));
   }
 
   bool Find(size_t from, int wanted_groups) {
-    if (linear->ok() && !(source.has_dollar && text.ends_with('\n'))) {
+    if (is_linear) {
       return linear->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
                            groups.data(), wanted_groups);
     }
@@ -106,9 +51,9 @@ struct Regex::Impl {
     if (status == PCRE2_ERROR_NOMATCH) return false;
     if (status < 0) {
       throw SqlError("INVALID_PARAMETER_VALUE.PATTERN",
-                     "The regular expression '" + source.pattern +
+                     "The regular expression '" + source +
                          "' gave up: " + MessageOf(status) +
-                         ". Without look-around and back-references it has no such limit.");
+                         ". Nest fewer repeats in it.");
     }
     const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(match.get());
     for (int i = 0; i < wanted_groups; ++i) {
@@ -119,19 +64,23 @@ struct Regex::Impl {
     return true;
   }
 
-  Translation source;
+  std::string source;
+  JavaPattern pattern;
   std::optional<RE2> linear;
   std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code{nullptr, pcre2_code_free};
   std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match{nullptr,
                                                                             pcre2_match_data_free};
   std::vector<re2::StringPiece> groups;
   std::string_view text;
+  // For that text.
+  bool is_linear = false;
   size_t next = 0;
 };
 
 Regex::Regex(std::string_view pattern) : impl_(std::make_unique<Impl>()) {
-  impl_->source = Translate(pattern);
-  if (impl_->linear.emplace(impl_->source.pattern, RE2::Quiet).ok()) {
+  impl_->source = pattern;
+  impl_->pattern = JavaPattern::Translate(pattern);
+  if (impl_->linear.emplace(impl_->pattern.linear, RE2::Quiet).ok()) {
     impl_->groups.resize(impl_->linear->NumberOfCapturingGroups() + 1);
   } else {
     impl_->CompileBacktracking();
@@ -140,6 +89,8 @@ Regex::Regex(std::string_view pattern) : impl_(std::make_unique<Impl>()) {
 
 Regex::Regex(Regex&&) noexcept = default;
 Regex::~Regex() = default;
+
+bool Regex::is_empty() const { return impl_->source.empty(); }
 
 int Regex::group_count() const { return static_cast<int>(impl_->groups.size()) - 1; }
 
@@ -156,6 +107,7 @@ bool Regex::Occurs(std::string_view text) {
 
 void Regex::Start(std::string_view text) {
   impl_->text = text.data() == nullptr ? "" : text;
+  impl_->is_linear = impl_->linear->ok() && impl_->pattern.IsLinearFor(text);
   impl_->next = 0;
 }
 

@@ -6,7 +6,7 @@
 namespace minispark::sql {
 
 // A pattern in Java's syntax. RE2 runs it, in linear time, unless it needs what only PCRE2 has:
-// look-around, back-references or possessive repeats. It is for one thread.
+// look-around, back-references, possessive repeats, or Java's anchors in a text where RE2's differ. It is for one thread.
 class Regex {
  public:
   // Throws INVALID_PARAMETER_VALUE.PATTERN.
@@ -14,6 +14,7 @@ class Regex {
   Regex(Regex&&) noexcept;
   ~Regex();
 
+  bool is_empty() const;
   int group_count() const;
   // -1 if there is none of that name.
   int GroupNamed(std::string_view name) const;

@@ -1,7 +1,5 @@
 // The functions whose results depend on the partition and on the row's place in it. A task that
 // runs again gives the same results.
-#include <unistd.h>
-
 #include <array>
 #include <cmath>
 #include <random>
@@ -11,6 +9,7 @@
 #include "executor/sql/functions/murmur.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/seeds.h"
 #include "executor/sql/functions/strict_math.h"
 #include "executor/sql/functions/utf8.h"
 
@@ -109,12 +108,8 @@ ExprPtr MakeVolatile(Binding& call) {
 
 // The seed is the last argument, at `place`. It is drawn here if the call has none.
 void ExpectSeed(Binding& call, size_t place) {
-  if (call.args.size() == place) {
-    int64_t seed = 0;
-    if (getentropy(&seed, sizeof seed) != 0)
-      throw Error("The system gives no random seed. Pass one to " + call.name + ".");
-    call.args.push_back(MakeLiteral(TypeId::kLong, Value::Integer(seed)));
-  }
+  if (call.args.size() == place)
+    call.args.push_back(MakeLiteral(TypeId::kLong, Value::Integer(DrawSeed())));
   if (call.ExpectConstant(place, TypeId::kLong).is_null())
     call.args[place] = call.Cast(IntLiteral(0), TypeId::kLong);
 }

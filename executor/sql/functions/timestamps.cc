@@ -7,6 +7,7 @@
 #include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/legacy_patterns.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/query_clock.h"
 #include "executor/sql/functions/registry.h"
@@ -173,6 +174,16 @@ const DatetimePattern& PatternOf(Call& call, View pattern) {
 View Format(Call& call, Timestamp time, View pattern) {
   PatternOf(call, pattern).Print(time.micros, call.zone, call.Scratch());
   return call.scratch;
+}
+
+// For the functions of a value and a pattern.
+ExprPtr ByParserPolicy(Binding& call) {
+  const std::string prefix = PatternPrefix(call.config);
+  if (!prefix.empty() && call.args.size() == 2 && !call.type(0).is(TypeId::kTimestampNtz)) {
+    call.Expect(1, TypeId::kString);
+    call.args[1] = Fold(call.Resolve("concat", {StringLiteral(prefix), call.args[1]}));
+  }
+  return call.MakeByOverload();
 }
 
 ExprPtr FromUnixTime(Binding& call) {
@@ -372,9 +383,9 @@ void RegisterTimestampFunctions(FunctionRegistry& registry) {
   registry.AddScalar<FromEpoch<1000>>("timestamp_millis");
   registry.AddScalar<FromEpoch<1>>("timestamp_micros");
 
-  registry.AddScalar<Format>("date_format");
+  registry.AddScalar<Format>("date_format").rule = ByParserPolicy;
   registry.Add("from_unixtime", 1, 2, FromUnixTime);
-  registry.AddScalar<Parse<Timestamp>>("$parse");
+  registry.AddScalar<Parse<Timestamp>>("$parse").rule = ByParserPolicy;
   registry.AddScalar<Parse<LocalTime>>("$parse_ntz");
   registry.Add("to_date", 1, 2, ToTime<TypeId::kDate>);
   registry.Add("to_timestamp", 1, 2, ToTime<TypeId::kTimestamp>);

@@ -1,9 +1,12 @@
 #include "executor/sql/formats/csv/layout.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "executor/sql/formats/record_reader.h"
 #include "executor/sql/formats/value_format.h"
@@ -19,6 +22,7 @@ struct Record {
   std::vector<std::string> cells;
   // Where it ends in the text.
   size_t end = 0;
+  bool follows_blank_line = false;
 };
 
 // The first records, as one dialect splits them.
@@ -29,6 +33,8 @@ struct Sample {
   std::vector<Record> records;
   // How many of them stand above the header.
   size_t titles = 0;
+  // The first may be titles or the header.
+  bool is_unclear = false;
   int uneven = 0;
   int faults = 0;
 };
@@ -54,24 +60,69 @@ size_t CountTitles(const std::vector<Record>& records) {
   return has_table ? titles : 0;
 }
 
+// Whether some column has only numbers or dates below this record, which has neither.
+bool HeadsValues(std::span<const Record> records) {
+  static const ValueFormat& format = *new ValueFormat({});
+  const auto is_value = [](const std::string& cell) {
+    return PlainNumber(cell, DecimalMark::kComma) || PlainNumber(cell, DecimalMark::kPoint) ||
+           !format.Infer(cell, /*drops_zeros=*/true).is(TypeId::kString);
+  };
+  for (size_t column = 0; column < records[0].cells.size(); ++column) {
+    int values = 0;
+    int texts = 0;
+    for (const Record& record : records.subspan(1)) {
+      if (column >= record.cells.size() || !IsFilled(record.cells[column])) continue;
+      ++(is_value(record.cells[column]) ? values : texts);
+    }
+    // A stray word, such as "n/a" or "Total", does not make a column of text.
+    if (values > texts && !is_value(records[0].cells[column])) return true;
+  }
+  return false;
+}
+
+// Whether the lines above `header` read as no column's name does.
+bool ReadAsTitles(std::span<const Record> titles, const Record& header) {
+  const std::vector<std::string> words = absl::StrSplit(titles[0].cells[0], ' ', absl::SkipEmpty());
+  // As a header, a line without padding would be too narrow, unless the rows below are "Doe, J".
+  const bool is_narrow = titles[0].cells.size() == 1 && !header.cells[1].starts_with(' ');
+  return words.size() >= (is_narrow ? 2 : 3) || header.follows_blank_line ||
+         std::ranges::none_of(titles.back().cells, IsFilled);
+}
+
+// Spark and minispark name their files so. Those have no titles, and what looks like another
+// separator in them is data.
+bool IsWrittenByEngine(const std::string& path) {
+  return fnmatch("part-[0-9][0-9][0-9][0-9][0-9]*-*[-.]c[0-9][0-9][0-9]*",
+                 path.c_str() + (path.rfind('/') + 1), 0) == 0;
+}
+
 class Sniffer {
  public:
-  Sniffer(const ScanSpec& spec, TextInput& input)
+  Sniffer(const ScanSpec& spec, const FileInfo& file, TextInput& input)
       : spec_(spec),
         options_(spec.options),
         input_(input),
         has_header_(options_.Flag("header")),
-        mends_(ParseModeOf(options_) == ParseMode::kDefault ||
-               ParseModeOf(options_) == ParseMode::kFailFast),
+        is_plain_(IsWrittenByEngine(file.path)),
+        mends_(!is_plain_ && !options_.Find("skipRows") &&
+               (ParseModeOf(options_) == ParseMode::kDefault ||
+                ParseModeOf(options_) == ParseMode::kFailFast)),
         layout_{CsvDialect::Of(options_)} {}
 
   CsvLayout Run() {
+    SkipRows();
     const bool is_told = ReadSeparatorLine() || options_.Find("sep") || options_.Find("delimiter");
     while (Take(layout_.dialect, 1).records.empty() && !input_.is_last()) input_.ReadMore();
-    if (!is_told) ChooseSeparator();
+    if (!is_told && !is_plain_) ChooseSeparator();
     if (!options_.Find("escape")) ChooseEscape();
     const Sample sample = Take(layout_.dialect, kRecordsForNumbers);
     if (sample.records.empty()) return layout_;
+    if (sample.is_unclear) {
+      input_.Fail(input_.text().data(),
+                  "It is unclear whether " + Excerpt(sample.records[0].cells[0]) +
+                      " is a title or the header. Set the option `skipRows` to the number of lines "
+                      "above the header, which may be 0.");
+    }
     if (sample.titles > 0) Note("Skipped " + std::to_string(sample.titles) + " lines of titles.");
     NameColumns(sample.records[sample.titles].cells);
     for (size_t column = 0; column < sample.width(); ++column) {
@@ -84,19 +135,44 @@ class Sniffer {
  private:
   void Note(std::string finding) { layout_.findings.push_back(std::move(finding)); }
 
-  Sample Take(const CsvDialect& dialect, size_t count) const {
+  void SkipRows() {
+    const int64_t rows = options_.Number("skipRows", 0);
+    if (rows < 0) options_.ThrowInvalid("skipRows", "at least 0");
+    for (int64_t row = 0; row < rows && input_.NextLine(options_.Get("lineSep")); ++row) {
+    }
+  }
+
+  // Lines are skipped only on evidence that does not come from skipping them. Under a separator
+  // that is itself a guess, their wording is not enough.
+  void FindTitles(Sample& sample, bool is_guess) const {
+    const size_t titles = CountTitles(sample.records);
+    if (titles == 0) return;
+    const std::span<const Record> records = sample.records;
+    const bool is_declared = spec_.schema_is_declared && !spec_.stored.empty() &&
+                             records[titles].cells[0] == spec_.stored[0].name;
+    const bool is_worded = ReadAsTitles(records.first(titles), records[titles]);
+    if (is_declared || HeadsValues(records.subspan(titles)) || (is_worded && !is_guess)) {
+      sample.titles = titles;
+    } else {
+      sample.is_unclear = is_worded || !is_guess;
+    }
+  }
+
+  Sample Take(const CsvDialect& dialect, size_t count, bool is_guess = false) const {
     Sample sample;
+    bool was_blank = false;
     CsvTokenizer tokenizer(dialect);
     for (size_t end = 0; sample.records.size() < count;) {
       const size_t size = tokenizer.Split(input_.text().substr(end), input_.is_last());
       if (size == 0) break;
       end += size;
-      if (tokenizer.cells().empty()) continue;
-      Record& record = sample.records.emplace_back(Record{.end = end});
+      const bool follows_blank_line = std::exchange(was_blank, tokenizer.cells().empty());
+      if (was_blank) continue;
+      Record& record = sample.records.emplace_back(Record{{}, end, follows_blank_line});
       for (const CsvCell& cell : tokenizer.cells()) record.cells.emplace_back(cell.text);
       sample.faults += tokenizer.fault() != nullptr ? 1 : 0;
     }
-    if (has_header_ && mends_) sample.titles = CountTitles(sample.records);
+    if (has_header_ && mends_) FindTitles(sample, is_guess);
     for (size_t i = sample.titles; i < sample.records.size(); ++i) {
       sample.uneven += sample.records[i].cells.size() != sample.width() ? 1 : 0;
     }
@@ -137,8 +213,8 @@ class Sniffer {
     for (const char separator : {';', '\t', '|'}) {
       CsvDialect dialect = layout_.dialect;
       dialect.separator = separator;
-      const Sample sample = Take(dialect, kRecordsForDialect);
-      is_doubtful = is_doubtful || (sample.width() > 1 && commas.width() == 1);
+      const Sample sample = Take(dialect, kRecordsForDialect, /*is_guess=*/true);
+      is_doubtful |= (sample.width() > 1 || sample.is_unclear) && commas.width() == 1;
       if (sample.is_even() && (!commas.is_even() || Outweighs(sample, separator, commas))) {
         even += separator;
       }
@@ -198,6 +274,7 @@ class Sniffer {
   const Options& options_;
   TextInput& input_;
   const bool has_header_;
+  const bool is_plain_;
   // Whether it may skip lines that Spark would take for rows.
   const bool mends_;
   CsvLayout layout_;
@@ -205,8 +282,8 @@ class Sniffer {
 
 }  // namespace
 
-CsvLayout CsvLayout::Read(const ScanSpec& spec, TextInput& input) {
-  return Sniffer(spec, input).Run();
+CsvLayout CsvLayout::Read(const ScanSpec& spec, const FileInfo& file, TextInput& input) {
+  return Sniffer(spec, file, input).Run();
 }
 
 }  // namespace minispark::sql

@@ -14,7 +14,7 @@ namespace minispark::sql {
 // records show.
 struct CsvLayout {
   // `input` is at the file's start, and is left at its first row of data.
-  static CsvLayout Read(const ScanSpec& spec, TextInput& input);
+  static CsvLayout Read(const ScanSpec& spec, const FileInfo& file, TextInput& input);
 
   CsvDialect dialect;
   // For each cell of the first record: `_c0` and so on, or else the header's, made unique.

@@ -15,7 +15,7 @@ class CsvRows {
  public:
   CsvRows(const ScanSpec& spec, const FileInfo& file, uint64_t begin, uint64_t end)
       : input_(std::in_place, file, spec.options, 0, file.size),
-        layout_(CsvLayout::Read(spec, *input_)),
+        layout_(CsvLayout::Read(spec, file, *input_)),
         tokenizer_(layout_.dialect),
         nulls_(spec.options) {
     if (begin > 0 || end < file.size) {

@@ -27,7 +27,31 @@ bool HasValueBelow(const Vector& values, T limit) {
   return false;
 }
 
+bool HasOldValues(const Vector& values) {
+  if (values.type().is(TypeId::kDate)) return HasValueBelow(values, kFirstGregorianDay);
+  return values.type().is(TypeId::kTimestamp) && HasValueBelow(values, kFirstModernMicros);
+}
+
 }  // namespace
+
+Vector RebaseForWriting(const Vector& values, const std::string& mode, const TimeZone& zone) {
+  if (mode == "CORRECTED" || !HasOldValues(values)) return values;
+  if (mode != "LEGACY") {
+    throw SqlError("INCONSISTENT_BEHAVIOR_CROSS_VERSION.WRITE_ANCIENT_DATETIME",
+                   "A date before 1582-10-15 or a timestamp before 1900 is being written. Set "
+                   "spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite to LEGACY "
+                   "if Spark 2 or Hive is to read it, and else to CORRECTED.");
+  }
+  const Type& type = values.type();
+  if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(values, type, ToJulianDays);
+  const int64_t offset = StandardOffsetMicros(zone);
+  return ConvertEach<int64_t>(values, type, [&](int64_t micros) {
+    if (micros >= kFirstModernMicros) return micros;
+    const int64_t time = FloorMod(micros, kMicrosPerDay) + zone.OffsetSecondsAt(micros) * kMicrosPerSecond;
+    const int64_t days = FloorDiv(micros, kMicrosPerDay) + FloorDiv(time, kMicrosPerDay);
+    return MicrosOf(ToJulianDays(days), FloorMod(time, kMicrosPerDay) - offset).value_or(micros);
+  });
+}
 
 Rebaser::Rebaser(const ParquetFooter& footer, const Options& options)
     : footer_(footer),
@@ -65,12 +89,7 @@ Vector Rebaser::Rebase(const Vector& values, int column) const {
 
 Vector Rebaser::RebaseLeaf(const Vector& values, Mode mode) const {
   const Type& type = values.type();
-  const bool has_old_values =
-      mode != Mode::kCorrected &&
-      (type.is(TypeId::kDate)
-           ? HasValueBelow(values, kFirstGregorianDay)
-           : type.is(TypeId::kTimestamp) && HasValueBelow(values, kFirstModernMicros));
-  if (!has_old_values) return values;
+  if (mode == Mode::kCorrected || !HasOldValues(values)) return values;
   if (mode == Mode::kException) {
     throw SqlError(
         "INCONSISTENT_BEHAVIOR_CROSS_VERSION.READ_ANCIENT_DATETIME",

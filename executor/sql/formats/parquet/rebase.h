@@ -32,4 +32,8 @@ class Rebaser {
   const std::string zone_;
 };
 
+// The other way, for a leaf of a column that is being written. `mode` is CORRECTED, LEGACY or
+// EXCEPTION, in upper case.
+Vector RebaseForWriting(const Vector& values, const std::string& mode, const TimeZone& zone);
+
 }  // namespace minispark::sql

@@ -7,7 +7,10 @@
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/parquet/rebase.h"
 #include "executor/sql/formats/schema_json.h"
+#include "executor/sql/functions/calendar.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -44,17 +47,69 @@ Type StoredLeaf(const Type& type) {
   return type;
 }
 
+// How dates and timestamps are stored.
+class TimeEncoding {
+ public:
+  explicit TimeEncoding(const Options& options)
+      : unit_(absl::AsciiStrToUpper(options.Get("outputTimestampType", kMicros))),
+        date_mode_(absl::AsciiStrToUpper(options.Get("datetimeRebaseModeInWrite", kCorrected))),
+        timestamp_mode_(unit_ == kInt96 ? absl::AsciiStrToUpper(options.Get("int96RebaseModeInWrite", kCorrected)) : date_mode_),
+        zone_(TimeZone::Named(options.Get("timeZone", "UTC"))) {}
+
+  std::shared_ptr<parquet::ArrowWriterProperties> PropertiesFor(const Schema& schema) const {
+    // Arrow's writer has one unit for both kinds.
+    if (unit_ != kMicros && Contains(Type::Struct(schema), TypeId::kTimestampNtz))
+      ThrowUnsupported("writing a TIMESTAMP_NTZ while outputTimestampType is " + unit_);
+    parquet::ArrowWriterProperties::Builder properties;
+    if (unit_ == kInt96) properties.enable_deprecated_int96_timestamps();
+    if (unit_ == kMillis) properties.coerce_timestamps(arrow::TimeUnit::MILLI);
+    return properties.build();
+  }
+
+  void AddNotes(arrow::KeyValueMetadata& notes) const {
+    const bool has_legacy_int96 = unit_ == kInt96 && timestamp_mode_ == kLegacy;
+    if (date_mode_ == kLegacy) notes.Append("org.apache.spark.legacyDateTime", "");
+    if (has_legacy_int96) notes.Append("org.apache.spark.legacyINT96", "");
+    if (date_mode_ == kLegacy || has_legacy_int96) notes.Append("org.apache.spark.timeZone", zone_.name());
+  }
+
+  Batch Encode(Batch batch) const {
+    if (unit_ != kMillis && date_mode_ == kCorrected && timestamp_mode_ == kCorrected) return batch;
+    for (Vector& column : batch.columns) {
+      column = ConvertLeaves(column, column.type(), [&](const Vector& leaf, const Type& type) {
+        const bool is_timestamp = type.is(TypeId::kTimestamp);
+        Vector stored = RebaseForWriting(leaf, is_timestamp ? timestamp_mode_ : date_mode_, zone_);
+        if (!is_timestamp || unit_ != kMillis) return stored;
+        return ConvertEach<int64_t>(stored, type, [](int64_t micros) { return micros - FloorMod(micros, 1000); });
+      });
+    }
+    return batch;
+  }
+
+ private:
+  static constexpr char kMicros[] = "TIMESTAMP_MICROS";
+  static constexpr char kMillis[] = "TIMESTAMP_MILLIS";
+  static constexpr char kInt96[] = "INT96";
+  static constexpr char kCorrected[] = "CORRECTED";
+  static constexpr char kLegacy[] = "LEGACY";
+
+  const std::string unit_;
+  const std::string date_mode_;
+  const std::string timestamp_mode_;
+  const TimeZone zone_;
+};
+
 class ParquetWriter : public FormatWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const Options& options,
                 int64_t group_bytes)
       : output_(std::make_shared<ArrowOutput>(std::move(file))),
         schema_(SchemaToArrow(ConvertLeaves(Type::Struct(schema), StoredLeaf).children())),
-        group_bytes_(std::min(group_bytes, options.Number("parquet.block.size", group_bytes))) {
+        group_bytes_(std::min(group_bytes, options.Number("parquet.block.size", group_bytes))),
+        times_(options) {
     parquet::WriterProperties::Builder properties;
-    properties.compression(CodecOf(options).type)
-        ->enable_store_decimal_as_integer()
-        ->enable_page_checksum();
+    properties.compression(CodecOf(options).type)->enable_page_checksum();
+    if (!options.Flag("writeLegacyFormat")) properties.enable_store_decimal_as_integer();
     if (!options.Flag("parquet.enable.dictionary", true)) properties.disable_dictionary();
     if (options.Get("parquet.writer.version").ends_with('2')) {
       properties.data_page_version(parquet::ParquetDataPageVersion::V2);
@@ -62,13 +117,13 @@ class ParquetWriter : public FormatWriter {
     if (const int64_t bytes = options.Number("parquet.page.size", 0); bytes > 0) {
       properties.data_pagesize(bytes);
     }
-    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_,
-                                                   properties.build());
+    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_, properties.build(), times_.PropertiesFor(schema));
     CheckWritten(opened.status());
     writer_ = *std::move(opened);
     // Spark's readers tell the calendar by the version.
-    CheckWritten(writer_->AddKeyValueMetadata(arrow::key_value_metadata(
-        {kSparkVersionKey, kSparkSchemaKey}, {"4.1.2", TypeToJson(Type::Struct(schema))})));
+    const auto notes = arrow::key_value_metadata({kSparkVersionKey, kSparkSchemaKey}, {"4.1.2", TypeToJson(Type::Struct(schema))});
+    times_.AddNotes(*notes);
+    CheckWritten(writer_->AddKeyValueMetadata(notes));
   }
 
   void Write(const Batch& batch) override {
@@ -76,7 +131,7 @@ class ParquetWriter : public FormatWriter {
       CheckWritten(writer_->NewBufferedRowGroup());
       bytes_ = rows_ = 0;
     }
-    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(batch, schema_)));
+    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(times_.Encode(batch), schema_)));
     bytes_ += batch.Bytes();
     rows_ += batch.rows;
   }
@@ -90,6 +145,7 @@ class ParquetWriter : public FormatWriter {
   const std::shared_ptr<ArrowOutput> output_;
   const std::shared_ptr<arrow::Schema> schema_;
   const int64_t group_bytes_;
+  const TimeEncoding times_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
   // In the row group that is open.
   int64_t bytes_ = 0;
