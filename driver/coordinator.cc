@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
+#include "common/huge_pages.h"
 #include "common/logging.h"
 #include "executor/environment.h"
 
@@ -252,7 +253,10 @@ void Coordinator::Do(const scheduling::CommitTask& action) {
     job.result_allowance -=
         std::ssize(reported_.result) - std::ssize(job.outcome.results[action.index]);
     if (job.result_allowance >= 0) {
-      job.outcome.results[action.index] = reported_.result;
+      std::string& result = job.outcome.results[action.index];
+      result.reserve(reported_.result.size());
+      AdviseHugePages(result.data(), result.capacity());
+      result = reported_.result;
     } else {
       job.outcome.error = ResultTooLargeMessage(max_result_bytes_);
       oversized_jobs_.push_back(action.job);

@@ -32,6 +32,12 @@ std::weak_ptr<Runtime>& ActiveRuntime() {
   return *runtime;
 }
 
+Config WithMaster(Config config) {
+  if (config.Text(settings::kMaster).empty())
+    ThrowIfError(config.Set(settings::kMaster, DefaultMasterUrl().value_or("local[*]")));
+  return config;
+}
+
 absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
                                                     const AppSetup& app) {
   if (master.find("://") != std::string::npos) {
@@ -84,9 +90,9 @@ std::shared_ptr<Runtime> Runtime::Active() {
   return runtime;
 }
 
-Runtime::Runtime(Config config, std::function<void()> on_killed) : config_(std::move(config)) {
-  std::string master = config_.Text(settings::kMaster);
-  if (master.empty()) master = DefaultMasterUrl().value_or("local[*]");
+Runtime::Runtime(Config config, std::function<void()> on_killed)
+    : config_(WithMaster(std::move(config))) {
+  const std::string master = config_.Text(settings::kMaster);
   AppSetup app{.name = config_.Text(settings::kAppName),
                .config = config_,
                .blobs = blobs_,

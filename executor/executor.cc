@@ -129,14 +129,14 @@ void Executor::WatchQueue() {
 
 void Executor::SendReports() {
   proto::ExecutorReport reports;
-  std::string results;
+  ByteWriter results;
   {
     const std::lock_guard lock(mutex_);
     reports.Swap(&reports_);
-    results.swap(results_);
+    std::swap(results, results_);
     send_posted_ = false;
   }
-  if (reports.tasks_size() + reports.copies_size() > 0) on_report_(reports, results);
+  if (reports.tasks_size() + reports.copies_size() > 0) on_report_(reports, results.view());
 }
 
 void Executor::RunSlot() {
@@ -162,7 +162,9 @@ void Executor::RunSlot() {
 
     running_.erase(next.info.id);
     task_ended_.notify_all();
-    results_ += task.result.view().substr(0, report.result_size());
+    task.result.Truncate(report.result_size());
+    if (results_.empty()) std::swap(results_, task.result);
+    results_.Append(task.result.view());
     *reports_.add_tasks() = std::move(report);
     // Behind a backlog, reports go out in batches: once half of it is done, or on the watch's tick.
     const size_t backlog = queue_.size() - std::min(queue_.size(), env_.slots - running_.size());

@@ -70,7 +70,7 @@ class Executor {
   // Slow file work, which neither tasks nor heartbeats should wait for.
   std::deque<std::function<void()>> chores_;
   proto::ExecutorReport reports_;
-  std::string results_;
+  ByteWriter results_;
   bool send_posted_ = false;
   int64_t tasks_started_ = 0;
   bool stopping_ = false;

@@ -4,14 +4,18 @@
 #include <new>
 
 #include "common/error.h"
+#include "common/huge_pages.h"
 
 namespace minispark {
 
 void ByteWriter::Grow(size_t more) {
   const size_t used = size();
   const size_t wanted = std::max({used + more, capacity() + capacity() / 2, size_t{64}});
-  auto* grown = static_cast<char*>(std::realloc(begin_, wanted));
+  auto* grown = static_cast<char*>(std::malloc(wanted));
   if (grown == nullptr) throw std::bad_alloc();
+  AdviseHugePages(grown, wanted);
+  std::copy_n(begin_, used, grown);
+  std::free(begin_);
   begin_ = grown;
   next_ = grown + used;
   end_ = grown + wanted;

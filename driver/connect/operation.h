@@ -19,6 +19,7 @@ class Operation {
   struct Response {
     std::string head;
     rpc::Reply rest;
+    bool is_last = false;
   };
 
   Operation(std::vector<std::string> tags, int64_t buffer_bytes)

@@ -53,7 +53,7 @@ void Execute(const pb::Plan& plan, Session& session, Operation& operation) {
     last.Clear();
   }
   last.mutable_result_complete();
-  operation.Finish({last.SerializeAsString()});
+  operation.Finish({.head = last.SerializeAsString(), .is_last = true});
 }
 
 Operation::Response ProgressOf(const GroupProgress::Stages& stages) {
@@ -190,7 +190,9 @@ class Handler {
       pb::ExecutePlanResponse ids;
       ids.set_operation_id(id);
       ids.set_response_id(std::to_string(number));
-      return call_.Write(Signed(ids) + response.head, response.rest);
+      if (!response.is_last) return call_.Write(Signed(ids) + response.head, response.rest);
+      call_.Answer(Signed(ids) + response.head);
+      return true;
     };
     failure_ = operation.Stream(
         after, shared_.runtime->config().Duration(settings::kProgressInterval), write,
@@ -209,7 +211,7 @@ class Handler {
     }
     pb::ReleaseExecuteResponse response;
     response.set_operation_id(request.operation_id());
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void Interrupt() {
@@ -223,27 +225,27 @@ class Handler {
     };
     for (const std::string& id : Open(request).Interrupt(is_meant))
       response.add_interrupted_ids(id);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void AnalyzePlan() {
     const auto request = Read<pb::AnalyzePlanRequest>();
     pb::AnalyzePlanResponse response;
     Analyze(request, Open(request), response);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void Config() {
     const auto request = Read<pb::ConfigRequest>();
     pb::ConfigResponse response;
     Configure(request, Open(request), response);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void AddArtifacts() {
     ArtifactUpload upload;
     for (pb::AddArtifactsRequest request; ReadNext(request);) upload.Add(request, Open(request));
-    call_.Write(Signed(upload.Finish()));
+    call_.Answer(Signed(upload.Finish()));
   }
 
   void ArtifactStatus() {
@@ -252,7 +254,7 @@ class Handler {
     pb::ArtifactStatusesResponse response;
     for (const std::string& name : request.names())
       (*response.mutable_statuses())[name].set_exists(frames.Artifact(name) != nullptr);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void ReleaseSession() {
@@ -260,7 +262,7 @@ class Handler {
     session_ = shared_.sessions.Find(KeyOf(request));
     shared_.sessions.Close(KeyOf(request));
     pb::ReleaseSessionResponse response;
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void CloneSession() {
@@ -277,7 +279,7 @@ class Handler {
     pb::CloneSessionResponse response;
     response.set_new_session_id(key.id);
     response.set_new_server_side_session_id(clone->server_id());
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void FetchErrorDetails() {
@@ -289,7 +291,7 @@ class Handler {
       error.add_error_type_hierarchy(failure->exception);
       error.set_message(failure->message);
     }
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   Shared& shared_;
@@ -308,7 +310,7 @@ class Server::Impl {
        const std::shared_ptr<internal::Runtime>& runtime)
       : keeper(context, {}),
         shared{runtime, Sessions(context), GroupProgress(EventLogPath(runtime->id()))},
-        listener(endpoint, shared.threads,
+        listener(endpoint, shared.threads, {"Config", "ReleaseExecute"},
                  [this](Call& call) { return Handler(shared, call).Handle(); }) {}
 
   // Global temporary views last for as long as any session does.

@@ -20,6 +20,8 @@ namespace {
 
 constexpr const char* kService = "/spark.connect.SparkConnectService/";
 constexpr int kKeepaliveMillis = 300'000;
+// A larger message may nest too deeply for the poller's stack.
+constexpr size_t kMostQuickBytes = 1024;
 
 using Completion = std::function<void(bool ok)>;
 
@@ -42,7 +44,8 @@ class GrpcCall final : public Call {
 
   bool Read(std::string& message) override {
     grpc::ByteBuffer buffer;
-    if (!Await([&](void* tag) { stream.Read(&buffer, tag); })) return false;
+    buffer.Swap(&first);
+    if (!buffer.Valid() && !Await([&](void* tag) { stream.Read(&buffer, tag); })) return false;
     message.clear();
     message.reserve(buffer.Length());
     rpc::AppendTo(message, buffer);
@@ -59,15 +62,22 @@ class GrpcCall final : public Call {
     return Await([&](void* tag) { stream.Write(message, tag); });
   }
 
+  void Answer(std::string message) override { last = rpc::ToByteBuffer(std::move(message)); }
+
+  grpc::ByteBuffer first;
+  grpc::ByteBuffer last;
   grpc::GenericServerContext context;
   grpc::GenericServerAsyncReaderWriter stream{&context};
 };
 using CallPtr = std::shared_ptr<GrpcCall>;
 
 void Finish(const CallPtr& call, const Outcome& outcome) {
+  void* tag = Tag([call](bool /*ok*/) {});
+  if (outcome.status.ok() && call->last.Valid())
+    return call->stream.WriteAndFinish(call->last, {}, grpc::Status::OK, tag);
   call->stream.Finish({static_cast<grpc::StatusCode>(outcome.status.code()),
                        MessageOf(outcome.status), outcome.details},
-                      Tag([call](bool /*ok*/) {}));
+                      tag);
 }
 
 int FreePort() {
@@ -123,9 +133,21 @@ class Listener::Impl {
     if (!rpc::IsSameProof(offered, authorization)) {
       Finish(call, {absl::UnauthenticatedError(
                        "The token is missing or wrong. 'minispark connect url' prints it.")});
-    } else if (!threads.Run([this, call] { Finish(call, handler(*call)); })) {
-      Finish(call, {absl::ResourceExhaustedError("The server has too many calls at once.")});
+      return;
     }
+    call->stream.Read(&call->first, Tag([this, call](bool ok) {
+      const std::lock_guard lock(stopping_mutex);
+      if (stopping) return;
+      if (!ok) return Finish(call, {absl::InvalidArgumentError("The call has no request.")});
+      Serve(call);
+    }));
+  }
+
+  void Serve(const CallPtr& call) {
+    const auto handle = [this, call] { Finish(call, handler(*call)); };
+    if (call->first.Length() <= kMostQuickBytes && quick.contains(call->method())) return handle();
+    if (!threads.Run(handle))
+      Finish(call, {absl::ResourceExhaustedError("The server has too many calls at once.")});
   }
 
   void Poll() {
@@ -135,6 +157,7 @@ class Listener::Impl {
   }
 
   Threads& threads;
+  const std::set<std::string> quick;
   const std::function<Outcome(Call&)> handler;
   const std::string authorization;
   int port = 0;
@@ -146,9 +169,9 @@ class Listener::Impl {
   bool stopping = false;
 };
 
-Listener::Listener(const Endpoint& endpoint, Threads& threads,
+Listener::Listener(const Endpoint& endpoint, Threads& threads, std::set<std::string> quick,
                    std::function<Outcome(Call&)> handler)
-    : impl_(new Impl{threads, std::move(handler), "Bearer " + endpoint.token}) {
+    : impl_(new Impl{threads, std::move(quick), std::move(handler), "Bearer " + endpoint.token}) {
   grpc::ServerBuilder builder;
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);

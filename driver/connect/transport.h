@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "common/rpc/server.h"
@@ -29,6 +30,8 @@ class Call {
   virtual bool Read(std::string& message) = 0;
   // One message, made of both parts. It blocks while the client lags, and is false if that is gone.
   virtual bool Write(std::string head, const rpc::Reply& rest = {}) = 0;
+  // The last message. It goes out with the call's outcome, if that is good.
+  virtual void Answer(std::string message) = 0;
 
  protected:
   ~Call() = default;
@@ -39,8 +42,10 @@ class Listener {
  public:
   static constexpr int kMaxMessageBytes = 128 << 20;
 
-  // `handler` must not throw. `threads` must outlive this.
-  Listener(const Endpoint& endpoint, Threads& threads, std::function<Outcome(Call&)> handler);
+  // `handler` must not throw. `threads` must outlive this. Waking a thread takes longer than the
+  // `quick` methods do, so they get none: they read one message, never wait, and `Answer`.
+  Listener(const Endpoint& endpoint, Threads& threads, std::set<std::string> quick,
+           std::function<Outcome(Call&)> handler);
   // Cancels the calls, and waits until `threads` is idle.
   ~Listener();
 

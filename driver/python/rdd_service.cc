@@ -125,7 +125,8 @@ class Call {
 
   Json DescribeApplication() {
     Environment::Get().AddImportPath(request_.at("import_path"));
-    return {context_.AppId(), context_.DefaultParallelism()};
+    return {context_.AppId(), context_.DefaultParallelism(),
+            internal::Runtime::Active()->config().Text(settings::kMaster)};
   }
 
   // A frame for each partition.

@@ -9,13 +9,16 @@ import time
 import unittest
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark import TaskContext, inheritable_thread_target
 from pyspark.errors import PythonException
-from pyspark.sql import Row, SparkSession
+from pyspark.sql import Row, SparkSession, SQLContext
 from pyspark.sql import functions as sf
 
 spark = (
@@ -23,6 +26,7 @@ spark = (
     .master("local[2]")
     .config("spark.sql.shuffle.partitions", 3)
     .config("spark.my.own", "kept")
+    .config("spark.executorEnv.SETTING", "w")
     .getOrCreate()
 )
 sc = spark.sparkContext
@@ -49,6 +53,34 @@ class WithRdds(unittest.TestCase):
         self.assertEqual(sc.range(3).toDF("int").agg(sf.sum("value")).first()[0], 3)
         self.assertEqual(sc.parallelize([{"b": 1, "a": "x"}]).toDF().first(), Row(a="x", b=1))
 
+    def test_a_value_of_the_wrong_type_is_refused_or_null(self):
+        rows = sc.parallelize([("a", 1), ("b", 2.5)], 1)
+        self.assertEqual(rows.toDF(["k"]).collect(), [("a", 1), ("b", None)])
+        with self.assertRaisesRegex(PythonException, "FIELD_DATA_TYPE_UNACCEPTABLE"):
+            spark.createDataFrame(rows, "k string, v int").collect()
+
+    def test_readers_parse_an_rdd(self):
+        texts = sc.parallelize(['{"a": 1}', '{\n  "b": "x"\n}'], 2)
+        self.assertCountEqual(spark.read.json(texts).collect(), [(1, None), (None, "x")])
+        table = spark.read.csv(sc.parallelize(["k,v", "a,1", "b,2"], 3), header=True)
+        self.assertEqual(table.collect(), [("a", "1"), ("b", "2")])
+
+    def test_it_passes_for_the_classic_session(self):
+        self.assertIsInstance(spark, SparkSession)
+        self.assertEqual(SQLContext(sc).sql("SELECT 7").first()[0], 7)
+
+    def test_a_job_group_has_queries_too(self):
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as threads:
+            hang = sf.udf(lambda _: Path(folder, "started").touch() or time.sleep(600))
+            sc.setJobGroup("queries", "")
+            result = threads.submit(
+                inheritable_thread_target(spark.range(1).select(hang("id")).collect)
+            )
+            while not os.listdir(folder):
+                time.sleep(0.01)
+            sc.cancelJobGroup("queries")
+            self.assertIn("OPERATION_CANCELED", str(result.exception()))
+
     def test_functions_of_frames_share_variables(self):
         count, factor = sc.accumulator(0), sc.broadcast(10)
         frame = spark.range(0, 5000, 1, 3)
@@ -62,6 +94,40 @@ class Udfs(unittest.TestCase):
         fresh = sf.udf(lambda *_: uuid.uuid4().hex)
         keys = spark.range(10).select(fresh().alias("a"), fresh(sf.lit(1)).alias("b")).collect()
         self.assertEqual(len({key for row in keys for key in row}), 20)
+
+    def test_a_call_keeps_its_variables_and_sees_the_program_s_settings(self):
+        calls = [sf.udf(lambda _: n, "int")("id") for n in (1, 2, 3)]  # noqa: B023
+        seen = sf.udf(lambda: TaskContext.get().getLocalProperty("k") + os.environ["SETTING"])()
+        sc.setLocalProperty("k", "v")
+        self.assertEqual(spark.range(1).select(*calls, seen).first(), (1, 2, 3, "vw"))
+
+    def test_workers_draw_their_own_numbers(self):
+        draws = [sf.udf(lambda _: float(np.random.rand()), "double")("id") for _ in range(3)]  # noqa: NPY002
+        rows = spark.range(0, 4, 1, 2).select(*draws).collect()
+        self.assertEqual(len({draw for row in rows for draw in row}), 12)
+
+    def test_arrow_has_the_session_s_zone(self):
+        session = spark.newSession()
+        session.conf.set("spark.sql.session.timeZone", "America/Los_Angeles")
+        times = session.sql("SELECT timestamp'2024-07-01 03:30' AS t")
+        self.assertEqual(
+            times.select(sf.arrow_udf(lambda t: pc.hour(t), "long")("t")).first()[0], 3
+        )
+        hours = times.mapInArrow(
+            lambda batches: (pa.record_batch({"h": pc.hour(each["t"])}) for each in batches),
+            "h long",
+        )
+        self.assertEqual(hours.first()[0], 3)
+
+    def test_map_in_pandas_may_give_more_columns(self):
+        frame = spark.range(1).mapInPandas(lambda parts: (p.assign(b=2) for p in parts), "b long")
+        self.assertEqual(frame.collect(), [(2,)])
+
+    def test_doubles_as_text_are_java_s(self):
+        text = sf.udf(lambda: [1e20, 1.5e-4, 12.5, float("-inf")])
+        self.assertEqual(
+            spark.range(1).select(text()).first()[0], "[1.0E20, 1.5E-4, 12.5, -Infinity]"
+        )
 
     def test_an_iterator_may_read_ahead(self):
         @sf.pandas_udf("long")

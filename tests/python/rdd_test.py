@@ -43,6 +43,28 @@ class Keys(unittest.TestCase):
         self.assertEqual(len(counts), len(Counter(keys)))
         self.assertEqual(dict(counts), Counter(keys))
 
+    def test_subclasses_meet_what_they_equal(self):
+        class Text(str):
+            pass
+
+        class Bytes(bytes):
+            pass
+
+        words = [f"w{n}" for n in range(40)]
+        keys = [
+            *words,
+            *map(Text, words),
+            *(kind(w.encode()) for w in words for kind in (bytes, Bytes)),
+        ]
+        self.assertEqual(sc.parallelize(keys, 4).distinct(7).count(), 80)
+
+    def test_a_join_keeps_a_partitioner_to_its_own_side(self):
+        placed = sc.parallelize([("a", 1), ("b", 2)]).partitionBy(2, {"a": 0, "b": 1}.__getitem__)
+        joined = placed.leftOuterJoin(sc.parallelize([("a", 3, "more"), ("c", 4, "more")]))
+        self.assertEqual(sorted(joined.collect()), [("a", (1, 3)), ("b", (2, None))])
+        both = placed.union(placed).glom().collect()
+        self.assertEqual(both, [[("a", 1)] * 2, [("b", 2)] * 2])
+
     def test_a_key_that_cannot_meet_another_is_refused(self):
         for key, message in (([1], "unhashable"), (object(), "needs __eq__")):
             with self.assertRaisesRegex(Error, message):
@@ -171,6 +193,31 @@ class Shapes(unittest.TestCase):
         for _ in range(200):
             pairs = pairs.map(lambda pair: (pair[0] + 1, 0)).reduceByKey(add)
         self.assertEqual(pairs.collect(), [(200, 0)])
+
+    def test_what_was_computed_keeps_its_variables(self):
+        rdds, total = [], sc.parallelize([0])
+        for least in (0, 1, 2):
+            rdds.append(sc.parallelize([1, 2, 3]).filter(lambda n: n > least))  # noqa: B023
+            rdds[-1].collect()
+            earlier, total = total, total.map(lambda n: n + 10**least).cache()  # noqa: B023
+            earlier.unpersist()
+        self.assertEqual([rdd.collect() for rdd in rdds], [[1, 2, 3], [2, 3], [3]])
+        least = 5
+        self.assertEqual(total.unpersist().sum(), 111)
+
+    def test_statistics_of_vectors(self):
+        import numpy
+
+        stats = sc.parallelize([numpy.array([1, 5]), numpy.array([3, 1])], 3).stats()
+        figures = [stats.mean(), stats.min(), stats.max(), stats.stdev()]
+        self.assertEqual(list(map(list, figures)), [[2, 3], [1, 1], [3, 5], [1, 2]])
+
+    def test_added_files_are_in_the_working_folder_on_a_cluster(self):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "nearby.txt").write_text("here")
+            sc.addFile(f"{folder}/nearby.txt")
+        self.assertIn("://", sc.master)
+        self.assertEqual(sc.range(1).map(lambda _: Path("nearby.txt").read_text()).first(), "here")
 
     def test_take_stops_an_endless_partition(self):
         endless = sc.range(0, 1 << 60, numSlices=1).union(sc.range(1))

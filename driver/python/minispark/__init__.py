@@ -4,7 +4,7 @@ from minispark.conf import SparkConf, StorageLevel
 from minispark.context import SparkContext
 from minispark.driver import Error
 from minispark.files import SparkFiles
-from minispark.jobs import InheritableThread
+from minispark.jobs import InheritableThread, inheritable_thread_target
 from minispark.rdd import RDD
 from minispark.shared import Accumulator, AccumulatorParam, Broadcast
 from minispark.task import TaskContext
@@ -21,4 +21,5 @@ __all__ = [
     "SparkFiles",
     "StorageLevel",
     "TaskContext",
+    "inheritable_thread_target",
 ]

@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -16,7 +17,9 @@ from minispark.driver import Driver, Error, Node
 from minispark.pipeline import Reader
 from minispark.rdd import RDD
 from minispark.rdd.base import Source
+from minispark.surroundings import Surroundings
 from minispark.task import Task
+from minispark.worker import PYTHON_VERSION
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -30,6 +33,10 @@ def _records(content: bytes, length: int) -> Iterator[bytes]:
     return (content[at : at + length] for at in range(0, len(content), length))
 
 
+def _concatenated(*inputs: Iterator[bytes]) -> Iterator[Any]:
+    return frames.read_pickles(chain(*inputs))
+
+
 class SparkContext:
     """The way in to RDDs. It starts a driver process, which ends with this interpreter."""
 
@@ -39,6 +46,9 @@ class SparkContext:
     _jvm = _gateway = None
 
     version = "4.1.2"
+    pythonVer = PYTHON_VERSION
+    # `minispark ui` serves all applications.
+    uiWebUrl = None
 
     def __init__(
         self,
@@ -47,8 +57,11 @@ class SparkContext:
         sparkHome: str | None = None,
         pyFiles: Sequence[str] | None = None,
         environment: dict[str, str] | None = None,
+        batchSize: int = 0,
+        serializer: object = None,
         conf: SparkConf | None = None,
     ) -> None:
+        """Rows are always pickled, in batches whose size follows theirs."""
         if Task.current is not None:
             raise Error("A SparkContext works only in the driver, not inside a task.")
         self._conf = SparkConf().setAll(conf.getAll() if conf else [])
@@ -75,13 +88,14 @@ class SparkContext:
         settings = self._conf.getAll()
         self._driver = Driver(pair for pair in settings if pair[0] != "spark.files")
         try:
-            self.applicationId, self.defaultParallelism = self._driver.call(
+            self.applicationId, self.defaultParallelism, self.master = self._driver.call(
                 "describe_application", import_path=str(Path(sys.path[0]).resolve())
             )
         except BaseException:
             self._driver.stop(succeeded=False)
             raise
         self._jobs = jobs.Jobs(self._driver)
+        self._conf.set("spark.master", self.master).set("spark.app.id", self.applicationId)
         self._environment = {
             key.removeprefix(_ENVIRONMENT_PREFIX): value
             for key, value in settings
@@ -127,9 +141,9 @@ class SparkContext:
     def __reduce__(self) -> tuple[Any, ...]:
         raise Error("A function of a task uses the SparkContext, which works only in the driver.")
 
-    @property
-    def master(self) -> str:
-        return self._conf.get("spark.master") or os.environ.get("MINISPARK_MASTER", "local[*]")
+    def _surroundings(self) -> Surroundings:
+        among_files = bool(self._added) and "://" in self.master
+        return Surroundings(jobs.local.labels.properties, self._environment, among_files)
 
     @property
     def appName(self) -> str:
@@ -209,6 +223,8 @@ class SparkContext:
         if len(rdds) == 1:
             return rdds[0]
         nodes = [rdd._pickled() for rdd in rdds]
+        if rdds and rdds[0].partitioner and all(r.partitioner == rdds[0].partitioner for r in rdds):
+            return RDD(self, Source(nodes, _concatenated), rdds[0].partitioner)
         return self._source(Node(self._driver, "union", nodes=[node.id for node in nodes]))
 
     def range(

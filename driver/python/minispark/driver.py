@@ -57,10 +57,14 @@ class Driver:
                 self._idle.pop().close()
         self._process.wait()
 
+    def expect_running(self) -> None:
+        """The next driver gives the same numbers to other things."""
+        if not self.is_running:
+            raise Error("The SparkContext has been stopped, and what it made is gone with it.")
+
     def _connect(self) -> Channel:
         with self._lock:
-            if not self.is_running:
-                raise Error("The SparkContext has been stopped.")
+            self.expect_running()
             if self._idle:
                 return self._idle.pop()
             ours, theirs = socket.socketpair()
@@ -108,11 +112,16 @@ class Node:
     def __init__(
         self, driver: Driver, call: str, blobs: Sequence[bytes] = (), /, **arguments: object
     ):
-        self.id: int
+        self._id: int
         self.partitions: int
-        self.id, self.partitions = driver.call(call, blobs, **arguments)
-        self._released = driver.released
+        self._id, self.partitions = driver.call(call, blobs, **arguments)
+        self._driver = driver
+
+    @property
+    def id(self) -> int:
+        self._driver.expect_running()
+        return self._id
 
     def __del__(self) -> None:
-        if hasattr(self, "_released"):
-            self._released.append(self.id)
+        if hasattr(self, "_driver"):
+            self._driver.released.append(self._id)

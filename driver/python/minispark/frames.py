@@ -15,6 +15,16 @@ def dumps(value: object) -> bytes:
     return bytes(cloudpickle.dumps(value))
 
 
+class Frozen:
+    """Unpickles as the value, whose functions keep what their variables hold now."""
+
+    def __init__(self, value: object) -> None:
+        self._pickle = dumps(value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self._pickle,)
+
+
 def next_count(count: int, size: int, wanted: int = FRAME_BYTES) -> int:
     """How many rows to take next, if `count` took `size` bytes."""
     return max(1, min(16 * count, count * wanted // (size + 1)))

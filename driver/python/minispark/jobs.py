@@ -1,5 +1,6 @@
 """Job groups and tags, which belong to a thread, and cancelling by them."""
 
+import functools
 import itertools
 import sys
 import threading
@@ -34,17 +35,24 @@ class _Local(threading.local):
 local = _Local()
 
 
+def inheritable_thread_target(f: Any = None) -> Any:
+    """Gives `f` the group, tags and properties of the calling thread. Given a session, it gives a
+    decorator that does."""
+    if not callable(f):
+        return inheritable_thread_target
+    labels = local.labels.copy()
+
+    @functools.wraps(f)
+    def run(*given: Any, **named: Any) -> Any:
+        local.labels = labels.copy()
+        return f(*given, **named)
+
+    return run
+
+
 class InheritableThread(threading.Thread):
-    """Its jobs have the group, tags and properties of the thread that made it."""
-
     def __init__(self, target: Callable[..., Any], *args: Any, session: Any = None, **options: Any):
-        labels = local.labels.copy()
-
-        def run(*given: Any, **named: Any) -> None:
-            local.labels = labels
-            target(*given, **named)
-
-        super().__init__(None, run, *args, **options)
+        super().__init__(None, inheritable_thread_target(target), *args, **options)
 
 
 def call_site() -> str:
@@ -65,6 +73,17 @@ class Jobs:
         self._driver = driver
         self._numbers = itertools.count()
         self._running: dict[str, Labels] = {}
+        self._queries: dict[str, tuple[Labels, Callable[[str], object]]] = {}
+
+    @contextmanager
+    def query(self, interrupt: Callable[[str], object]) -> Iterator[str]:
+        """Gives a tag for a request to Spark Connect, which `interrupt` takes."""
+        tag = f"#{next(self._numbers)}"
+        self._queries[tag] = local.labels.copy(), interrupt
+        try:
+            yield tag
+        finally:
+            del self._queries[tag]
 
     @contextmanager
     def action(self) -> Iterator[str]:
@@ -79,7 +98,10 @@ class Jobs:
             del self._running[group]
 
     def cancel(self, is_meant: Callable[[Labels], bool]) -> None:
-        """Returns when they have ended. One that had not reached the engine needs a second call."""
+        """Waits for actions to end. One that had not reached the engine needs a second call."""
+        for tag, (labels, interrupt) in self._queries.copy().items():
+            if is_meant(labels):
+                interrupt(tag)
         groups = [group for group, labels in self._running.copy().items() if is_meant(labels)]
         while groups := [group for group in groups if group in self._running]:
             self._driver.call("cancel", groups=groups)

@@ -24,6 +24,8 @@ def _fork(control: socket.socket, descriptor: int, run: worker.Runner) -> int:
         return pid
     try:
         control.close()
+        if numpy_random := sys.modules.get("numpy.random"):
+            numpy_random.seed()
         worker.serve(Channel(socket.socket(fileno=descriptor)), run)
     finally:
         os._exit(1)

@@ -7,13 +7,6 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-_MODULES = {
-    "context": ["SparkContext"],
-    "rdd": ["RDD"],
-    "files": ["SparkFiles"],
-    "broadcast": ["Broadcast"],
-}
-
 
 class _Builder:
     """Stands for ours, whose import takes a second, until a method is asked for."""
@@ -24,28 +17,40 @@ class _Builder:
         return getattr(SparkSession.builder, name)
 
 
-def _our_session(_: type, context: Any) -> Any:
+def _our_session(_: type, context: Any = None, *more: Any) -> Any:
     return _Builder().getOrCreate()
 
 
 def _replace(pyspark: ModuleType) -> None:
     import minispark
     from minispark.partitioning import portable_hash
+    from minispark.rdd.pairs import ResultIterable
 
     # For a program that has the name already. The client's package lacks the class.
     if hasattr(pyspark, "SparkContext"):
         pyspark.SparkContext.getOrCreate = minispark.SparkContext.getOrCreate
     for name in {*minispark.__all__} - {"Error", "StorageLevel", "AccumulatorParam"}:
         setattr(pyspark, name, getattr(minispark, name))
-    for short, names in _MODULES.items():
+    modules: dict[str, dict[str, object]] = {
+        "context": {"SparkContext": minispark.SparkContext, "SparkConf": minispark.SparkConf},
+        "rdd": {
+            "RDD": minispark.RDD,
+            "PipelinedRDD": minispark.RDD,
+            "portable_hash": portable_hash,
+        },
+        "files": {"SparkFiles": minispark.SparkFiles},
+        "broadcast": {"Broadcast": minispark.Broadcast},
+        "resultiterable": {"ResultIterable": ResultIterable},
+    }
+    for short, names in modules.items():
         module = sys.modules[f"pyspark.{short}"] = ModuleType(f"pyspark.{short}")
-        vars(module).update({name: getattr(minispark, name) for name in names})
+        vars(module).update(names)
         setattr(pyspark, short, module)
-    vars(pyspark.rdd)["portable_hash"] = portable_hash
+    pyspark.util.inheritable_thread_target = minispark.inheritable_thread_target
     pyspark.conf.SparkConf = minispark.SparkConf
     pyspark.taskcontext.TaskContext = minispark.TaskContext
     pyspark.sql.SparkSession.builder = _Builder()
-    pyspark.sql.SparkSession.__new__ = _our_session
+    pyspark.sql.SparkSession.__new__ = pyspark.sql.SQLContext.__new__ = _our_session
     # By this, its functions build plans for Spark Connect.
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
 

@@ -54,6 +54,8 @@ class Broadcast(Generic[T]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._check()
+        if self._driver is not None:
+            self._driver.expect_running()
         return Broadcast, (self._number, self._size)
 
     def _release(self, destroy: bool) -> None:

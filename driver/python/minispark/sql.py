@@ -2,25 +2,25 @@
 
 import atexit
 import os
-from collections.abc import Iterable, Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-import pyarrow as pa
+import pyspark.sql
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions
 from pyspark.sql.connect import session as connect
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.plan import CachedRemoteRelation
-from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
+from pyspark.sql.connect.expressions import PythonUDF
+from pyspark.sql.connect.plan import CachedRemoteRelation, PythonUDTF
+from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.types import DataType, Row, StructType
 
-from minispark import RDD, Error, SparkConf, SparkContext
+from minispark import RDD, Error, SparkConf, SparkContext, row_frames
 from minispark.driver import Node
-from minispark.frames import batches
-from minispark.udf.streams import read_stream, write_stream
-
-_ROWS_FOR_INFERENCE = 100
-_FRAME_ROWS = 2048
+from minispark.frames import Frozen
+from minispark.surroundings import in_surroundings
+from minispark.udf.strict import fields_of
 
 
 class _Builder(connect.SparkSession.Builder):  # type: ignore[misc]
@@ -60,6 +60,26 @@ class _NewBuilder:
         return _Builder()
 
 
+class _Reader(DataFrameReader):  # type: ignore[misc]
+    """It also parses an RDD of texts, by way of files."""
+
+    def json(self, path: Any, *more: Any, **options: Any) -> Any:
+        if isinstance(path, RDD):
+            path = self._saved(path.map(lambda text: text.translate({10: " ", 13: " "})))
+        return super().json(path, *more, **options)
+
+    def csv(self, path: Any, *more: Any, **options: Any) -> Any:
+        if isinstance(path, RDD):
+            path = self._saved(path.coalesce(1))
+        return super().csv(path, *more, **options)
+
+    @staticmethod
+    def _saved(texts: RDD[str]) -> str:
+        folder = f"{texts.context.getCheckpointDir() or texts.context._files_root}/{uuid.uuid4()}"
+        texts.saveAsTextFile(folder)
+        return folder
+
+
 class SparkSession(connect.SparkSession):  # type: ignore[misc]
     """`SparkSession.builder.getOrCreate()` starts the engine, if no SparkContext has."""
 
@@ -67,11 +87,34 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
 
     def __init__(self, sparkContext: SparkContext) -> None:
         super().__init__(sparkContext._driver.call("connect"))
-        self.sparkContext = sparkContext
+        self.sparkContext = self._sc = sparkContext
         # It would wait for a server that has gone.
         atexit.unregister(self.client._cleanup_ml_cache)
         self.release_session_on_close = False
         sparkContext._before_stop.append(super().stop)
+        execute = self.client._execute_and_fetch_as_iterator
+
+        def execute_in_group(request: Any, *more: Any, **named: Any) -> Iterator[Any]:
+            with sparkContext._jobs.query(self.client.interrupt_tag) as tag:
+                request.tags.append(tag)
+                yield from execute(request, *more, **named)
+
+        self.client._execute_and_fetch_as_iterator = execute_in_group
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """So that `isinstance` takes it for PySpark's classic session too."""
+        return pyspark.sql.SparkSession
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def read(self) -> _Reader:
+        return _Reader(self)
 
     def newSession(self) -> "SparkSession":
         return SparkSession(self.sparkContext)
@@ -84,46 +127,28 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
         data: Any,
         schema: Any = None,
         samplingRatio: float | None = None,
-        verifySchema: Any = None,
+        verifySchema: bool = True,
     ) -> Any:
         if not isinstance(data, RDD):
             return super().createDataFrame(data, schema)
         if isinstance(schema, str):
             schema = self._parse_ddl(schema)
-        if isinstance(schema, DataType) and not isinstance(schema, StructType):
-            schema, data = StructType().add("value", schema), data.map(lambda value: (value,))
+        verifies = verifySchema and isinstance(schema, DataType)
+        if not isinstance(schema, DataType):
+            inferred = row_frames.infer_schema(data, schema, samplingRatio)
+            if schema:
+                data = data.map(lambda row: fields_of(row, inferred))
+            schema = row_frames.renamed(inferred, schema or [])
         elif not isinstance(schema, StructType):
-            sampled = data if samplingRatio is None else data.sample(False, samplingRatio)
-            rows = sampled.take(_ROWS_FOR_INFERENCE if samplingRatio is None else 1 << 62)
-            if not rows:
-                raise ValueError("RDD is empty, so its schema must be given.")
-            names = self._inferred(rows, None).names
-            if isinstance(rows[0], dict):
-                data = data.map(lambda row: tuple(map(row.get, names)))
-            schema = self._inferred(rows, schema)
-        columns = schema
-        node = data._written(lambda rows: _to_arrow(rows, columns))
+            schema, data = StructType().add("value", schema), data.map(lambda value: (value,))
+        node = data._written(lambda rows: row_frames.to_arrow(rows, schema, verifies))
         relation = self.sparkContext._driver.call(
             "to_frame", node=node.id, schema=schema.json(), **self._ids()
         )
         return DataFrame(CachedRemoteRelation(relation, self), self)
 
-    def _inferred(self, rows: list[Any], names: Any) -> Any:
-        return super().createDataFrame(rows, names and list(names)).schema
-
     def _ids(self) -> dict[str, str]:
         return {"user": self.client._user_id or "", "session": self.session_id}
-
-
-def _to_arrow(rows: Iterable[Any], schema: StructType) -> Iterator[bytes]:
-    for batch in batches(rows, _FRAME_ROWS):
-        yield write_stream(LocalDataToArrowConversion.convert(batch, schema, False))
-
-
-def _from_arrow(frames: Iterable[bytes], schema: StructType) -> Iterator[Row]:
-    for frame in frames:
-        table = pa.Table.from_batches([read_stream(frame)])
-        yield from ArrowTableToRowsConversion.convert(table, schema, binary_as_bytes=True)
 
 
 def _rdd_of(frame: DataFrame) -> RDD[Row]:
@@ -136,7 +161,7 @@ def _rdd_of(frame: DataFrame) -> RDD[Row]:
         plan = frame._plan.to_proto(session.client).SerializeToString()
         with context._jobs.action() as group:
             node = Node(context._driver, "from_frame", [plan], group=group, **session._ids())
-        frame._rdd = context._source(node, lambda frames: _from_arrow(frames, schema))
+        frame._rdd = context._source(node, lambda frames: row_frames.from_arrow(frames, schema))
     rdd: RDD[Row] = frame._rdd
     return rdd
 
@@ -145,5 +170,27 @@ def _json_of(frame: DataFrame, use_unicode: bool = True) -> RDD[str]:
     return _rdd_of(frame.select(functions.to_json(functions.struct("*")))).keys()
 
 
+class _Function(Frozen):
+    """A UDF as it was when it was called, in the surroundings of the query that runs it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        context = SparkContext._active_spark_context
+        if context is None:
+            return super().__reduce__()
+        return in_surroundings, (context._surroundings(), *super().__reduce__())
+
+
+def _freezing(construct: Callable[..., None]) -> Callable[..., None]:
+    """Connect's client would pickle a function only when its query runs."""
+
+    def construct_frozen(call: Any, *given: Any, **named: Any) -> None:
+        construct(call, *given, **named)
+        call._func = _Function(call._func)
+
+    return construct_frozen
+
+
+PythonUDF.__init__ = _freezing(PythonUDF.__init__)
+PythonUDTF.__init__ = _freezing(PythonUDTF.__init__)
 DataFrame.rdd = property(_rdd_of)
 DataFrame.toJSON = _json_of

@@ -22,7 +22,7 @@ Py_hash_t HashOf(PyObject* key, PyObject* of_others) {
   if (PyFloat_CheckExact(key) || PyBytes_CheckExact(key)) return PyObject_Hash(key);
   if (!PyTuple_Check(key)) {
     const Object hash(PyObject_CallFunctionObjArgs(of_others, key, nullptr));
-    return hash == nullptr ? -1 : PyObject_Hash(hash.get());
+    return hash == nullptr ? -1 : PyLong_AsSsize_t(hash.get());
   }
   if (Py_EnterRecursiveCall(" in a key") != 0) return -1;
   uint64_t mixed = PyTuple_Size(key);
@@ -33,20 +33,21 @@ Py_hash_t HashOf(PyObject* key, PyObject* of_others) {
     mixed ^= mixed >> 32;
   }
   Py_LeaveRecursiveCall();
-  // It stays as it is when Python hashes it again.
+  // Never -1.
   return part == -1 ? -1 : static_cast<Py_hash_t>(mixed >> 4);
 }
 
 // Calls `use(pair, key, value)` on at most `most` pairs, and gives how many there were.
 template <class Use>
-PyObject* ForEachPair(PyObject* pairs, Py_ssize_t most, const Use& use) {
+PyObject* ForEachPair(PyObject* pairs, Py_ssize_t most, bool may_be_longer, const Use& use) {
   Py_ssize_t count = 0;
   for (; count < most; ++count) {
     Object pair(PyIter_Next(pairs));
     if (pair == nullptr) break;
     const Object both(PyTuple_CheckExact(pair.get()) ? Py_NewRef(pair.get())
                                                      : PySequence_Tuple(pair.get()));
-    if (both == nullptr || PyTuple_Size(both.get()) != 2) {
+    const Py_ssize_t size = both == nullptr ? 0 : PyTuple_Size(both.get());
+    if (size < 2 || (size > 2 && !may_be_longer)) {
       PyErr_Clear();
       return PyErr_Format(PyExc_ValueError, "expected a pair of key and value, not %.200R",
                           pair.get());
@@ -73,17 +74,19 @@ PyObject* Combine(PyObject* /*module*/, PyObject* args) {
   Py_ssize_t most = 0;
   if (PyArg_ParseTuple(args, "O!OnOO", &PyDict_Type, &table, &pairs, &most, &create, &merge) == 0)
     return nullptr;
-  return ForEachPair(pairs, most, [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
-    const Object known = Shared(PyDict_GetItemWithError(table, key));
-    if (known == nullptr && PyErr_Occurred() != nullptr) return false;
-    if (known != nullptr && merge == Py_None) return PyList_Append(known.get(), value) == 0;
-    const Object combined(
-        known != nullptr    ? PyObject_CallFunctionObjArgs(merge, known.get(), value, nullptr)
-        : merge == Py_None  ? Py_BuildValue("[O]", value)
-        : create == Py_None ? Py_NewRef(value)
-                            : PyObject_CallFunctionObjArgs(create, value, nullptr));
-    return combined != nullptr && PyDict_SetItem(table, key, combined.get()) == 0;
-  });
+  return ForEachPair(
+      pairs, most, /*may_be_longer=*/false,
+      [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
+        const Object known = Shared(PyDict_GetItemWithError(table, key));
+        if (known == nullptr && PyErr_Occurred() != nullptr) return false;
+        if (known != nullptr && merge == Py_None) return PyList_Append(known.get(), value) == 0;
+        const Object combined(
+            known != nullptr    ? PyObject_CallFunctionObjArgs(merge, known.get(), value, nullptr)
+            : merge == Py_None  ? Py_BuildValue("[O]", value)
+            : create == Py_None ? Py_NewRef(value)
+                                : PyObject_CallFunctionObjArgs(create, value, nullptr));
+        return combined != nullptr && PyDict_SetItem(table, key, combined.get()) == 0;
+      });
 }
 
 PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
@@ -95,11 +98,13 @@ PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
     return nullptr;
   const Py_ssize_t count = PyList_Size(buckets);
   if (count == 0) return PyErr_Format(PyExc_ValueError, "there must be a bucket");
-  return ForEachPair(pairs, most, [&](PyObject* pair, PyObject* key, PyObject* /*value*/) {
-    const Py_hash_t hash = HashOf(key, of_others);
-    return hash != -1 &&
-           PyList_Append(PyList_GetItem(buckets, (hash % count + count) % count), pair) == 0;
-  });
+  // As in Spark, a join ignores what follows the value.
+  return ForEachPair(
+      pairs, most, /*may_be_longer=*/true, [&](PyObject* pair, PyObject* key, PyObject* /*value*/) {
+        const Py_hash_t hash = HashOf(key, of_others);
+        return hash != -1 &&
+               PyList_Append(PyList_GetItem(buckets, (hash % count + count) % count), pair) == 0;
+      });
 }
 
 PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},

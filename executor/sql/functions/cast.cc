@@ -1,5 +1,6 @@
 #include "executor/sql/functions/cast.h"
 
+#include <charconv>
 #include <cmath>
 
 #include "executor/sql/display.h"
@@ -137,8 +138,24 @@ Vector FromString(Call& call) {
   });
 }
 
+Vector IntegersToString(Call& call) {
+  const Vector numbers = CastVector(call.args[0], TypeId::kLong, call);
+  Vector result = call.NewResult();
+  Text* texts = result.mutable_data<Text>();
+  std::array<char, 24> digits = {};
+  for (int row = 0; row < call.rows; ++row) {
+    const size_t size =
+        std::to_chars(digits.begin(), digits.end(), numbers.data<int64_t>()[row]).ptr -
+        digits.data();
+    texts[row] = size <= Text::kInlineBytes ? Text::OfPadded(digits.data(), size)
+                                            : result.CopyText({digits.data(), size});
+  }
+  return result;
+}
+
 Vector ToString(Call& call) {
   if (SourceOf(call).is(TypeId::kBinary)) return Relabel(call.args[0], call.type);
+  if (SourceOf(call).is_integral()) return IntegersToString(call);
   Vector result = call.NewResult();
   for (int row = 0; row < call.rows; ++row) {
     if (result.IsNull(row)) continue;

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from minispark import frames
 from minispark.driver import Node
 from minispark.rdd.base import Base
-from minispark.rdd.summaries import StatCounter, distinct_from, smallest_hashes
+from minispark.rdd.summaries import ExactEstimate, StatCounter, distinct_from, smallest_hashes
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -151,10 +151,10 @@ class Actions(Base[T]):
         return self.count()
 
     def sumApprox(self, timeout: int, confidence: float = 0.95) -> float:
-        return float(self.sum())
+        return ExactEstimate(self.sum())
 
     def meanApprox(self, timeout: int, confidence: float = 0.95) -> float:
-        return self.mean()
+        return ExactEstimate(self.mean())
 
     def countApproxDistinct(self, relativeSD: float = 0.05) -> int:
         if not relativeSD >= 1e-3:

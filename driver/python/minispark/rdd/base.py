@@ -9,7 +9,7 @@ from minispark import frames, jobs
 from minispark.conf import StorageLevel
 from minispark.driver import Error, Node
 from minispark.partitioning import Partitioner
-from minispark.pipeline import Pipeline, Reader, Step, Writer
+from minispark.pipeline import Pipeline, Reader, Step, Writer, frozen
 from minispark.worker import PYTHON_VERSION
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ class Base(Generic[T]):
         self._level = StorageLevel.NONE
         # The node that caches or checkpoints its rows, if one does.
         self._kept: Node | None = None
+        # As in Spark, its own rows come from its functions as they were when it was first computed.
+        self._frozen: tuple[Source, list[Step]] | None = None
         self._checkpoint: str | None = None
         self._is_local_checkpoint = False
 
@@ -81,11 +83,11 @@ class Base(Generic[T]):
 
     def _written(self, write: Writer, accumulates: bool = True) -> Node:
         """A node that runs the pipeline, and gives what `write` makes of its rows."""
-        source, steps = self._pipeline()
-        properties = jobs.local.labels.properties
-        pipeline = Pipeline(
-            len(source.nodes), source.read, steps, write, properties, self.context._environment
-        )
+        return self._applied(*self._pipeline(), write, accumulates)
+
+    def _applied(self, source: Source, steps: list[Step], write: Writer, accumulates: bool) -> Node:
+        surroundings = self.context._surroundings()
+        pipeline = Pipeline(len(source.nodes), source.read, steps, write, surroundings)
         return Node(
             self.context._driver,
             "apply",
@@ -98,10 +100,15 @@ class Base(Generic[T]):
         )
 
     def _pickled(self, accumulates: bool = True) -> Node:
-        source, steps = self._pipeline()
+        if self._kept is not None:
+            return self._kept
+        if self._frozen is None:
+            source, steps = self._pipeline()
+            self._frozen = source, [frozen(steps)] if steps else []
+        source, steps = self._frozen
         if not steps and source.read is frames.read_pickles:
             return source.nodes[0]
-        return self._written(frames.write_pickles, accumulates)
+        return self._applied(source, steps, frames.write_pickles, accumulates)
 
     def _collect(
         self, partitions: Iterable[int] | None = None, accumulates: bool = True
@@ -159,6 +166,9 @@ class Base(Generic[T]):
         if self._kept is None:
             node = self._pickled()
             self._kept = Node(self.context._driver, "union", nodes=[node.id])
+            if self._frozen and self._frozen[1]:
+                source, [step] = self._frozen
+                self._origin = self._derive(source), step
         return self._kept
 
     def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_ONLY) -> Self:
@@ -187,7 +197,7 @@ class Base(Generic[T]):
         node = self._keep()
         with self.context._jobs.action() as group:
             self._checkpoint = self.context._driver.call("checkpoint", node=node.id, group=group)
-        self._origin = Source([node])
+        self._origin, self._frozen = Source([node]), None
 
     def localCheckpoint(self) -> None:
         """Keeps its rows on the executors. Unlike Spark, it can compute again what is lost."""

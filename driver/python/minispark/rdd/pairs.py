@@ -59,9 +59,7 @@ def _bounds(sample: list[tuple[Any, int]], partitions: int) -> list[Any]:
 
 
 def _cogrouped(*sides: Iterator[bytes]) -> Iterator[tuple[Any, tuple[ResultIterable, ...]]]:
-    tagged = (
-        (key, (at, value)) for at, side in enumerate(sides) for key, value in read_pickles(side)
-    )
+    tagged = ((row[0], (at, row[1])) for at, side in enumerate(sides) for row in read_pickles(side))
     for key, values in spilling.combine(tagged, None, None, None):
         groups = tuple(ResultIterable() for _ in sides)
         for at, value in values:
@@ -83,6 +81,9 @@ class Pairs(Narrow[T]):
             return Partitioner(partitions, function)
         inputs = [self._pairs, *others]
         known = [rdd.partitioner for rdd in inputs if rdd.partitioner]
+        # A user's function may not know the keys of another RDD.
+        if any(rdd.partitioner != self.partitioner for rdd in others):
+            known = [each for each in known if each.partitionFunc is portable_hash]
         if known and function is portable_hash:
             return max(known, key=lambda each: each.numPartitions)
         if self.context._conf.contains("spark.default.parallelism"):

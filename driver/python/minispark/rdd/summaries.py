@@ -2,11 +2,28 @@
 
 import heapq
 import math
-from collections.abc import Iterable
-from typing import Any, Self
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, Self, cast
 
 from minispark.frames import batches
 from minispark.partitioning import portable_hash
+
+
+def _extreme(choose: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
+    """Of NumPy's vectors, place by place."""
+    if not getattr(left, "ndim", 0) and not getattr(right, "ndim", 0):
+        return choose(left, right)
+    return getattr(sys.modules["numpy"], f"{choose.__name__}imum")(left, right)
+
+
+def _root(variance: Any) -> Any:
+    return variance**0.5 if getattr(variance, "ndim", 0) else math.sqrt(variance)
+
+
+class ExactEstimate(float):
+    confidence = 1.0
+    low = high = property(float)
 
 
 class StatCounter:
@@ -22,7 +39,7 @@ class StatCounter:
         self._count += 1
         self._mean += delta / self._count
         self._squares += delta * (value - self._mean)
-        self._min, self._max = min(self._min, value), max(self._max, value)
+        self._widen(value, value)
         return self
 
     def mergeStats(self, other: "StatCounter") -> Self:
@@ -31,8 +48,11 @@ class StatCounter:
             self._squares += other._squares + delta * delta * self._count * other._count / count
             self._mean = (self._mean * self._count + other._mean * other._count) / count
             self._count = count
-            self._min, self._max = min(self._min, other._min), max(self._max, other._max)
+            self._widen(other._min, other._max)
         return self
+
+    def _widen(self, least: float, most: float) -> None:
+        self._min, self._max = _extreme(min, self._min, least), _extreme(max, self._max, most)
 
     def count(self) -> int:
         return self._count
@@ -44,10 +64,10 @@ class StatCounter:
         return self._mean * self._count
 
     def min(self) -> float:
-        return float(self._min)
+        return self._min * 1.0
 
     def max(self) -> float:
-        return float(self._max)
+        return self._max * 1.0
 
     def variance(self) -> float:
         return self._squares / self._count if self._count else math.nan
@@ -56,16 +76,16 @@ class StatCounter:
         return self._squares / (self._count - 1) if self._count > 1 else math.nan
 
     def stdev(self) -> float:
-        return math.sqrt(self.variance())
+        return cast(float, _root(self.variance()))
 
     def sampleStdev(self) -> float:
-        return math.sqrt(self.sampleVariance())
+        return cast(float, _root(self.sampleVariance()))
 
     def asDict(self, sample: bool = False) -> dict[str, float]:
         """As in PySpark, `sample` is the other way round: true for the whole population."""
         variance = self.variance() if sample else self.sampleVariance()
         simple = {name: getattr(self, name)() for name in ("count", "mean", "sum", "min", "max")}
-        return simple | {"stdev": math.sqrt(variance), "variance": variance}
+        return simple | {"stdev": _root(variance), "variance": variance}
 
     def __repr__(self) -> str:
         figures = (

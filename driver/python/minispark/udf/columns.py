@@ -51,10 +51,25 @@ def _to_pandas(given: types.DataType, time_zone: str) -> ToUser:
     )
 
 
+def _in_zone(given: pa.DataType, time_zone: str) -> pa.DataType:
+    def moved(field: pa.Field) -> pa.Field:
+        return field.with_type(_in_zone(field.type, time_zone))
+
+    if pa.types.is_timestamp(given) and given.tz:
+        return pa.timestamp(given.unit, time_zone)
+    if pa.types.is_map(given):
+        return pa.map_(moved(given.key_field), moved(given.item_field))
+    if pa.types.is_list(given):
+        return pa.list_(moved(given.value_field))
+    return pa.struct(map(moved, given)) if pa.types.is_struct(given) else given
+
+
 def to_user(call: Call, given: types.DataType) -> ToUser:
     """For pandas, a struct is a DataFrame."""
     if call.form == Form.ARROW:
-        return lambda array: array
+        plain = to_arrow_type(given)
+        zoned = _in_zone(plain, call.time_zone)
+        return lambda array: array if zoned == plain else array.cast(zoned)
     if call.form != Form.PANDAS:
         return to_values(given)
     if not isinstance(given, types.StructType):
@@ -70,9 +85,9 @@ def to_user(call: Call, given: types.DataType) -> ToUser:
     return frame
 
 
-def from_values(call: Call, wanted: types.DataType) -> FromUser:
+def from_values(form: Form, wanted: types.DataType) -> FromUser:
     arrow_type, plain = to_arrow_type(wanted), {_PLAIN.get(type(wanted)), type(None)}
-    if call.form == Form.VALUES:
+    if form == Form.VALUES:
         convert = strict.converter(wanted)
     else:
         convert = LocalDataToArrowConversion._create_converter(wanted)
@@ -115,7 +130,8 @@ def _places(call: Call, given: Sequence[Any], wanted: list[str]) -> Sequence[int
     """Columns match by name, unless they have none."""
     if len(given) == len(wanted) and not any(isinstance(name, str) for name in given):
         return range(len(given))
-    if sorted(map(str, given)) != sorted(wanted):
+    spare = len(given) - len(wanted) if call.description["mode"] == "map" else 0
+    if len(given) != len(wanted) + spare or not set(wanted) <= set(given):
         raise ValueError(f"{call.name} gave the columns {list(given)}, but its schema has {wanted}")
     return (
         range(len(given)) if list(given) == wanted else [list(given).index(name) for name in wanted]
@@ -161,7 +177,7 @@ def from_user(call: Call, wanted: types.DataType) -> FromUser:
             arrow_type
         )
     if call.form != Form.PANDAS:
-        return from_values(call, wanted)
+        return from_values(call.form, wanted)
     series = _from_pandas(wanted, call.time_zone)
     if not isinstance(wanted, types.StructType):
         return series

@@ -47,10 +47,10 @@ def split(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch
 
 
 def partitions(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
-    inputs: Iterator[Any] = batches
-    if call.form == Form.PANDAS:
-        to_frame = to_user(call, StructType(call.inputs))
-        inputs = (to_frame(batch.to_struct_array()) for batch in batches)
+    read = to_user(call, StructType(call.inputs))
+    inputs = (read(batch.to_struct_array()) for batch in batches)
+    if call.form == Form.ARROW:
+        inputs = (pa.RecordBatch.from_struct_array(structs) for structs in inputs)
     convert = from_table(call, call.result, by_place=call.form == Form.ARROW)
     return frames_of(map(convert, call.function(inputs)))
 
@@ -68,7 +68,7 @@ def groups(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
         structs = pa.concat_arrays([piece.column(side) for piece in pieces]).drop_null()
         if call.form == Form.PANDAS:
             return readers[side](structs)
-        batch = pa.RecordBatch.from_struct_array(structs)
+        batch = pa.RecordBatch.from_struct_array(readers[side](structs))
         return batch if call.iterates else pa.Table.from_batches([batch])
 
     def results(pieces: Iterator[pa.RecordBatch]) -> Any:

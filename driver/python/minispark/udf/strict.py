@@ -1,7 +1,8 @@
 """What a plain UDF gives, as Arrow takes it. As in Spark, a value of the wrong type is NULL."""
 
 import datetime as dt
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
 from typing import Any
 
@@ -12,10 +13,21 @@ Converter = Callable[[Any], Any]
 _BITS = {types.ByteType: 8, types.ShortType: 16, types.IntegerType: 32, types.LongType: 64}
 
 
+def _double(number: float) -> str:
+    if not math.isfinite(number):
+        return str(Decimal(number))
+    if not number or 1e-3 <= abs(number) < 1e7:
+        return str(number)
+    digits, _, exponent = f"{Decimal(str(number)).normalize():E}".partition("E")
+    return f"{digits if '.' in digits else digits + '.0'}E{int(exponent)}"
+
+
 def _text(value: Any) -> str:
     """As Java prints it."""
     if value is None or isinstance(value, bool):
         return "null" if value is None else str(value).lower()
+    if isinstance(value, float):
+        return _double(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_text, value))}]"
     if isinstance(value, dict):
@@ -49,18 +61,22 @@ def _decimal(precision: int, scale: int) -> Converter:
     return _only(Decimal, convert)
 
 
+def fields_of(row: Any, struct: types.StructType) -> Sequence[Any]:
+    if not isinstance(row, tuple | list):
+        return list(map((row if isinstance(row, dict) else vars(row)).get, struct.names))
+    if len(row) != len(struct.fields):
+        raise ValueError(f"{len(row)} values were given for {struct.simpleString()}")
+    return row
+
+
 def _struct(struct: types.StructType) -> Converter:
-    names = struct.names
     converters = [converter(field.dataType) for field in struct]
 
     def convert(value: Any) -> Any:
         if value is None:
             return None
-        if not isinstance(value, tuple | list):
-            value = list(map((value if isinstance(value, dict) else vars(value)).get, names))
-        if len(value) != len(names):
-            raise ValueError(f"{len(value)} values were given for {struct.simpleString()}")
-        return tuple(each(part) for each, part in zip(converters, value, strict=True))
+        parts = fields_of(value, struct)
+        return tuple(each(part) for each, part in zip(converters, parts, strict=True))
 
     return convert
 
@@ -99,4 +115,7 @@ def converter(wanted: types.DataType) -> Converter:
             return _only(dict, lambda items: [(key(k), value(v)) for k, v in items.items()])
         case types.StructType():
             return _struct(wanted)
+        case types.UserDefinedType():
+            stored = converter(wanted.sqlType())
+            return lambda value: None if value is None else stored(wanted.serialize(value))
     return lambda _: None

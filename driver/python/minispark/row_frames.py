@@ -1,0 +1,68 @@
+"""An RDD's rows as a DataFrame's Arrow frames, and back, by PySpark's own rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import types
+from pyspark.sql.conversion import ArrowTableToRowsConversion
+
+from minispark import RDD
+from minispark.frames import batches
+from minispark.udf.call import Form
+from minispark.udf.columns import from_values
+from minispark.udf.streams import read_stream, write_stream
+from minispark.udf.strict import fields_of
+
+_ROWS_FOR_INFERENCE = 100
+_FRAME_ROWS = 2048
+
+
+def infer_schema(rows: RDD[Any], names: Sequence[str] | None, ratio: float | None) -> Any:
+    """From a sample, or else from as few of the first rows as give every column a type."""
+
+    def schema_of(row: Any) -> Any:
+        return types._infer_schema(row, names and list(names))
+
+    if ratio is not None:
+        schemas = [rows.sample(False, ratio).map(schema_of).reduce(types._merge_type)]
+    else:
+        schemas = list(map(schema_of, rows.take(_ROWS_FOR_INFERENCE)))
+    if not schemas:
+        raise ValueError("RDD is empty, so its schema must be given.")
+    schema = reduce(
+        lambda known, other: (
+            types._merge_type(known, other) if types._has_nulltype(known) else known
+        ),
+        schemas,
+    )
+    if types._has_nulltype(schema):
+        raise ValueError(
+            f"The rows do not tell all types of {schema.simpleString()}. Give a schema."
+        )
+    return schema
+
+
+def renamed(schema: types.StructType, names: Sequence[str]) -> types.StructType:
+    """The names stand for as many of the first."""
+    pairs = zip([*names, *schema.names[len(names) :]], schema, strict=True)
+    return types.StructType([types.StructField(name, field.dataType) for name, field in pairs])
+
+
+def to_arrow(rows: Iterable[Any], schema: types.StructType, verifies: bool) -> Iterator[bytes]:
+    """Unless it `verifies`, a value of the wrong type is NULL."""
+    verify = types._make_type_verifier(schema)
+    converters = [from_values(Form.VALUES, field.dataType) for field in schema]
+    for batch in batches(rows, _FRAME_ROWS):
+        for row in batch if verifies else ():
+            verify(row)
+        columns = zip(*(fields_of(row, schema) for row in batch), strict=True)
+        arrays = [each(list(column)) for each, column in zip(converters, columns, strict=True)]
+        yield write_stream(pa.RecordBatch.from_arrays(arrays, schema.names))
+
+
+def from_arrow(frames: Iterable[bytes], schema: types.StructType) -> Iterator[types.Row]:
+    for frame in frames:
+        table = pa.Table.from_batches([read_stream(frame)])
+        yield from ArrowTableToRowsConversion.convert(table, schema, binary_as_bytes=True)
