@@ -28,13 +28,32 @@ std::vector<std::string> SplitAtCommas(const std::string& patterns) {
 
 }  // namespace
 
-absl::StatusOr<FileSystem*> FileSystem::For(const std::string& path) {
+bool IsRemote(std::string_view path) {
   const size_t scheme_end = path.find("://");
-  if (scheme_end == std::string::npos || path.find('/') < scheme_end || path.starts_with("file:")) {
-    return &LocalFileSystem();
-  }
+  return scheme_end != std::string::npos && path.find('/') > scheme_end &&
+         !path.starts_with("file:");
+}
+
+absl::StatusOr<FileSystem*> FileSystem::For(const std::string& path) {
+  if (!IsRemote(path)) return &LocalFileSystem();
+  const size_t scheme_end = path.find("://");
   return absl::UnimplementedError(absl::StrFormat(
       "Cannot use %s: the file system '%s' is not supported.", path, path.substr(0, scheme_end)));
+}
+
+absl::StatusOr<std::string> ReadWhole(const std::string& path) {
+  MS_ASSIGN_OR_RETURN(FileSystem * file_system, FileSystem::For(path));
+  MS_ASSIGN_OR_RETURN(const FolderEntry entry, file_system->Inspect(path));
+  if (entry.is_folder) return absl::InvalidArgumentError(path + " is a folder, not a file.");
+  return ReadWhole(entry.file);
+}
+
+absl::StatusOr<std::string> ReadWhole(const FileInfo& file) {
+  MS_ASSIGN_OR_RETURN(FileSystem * file_system, FileSystem::For(file.path));
+  MS_ASSIGN_OR_RETURN(const std::unique_ptr<InputFile> input, file_system->Open(file));
+  std::string bytes(file.size, '\0');
+  MS_RETURN_IF_ERROR(input->Read(0, bytes.data(), bytes.size()));
+  return bytes;
 }
 
 absl::StatusOr<std::vector<FileInfo>> ListInputs(const std::string& patterns) {

@@ -12,6 +12,7 @@
 
 #include "common/file.h"
 #include "common/host.h"
+#include "common/ids.h"
 #include "common/scratch_dir.h"
 #include "common/status.h"
 
@@ -45,6 +46,32 @@ absl::Status InputChanged(const std::string& path) {
       "The input %s has changed since the job was planned. Run the job again, on files that "
       "nothing writes to.",
       path));
+}
+
+FolderEntry EntryOf(const fs::path& path, const struct stat& info) {
+  if (S_ISDIR(info.st_mode)) return {{path}, /*is_folder=*/true};
+  return {{path, static_cast<uint64_t>(info.st_size), VersionOf(info)},
+          /*is_folder=*/false,
+          static_cast<int64_t>(NanosOf(info.st_mtim)) / 1000};
+}
+
+// Links to folders are listed but not entered. What vanishes meanwhile is left out.
+absl::Status AddEntries(const fs::path& folder, Depth depth, std::vector<FolderEntry>& entries) {
+  std::error_code error;
+  const std::vector<fs::directory_entry> children(fs::directory_iterator(folder, error), {});
+  if (error) return ErrnoError("list", folder, error.value() == ENOTDIR ? ENOENT : error.value());
+  for (const fs::directory_entry& child : children) {
+    struct stat info = {};
+    if (stat(child.path().c_str(), &info) != 0) {
+      if (errno == ENOENT) continue;
+      return ErrnoError("inspect", child.path());
+    }
+    entries.push_back(EntryOf(child, info));
+    if (depth == Depth::kChildren || !S_ISDIR(info.st_mode) || child.is_symlink(error)) continue;
+    absl::Status status = AddEntries(child, depth, entries);
+    if (!status.ok() && !absl::IsNotFound(status)) return status;
+  }
+  return absl::OkStatus();
 }
 
 // Files under /proc have content and a size of 0.
@@ -162,6 +189,33 @@ absl::Status MakeFolders(const fs::path& path) {
   return error ? ErrnoError("create the folder", path, error.value()) : absl::OkStatus();
 }
 
+absl::Status MakeSyncedFolders(const fs::path& path) {
+  if (access(path.c_str(), F_OK) == 0) return absl::OkStatus();
+  if (path.has_relative_path()) MS_RETURN_IF_ERROR(MakeSyncedFolders(path.parent_path()));
+  MS_RETURN_IF_ERROR(MakeFolders(path));
+  return SyncFolder(path.parent_path(), Durability::kSynced);
+}
+
+// Writes a hidden file beside `path`, and has link(2) or rename(2) give it that name.
+absl::Status PutBy(int (*give_name)(const char*, const char*), const std::string& path,
+                   std::string_view bytes) {
+  MS_ASSIGN_OR_RETURN(const fs::path target, AbsolutePath(path));
+  MS_RETURN_IF_ERROR(MakeSyncedFolders(target.parent_path()));
+  const fs::path hidden = target.parent_path() / absl::StrFormat(".%016x.tmp", RandomId());
+  MS_ASSIGN_OR_RETURN(File file, File::Create(hidden, 0666));
+  const absl::Cleanup discard = [&] { unlink(hidden.c_str()); };
+  MS_RETURN_IF_ERROR(file.Write(bytes));
+  MS_RETURN_IF_ERROR(file.Sync());
+  MS_RETURN_IF_ERROR(file.Close());
+  if (give_name(hidden.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    // Over NFS, a link whose reply was lost fails when it is sent again.
+    std::error_code ignored;
+    if (!fs::equivalent(hidden, target, ignored)) return ErrnoError("create", target, cause);
+  }
+  return SyncFolder(target.parent_path(), Durability::kSynced);
+}
+
 absl::Status Move(const fs::path& from, const fs::path& to) {
   MS_RETURN_IF_ERROR(MakeFolders(to.parent_path()));
   return rename(from.c_str(), to.c_str()) == 0 ? absl::OkStatus() : ErrnoError("publish", to);
@@ -239,6 +293,11 @@ class LocalStagedFolder : public StagedFolder {
 
 class Local : public FileSystem {
  public:
+  absl::StatusOr<std::string> Resolve(const std::string& path) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
+    return absolute.string();
+  }
+
   absl::StatusOr<std::vector<FileInfo>> List(const std::string& pattern) override {
     MS_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, Expand(pattern));
     std::vector<FileInfo> files;
@@ -250,13 +309,30 @@ class Local : public FileSystem {
     MS_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, Expand(pattern));
     std::vector<FileTree> trees;
     for (const fs::path& path : paths) {
-      trees.push_back({IsFolder(path) ? path : path.parent_path()});
+      std::error_code ignored;
+      trees.push_back({fs::is_directory(path, ignored) ? path : path.parent_path()});
       MS_RETURN_IF_ERROR(AddFiles(path, Descend::kAlways, trees.back().files));
     }
     return trees;
   }
 
-  bool Exists(const std::string& path) override {
+  absl::StatusOr<std::vector<FolderEntry>> ListFolder(const std::string& folder,
+                                                      Depth depth) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(folder));
+    std::vector<FolderEntry> entries;
+    MS_RETURN_IF_ERROR(AddEntries(absolute, depth, entries));
+    std::ranges::sort(entries, {}, [](const FolderEntry& each) -> auto& { return each.file.path; });
+    return entries;
+  }
+
+  absl::StatusOr<FolderEntry> Inspect(const std::string& path) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
+    struct stat info = {};
+    if (stat(absolute.c_str(), &info) == 0) return EntryOf(absolute, info);
+    return ErrnoError("inspect", absolute, errno == ENOTDIR ? ENOENT : errno);
+  }
+
+  absl::StatusOr<bool> Exists(const std::string& path) override {
     std::error_code ignored;
     return fs::exists(fs::symlink_status(AbsolutePath(path).value_or(""), ignored));
   }
@@ -268,23 +344,22 @@ class Local : public FileSystem {
     return error ? ErrnoError("remove", absolute, error.value()) : absl::OkStatus();
   }
 
-  bool IsFolder(const std::string& path) override {
-    std::error_code ignored;
-    return fs::is_directory(AbsolutePath(path).value_or(""), ignored);
+  absl::Status MakeFolder(const std::string& path) override {
+    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
+    return MakeFolders(absolute);
   }
 
-  absl::StatusOr<int64_t> ModifiedAt(const std::string& path) override {
-    MS_ASSIGN_OR_RETURN(const fs::path absolute, AbsolutePath(path));
-    struct stat info = {};
-    if (stat(absolute.c_str(), &info) != 0) return ErrnoError("inspect", absolute);
-    return static_cast<int64_t>(NanosOf(info.st_mtim)) / 1000;
+  absl::StatusOr<int64_t> ModifiedAt(const FileInfo& file) override {
+    MS_ASSIGN_OR_RETURN(const FolderEntry entry, Inspect(file.path));
+    return entry.modified_at;
   }
 
   absl::StatusOr<std::unique_ptr<InputFile>> Open(const FileInfo& planned) override {
     MS_ASSIGN_OR_RETURN(File file, File::OpenForRead(planned.path));
     struct stat info = {};
     if (fstat(file.fd(), &info) != 0) return ErrnoError("inspect", planned.path);
-    if (static_cast<uint64_t>(info.st_size) != planned.size || VersionOf(info) != planned.version) {
+    if (static_cast<uint64_t>(info.st_size) != planned.size ||
+        (planned.version != kAnyVersion && VersionOf(info) != planned.version)) {
       return InputChanged(planned.path);
     }
     return std::make_unique<LocalInput>(std::move(file), info);
@@ -296,10 +371,18 @@ class Local : public FileSystem {
     return std::make_unique<LocalOutput>(std::move(file), durability);
   }
 
+  absl::Status PutIfAbsent(const std::string& path, std::string_view bytes) override {
+    return PutBy(link, path, bytes);
+  }
+
+  absl::Status Put(const std::string& path, std::string_view bytes) override {
+    return PutBy(rename, path, bytes);
+  }
+
   absl::StatusOr<std::unique_ptr<StagedFolder>> StageFolder(const std::string& path,
                                                             IfExists if_exists) override {
     MS_ASSIGN_OR_RETURN(fs::path target, AbsolutePath(path));
-    if (Exists(target)) {
+    if (*Exists(target)) {
       // Its driver may have died between publishing and tidying up.
       ScratchDir::Sweep(target.parent_path(), StagingPrefix());
       if (if_exists == IfExists::kFail) return OutputExists(target);

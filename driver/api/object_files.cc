@@ -26,8 +26,8 @@ NodeSpec ObjectFileSpec(const std::string& path, const ObjectReader& reader, con
   }
   if (files.empty()) throw Error(absl::StrFormat("%s holds no object file.", path));
   // A file or a glob names just what it names. A folder stands for all that was saved into it.
-  if (ValueOrThrow(FileSystem::For(path))->IsFolder(path) &&
-      (found.size() != parts || files.size() != parts)) {
+  if ((found.size() != parts || files.size() != parts) &&
+      ValueOrThrow(FileSystem::For(path))->Inspect(path).value_or(FolderEntry()).is_folder) {
     throw Error(
         absl::StrFormat("%s holds %d files, but %d were saved.", path, files.size(), parts));
   }

@@ -64,6 +64,27 @@ TEST_F(LocalFileSystemTest, RefusesAFileThatChangedSinceItWasListed) {
   EXPECT_THAT(files_.Open(file).status(), FailsWith("has changed"));
 }
 
+TEST_F(LocalFileSystemTest, OnlyTheFirstPutIfAbsentWrites) {
+  const std::string path = dir_ / "table/_log/0";
+  ThrowIfError(files_.PutIfAbsent(path, "first"));
+  EXPECT_TRUE(absl::IsAlreadyExists(files_.PutIfAbsent(path, "second")));
+  EXPECT_EQ(ReadWhole(path).value(), "first");
+  ThrowIfError(files_.Put(path, "third"));
+  EXPECT_EQ(ReadWhole(path).value(), "third");
+  EXPECT_THAT(NamesIn(dir_ / "table/_log"), ElementsAre("0"));
+}
+
+TEST_F(LocalFileSystemTest, ListsAFolderWithItsHiddenEntries) {
+  ThrowIfError(files_.Put(dir_ / "table/_log/.hidden", "12345"));
+  EXPECT_EQ(files_.ListFolder(dir_ / "table", Depth::kChildren).value().size(), 1);
+  const auto entries = files_.ListFolder(dir_ / "table", Depth::kAllBelow).value();
+  ASSERT_EQ(entries.size(), 2);
+  EXPECT_TRUE(entries[0].is_folder);
+  EXPECT_EQ(entries[1].file.path, dir_ / "table/_log/.hidden");
+  EXPECT_EQ(entries[1].file.size, 5);
+  EXPECT_TRUE(absl::IsNotFound(files_.ListFolder(dir_ / "absent", Depth::kChildren).status()));
+}
+
 TEST_F(LocalFileSystemTest, PublishesOnlyTheNamedFiles) {
   auto folder = files_.StageFolder(dir_ / "out").value();
   Stage(*folder, "winner");

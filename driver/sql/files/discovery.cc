@@ -24,7 +24,7 @@ struct FoundFile {
 
 std::vector<FileTree> ListTrees(const std::string& path, bool may_be_missing) {
   FileSystem* file_system = ValueOrThrow(FileSystem::For(path));
-  if (may_be_missing && !file_system->Exists(path)) return {};
+  if (may_be_missing && !ValueOrThrow(file_system->Exists(path))) return {};
   absl::StatusOr<std::vector<FileTree>> trees = file_system->ListTrees(path);
   if (absl::IsNotFound(trees.status())) throw SqlError("PATH_NOT_FOUND", MessageOf(trees.status()));
   return ValueOrThrow(std::move(trees));
@@ -78,8 +78,7 @@ class AgeFilter {
 
   bool Passes(const FileInfo& file) const {
     if (!after_ && !before_) return true;
-    const int64_t time =
-        ValueOrThrow(ValueOrThrow(FileSystem::For(file.path))->ModifiedAt(file.path));
+    const int64_t time = ValueOrThrow(ValueOrThrow(FileSystem::For(file.path))->ModifiedAt(file));
     return (!after_ || time > *after_) && (!before_ || time < *before_);
   }
 

@@ -51,8 +51,7 @@ ScanSpec WithFileMetadata(ScanSpec table) {
     const std::string path = EscapeForUri(file.info.path);
     // A file that is gone is for the scan to report. Spark counts whole milliseconds.
     const int64_t millis =
-        ValueOrThrow(FileSystem::For(file.info.path))->ModifiedAt(file.info.path).value_or(0) /
-        1000;
+        ValueOrThrow(FileSystem::For(file.info.path))->ModifiedAt(file.info).value_or(0) / 1000;
     file.partition_values.insert(file.partition_values.end(),
                                  {Value::Bytes(UriOf(file.info)), Value::Bytes("file:" + path),
                                   Value::Bytes(path.substr(path.rfind('/') + 1)),

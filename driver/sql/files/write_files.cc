@@ -1,7 +1,6 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <random>
 #include <set>
 
 #include "common/columnar/sql_error.h"
@@ -99,12 +98,6 @@ std::set<std::string> StaleFolders(const FileTarget& target, const WriteSpec& sp
   return stale;
 }
 
-// Part of each file's name, so that jobs can add to one folder at once.
-std::string NewJobId() {
-  std::random_device random;
-  return absl::StrFormat("%08x%08x%08x", random(), random(), random());
-}
-
 }  // namespace
 
 SaveMode ParseSaveMode(const std::string& name) {
@@ -122,7 +115,7 @@ SaveMode ParseSaveMode(const std::string& name) {
 bool ShouldWrite(const FileTarget& target, const Schema& schema) {
   ExtensionOf(SpecOf(target, schema));
   if (target.mode == SaveMode::kAppend || target.mode == SaveMode::kOverwrite) return true;
-  if (!FileSystemOf(target.path).Exists(target.path)) return true;
+  if (!ValueOrThrow(FileSystemOf(target.path).Exists(target.path))) return true;
   if (target.mode == SaveMode::kIgnore) return false;
   throw SqlError(
       "PATH_ALREADY_EXISTS",
@@ -137,23 +130,18 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
   const std::unique_ptr<StagedFolder> folder = ValueOrThrow(
       FileSystemOf(target.path).StageFolder(target.path, PublishingOf(target, spec.options)));
   spec.staging_folder = folder->staging_path();
+  spec.job = folder->id();
+  spec.tasks = batches->partitions;
   const std::vector<std::string> results =
       internal::ActionRun(*batches, "Write", where)
           .RunAll(batches, internal::kKernelId<FileSink>, internal::Serialize(spec));
 
-  const std::string job = NewJobId();
-  const std::string extension = ExtensionOf(spec);
-  const int digits = std::max<int>(5, std::to_string(results.size()).size());
   std::vector<StagedFolder::Rename> renames;
   int64_t rows = 0;
-  for (size_t task = 0; task < results.size(); ++task) {
-    const auto files = internal::Deserialize<std::vector<StagedFile>>(results[task]);
-    const int file_digits = std::max<int>(3, std::to_string(files.size()).size());
-    for (size_t i = 0; i < files.size(); ++i) {
-      renames.push_back(
-          {files[i].name, absl::StrFormat("%spart-%0*d-%s-c%0*d%s", files[i].folder, digits, task,
-                                          job, file_digits, i, extension)});
-      rows += files[i].rows;
+  for (const std::string& result : results) {
+    for (const StagedFile& file : internal::Deserialize<std::vector<StagedFile>>(result)) {
+      renames.push_back({file.name, file.folder + file.final_name});
+      rows += file.rows;
     }
   }
   const std::set<std::string> stale = StaleFolders(target, spec, renames);

@@ -33,6 +33,14 @@ class CountedOutput : public OutputFile {
   int64_t& bytes_;
 };
 
+// The names sort as the tasks do, and each task's files.
+std::string FinalName(const WriteSpec& spec, int task, size_t place) {
+  const int digits = std::max<int>(5, std::to_string(spec.tasks).size());
+  const std::string number =
+      place < 1000 ? absl::StrFormat("%03d", place) : absl::StrFormat("999_%09d", place);
+  return absl::StrFormat("part-%0*d-%s-c%s%s", digits, task, spec.job, number, ExtensionOf(spec));
+}
+
 // Writes one task's files for one folder, one after another.
 class FolderWriter {
  public:
@@ -46,10 +54,14 @@ class FolderWriter {
 
   void Open() {
     place_ = files_.size();
-    files_.push_back({absl::StrFormat("task-%d-%d", task_.info.id, place_), folder_});
-    const std::string path = spec_.staging_folder + "/" + files_.back().name;
+    files_.push_back({"", folder_, FinalName(spec_, task_.info.partition, place_)});
+    const StagedFolder::Rename names{absl::StrFormat("task-%d-%d", task_.info.id, place_),
+                                     folder_ + files_.back().final_name};
+    const auto note = [this](std::string name) { files_[place_].name = std::move(name); };
+    FileSystem& file_system = *ValueOrThrow(FileSystem::For(spec_.staging_folder));
     auto file = std::make_unique<CountedOutput>(
-        ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Create(path)),
+        ValueOrThrow(
+            file_system.CreateStaged(spec_.staging_folder, names, note, Durability::kCached)),
         task_.metrics.output_bytes);
     const int64_t sharers = spec_.partition_columns.empty() ? 1 : kMostOpenFolders / 2;
     const int64_t group_bytes =

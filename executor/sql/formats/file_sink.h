@@ -18,6 +18,9 @@ struct WriteSpec {
   Schema schema;
   std::vector<int> partition_columns;
   std::string staging_folder;
+  // Part of each file's name, so that jobs can add to one folder at once.
+  std::string job;
+  int tasks = 0;
 };
 
 // Throws for options that no file can be written with.
@@ -27,6 +30,7 @@ struct StagedFile {
   std::string name;
   // Where it belongs within the table: empty, or ending with a slash.
   std::string folder;
+  std::string final_name;
   int64_t rows = 0;
 };
 

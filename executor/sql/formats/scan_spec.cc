@@ -33,7 +33,7 @@ bool ReadUnlessIgnored(const FileInfo& file, const Options& options,
     // A file that has changed is not damaged.
     const bool is_damaged =
         dynamic_cast<const PermanentError*>(&error) != nullptr && file_system.Open(file).ok();
-    const bool is_ignored = file_system.Exists(file.path)
+    const bool is_ignored = ValueOrThrow(file_system.Exists(file.path))
                                 ? is_damaged && options.Flag("ignoreCorruptFiles")
                                 : options.Flag("ignoreMissingFiles");
     if (!is_ignored) throw;
