@@ -5,10 +5,12 @@
 #include "common/connect_settings.h"
 #include "common/state_dir.h"
 #include "driver/connect/execution.h"
+#include "driver/connect/labels.h"
 #include "driver/connect/progress.h"
 #include "driver/connect/python_functions.h"
 #include "driver/connect/requests.h"
 #include "driver/runtime.h"
+#include "driver/sql/planner/plan_record.h"
 
 namespace minispark::connect {
 namespace {
@@ -24,6 +26,7 @@ int64_t NumberOf(const std::string& response_id) {
 }
 
 void Execute(const pb::Plan& plan, Session& session, Operation& operation) {
+  const sql::QueryLabel label(LabelOf(plan));
   Translator translator(session.state(), session.frames());
   pb::ExecutePlanResponse last;
   operation.StopIfCancelled();
@@ -53,7 +56,7 @@ void Execute(const pb::Plan& plan, Session& session, Operation& operation) {
     last.Clear();
   }
   last.mutable_result_complete();
-  operation.Finish({last.SerializeAsString()});
+  operation.Finish({.head = last.SerializeAsString(), .is_last = true});
 }
 
 Operation::Response ProgressOf(const GroupProgress::Stages& stages) {
@@ -69,17 +72,6 @@ Operation::Response ProgressOf(const GroupProgress::Stages& stages) {
     progress.set_num_inflight_tasks(progress.num_inflight_tasks() + stage.running);
   }
   return {response.SerializeAsString()};
-}
-
-void CopyState(sql::SessionState& from, sql::SessionState& to) {
-  for (const auto& [key, value] : from.AllSettings()) {
-    if (sql::SessionState::IsChangeable(key)) to.Set(key, value);
-  }
-  to.relations().Use(from.relations().database());
-  for (const std::string& name : from.relations().TempViews("")) {
-    if (const auto view = from.relations().FindTempView({"", name}))
-      to.relations().PutTempView({"", name}, *view, /*replace=*/true);
-  }
 }
 
 // What the calls of one server share.
@@ -190,7 +182,9 @@ class Handler {
       pb::ExecutePlanResponse ids;
       ids.set_operation_id(id);
       ids.set_response_id(std::to_string(number));
-      return call_.Write(Signed(ids) + response.head, response.rest);
+      if (!response.is_last) return call_.Write(Signed(ids) + response.head, response.rest);
+      call_.Answer(Signed(ids) + response.head);
+      return true;
     };
     failure_ = operation.Stream(
         after, shared_.runtime->config().Duration(settings::kProgressInterval), write,
@@ -209,7 +203,7 @@ class Handler {
     }
     pb::ReleaseExecuteResponse response;
     response.set_operation_id(request.operation_id());
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void Interrupt() {
@@ -223,36 +217,36 @@ class Handler {
     };
     for (const std::string& id : Open(request).Interrupt(is_meant))
       response.add_interrupted_ids(id);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void AnalyzePlan() {
     const auto request = Read<pb::AnalyzePlanRequest>();
     pb::AnalyzePlanResponse response;
     Analyze(request, Open(request), response);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void Config() {
     const auto request = Read<pb::ConfigRequest>();
     pb::ConfigResponse response;
     Configure(request, Open(request), response);
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void AddArtifacts() {
     ArtifactUpload upload;
     for (pb::AddArtifactsRequest request; ReadNext(request);) upload.Add(request, Open(request));
-    call_.Write(Signed(upload.Finish()));
+    call_.Answer(Signed(upload.Finish()));
   }
 
   void ArtifactStatus() {
     const auto request = Read<pb::ArtifactStatusesRequest>();
-    const Frames& frames = Open(request).frames();
+    const ArtifactStore& artifacts = Open(request).frames().artifacts();
     pb::ArtifactStatusesResponse response;
     for (const std::string& name : request.names())
-      (*response.mutable_statuses())[name].set_exists(frames.Artifact(name) != nullptr);
-    call_.Write(Signed(response));
+      (*response.mutable_statuses())[name].set_exists(artifacts.Has(name));
+    call_.Answer(Signed(response));
   }
 
   void ReleaseSession() {
@@ -260,7 +254,7 @@ class Handler {
     session_ = shared_.sessions.Find(KeyOf(request));
     shared_.sessions.Close(KeyOf(request));
     pb::ReleaseSessionResponse response;
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void CloneSession() {
@@ -273,11 +267,11 @@ class Handler {
                      "The session " + key.id + " exists already.");
     }
     const SessionPtr clone = shared_.sessions.Get(key, "");
-    CopyState(*original.state(), *clone->state());
+    CopySession(original, *clone);
     pb::CloneSessionResponse response;
     response.set_new_session_id(key.id);
     response.set_new_server_side_session_id(clone->server_id());
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   void FetchErrorDetails() {
@@ -289,7 +283,7 @@ class Handler {
       error.add_error_type_hierarchy(failure->exception);
       error.set_message(failure->message);
     }
-    call_.Write(Signed(response));
+    call_.Answer(Signed(response));
   }
 
   Shared& shared_;
@@ -308,7 +302,7 @@ class Server::Impl {
        const std::shared_ptr<internal::Runtime>& runtime)
       : keeper(context, {}),
         shared{runtime, Sessions(context), GroupProgress(EventLogPath(runtime->id()))},
-        listener(endpoint, shared.threads,
+        listener(endpoint, shared.threads, {"Config", "ReleaseExecute"},
                  [this](Call& call) { return Handler(shared, call).Handle(); }) {}
 
   // Global temporary views last for as long as any session does.
