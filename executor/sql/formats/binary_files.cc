@@ -54,7 +54,7 @@ void ReadBinaryFile(const ScanSpec& spec, const FilePiece& piece, RecordBatcher&
       out->AppendText(file.path.starts_with('/') ? "file:" + file.path : file.path);
     } else if (out->type().is(TypeId::kTimestamp)) {
       // Spark counts whole milliseconds.
-      out->AppendElement(ValueOrThrow(file_system.ModifiedAt(file.path)) / 1000 * 1000);
+      out->AppendElement(ValueOrThrow(file_system.ModifiedAt(file)) / 1000 * 1000);
     } else if (out->type().is(TypeId::kLong)) {
       out->AppendElement(static_cast<int64_t>(file.size));
     } else {
