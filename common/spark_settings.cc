@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/connect_settings.h"
+#include "common/delta_settings.h"
 #include "common/python_home.h"
 #include "common/sql_settings.h"
 
@@ -18,8 +19,10 @@ using KeyAndValue = std::pair<std::string_view, std::string_view>;
 constexpr KeyAndValue kFixed[] = {
     {"sql.ansi.doubleQuotedIdentifiers", "false"},
     {"sql.ansi.enforceReservedKeywords", "false"},
+    {"sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog"},
     {"sql.catalogImplementation", "in-memory"},
     {"sql.crossJoin.enabled", "true"},
+    {"sql.extensions", "io.delta.sql.DeltaSparkSessionExtension"},
     {"sql.groupByAliases", "true"},
     {"sql.groupByOrdinal", "true"},
     {"sql.legacy.allowNonEmptyLocationInCTAS", "false"},
@@ -167,6 +170,7 @@ std::vector<std::string> SupportedValues(std::string_view key) {
 std::vector<const Setting*> DeclaredSettings() {
   std::vector<const Setting*> all(settings::kAll.begin(), settings::kAll.end());
   all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
+  all.insert(all.end(), settings::kAllOfDelta.begin(), settings::kAllOfDelta.end());
   all.insert(all.end(), settings::kAllOfConnect.begin(), settings::kAllOfConnect.end());
   all.insert(all.end(), settings::kAllOfPython.begin(), settings::kAllOfPython.end());
   return all;

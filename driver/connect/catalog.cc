@@ -3,6 +3,7 @@
 #include "driver/connect/trees.h"
 #include "driver/connect/types.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
@@ -103,7 +104,7 @@ class Calls {
 
   ast::RelationPtr Columns(const ast::Name& name) const {
     const sql::TableEntry entry =
-        catalog_.Find(relations_.Resolve(name)).value_or(sql::TableEntry());
+        sql::delta::WithLog(catalog_.Find(relations_.Resolve(name)).value_or(sql::TableEntry()));
     std::vector<Row> rows;
     for (const sql::Field& column : Table(name).Schema()) {
       rows.push_back({Words(column.name), Words(sql::CommentOf(column.metadata).value_or("")),

@@ -117,6 +117,8 @@ void RunCommand(const pb::Command& command, Session& session, Translator& transl
       return Write(command.write_operation(), session, translator);
     case kWriteOperationV2:
       return Write(command.write_operation_v2(), session, translator);
+    case kMergeIntoTableCommand:
+      return Merge(command.merge_into_table_command(), session, translator);
     case kCheckpointCommand:
       return response.mutable_checkpoint_command_result()->mutable_relation()->set_relation_id(
           Checkpoint(command.checkpoint_command(), session, translator));

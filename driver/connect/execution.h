@@ -19,5 +19,6 @@ void RunCommand(const pb::Command& command, Session& session, Translator& transl
 // writing.cc
 void Write(const pb::WriteOperation& write, Session& session, Translator& translator);
 void Write(const pb::WriteOperationV2& write, Session& session, Translator& translator);
+void Merge(const pb::MergeIntoTableCommand& merge, Session& session, Translator& translator);
 
 }  // namespace minispark::connect

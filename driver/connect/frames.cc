@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "common/ids.h"
+#include "common/uuid.h"
 #include "driver/connect/messages.h"
 
 namespace minispark::connect {
@@ -93,11 +93,6 @@ std::map<std::string, std::string> Frames::Registrations() const {
   return registrations_;
 }
 
-std::string NewId() {
-  const uint64_t high = RandomId();
-  const uint64_t low = RandomId();
-  return absl::StrFormat("%08x-%04x-4%03x-8%03x-%012x", high >> 31, high >> 12 & 0xFFFF,
-                         high & 0xFFF, low >> 48 & 0xFFF, low & 0xFFFF'FFFF'FFFF);
-}
+std::string NewId() { return NewUuid(); }
 
 }  // namespace minispark::connect

@@ -4,6 +4,7 @@
 #include "driver/connect/translator.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
 #include "executor/sql/formats/arrow_stream.h"
 #include "executor/sql/formats/session_options.h"
@@ -28,10 +29,10 @@ ast::RelationPtr Translator::Read(const pb::Relation& relation) {
   if (!source.schema().empty()) files.schema = SchemaOfText(source.schema());
 
   sql::Revisions paths;
-  for (const std::string& path : files.paths) session_->relations().NoteUse(path, paths);
+  session_->relations().NoteUse(files, paths);
   sources_.insert(paths.begin(), paths.end());
   const auto open = [&] { return session_->Open(files); };
-  if (!relation.common().has_plan_id()) return ast::Make(rel::Scan{open()});
+  if (!relation.common().has_plan_id() || sql::delta::IsDelta(files.format)) return ast::Make(rel::Scan{open()});
   std::string key = std::to_string(HashOf(relation));
   for (const auto& [path, revision] : paths) key += " " + revision;
   const sql::TablePtr listed = read_.emplace_back(frames_.Table(key, open));
@@ -44,8 +45,13 @@ ast::RelationPtr Translator::Read(const pb::Relation& relation) {
 // As in Spark, options mean nothing to a view.
 ast::RelationPtr Translator::ReadTable(const pb::Read::NamedTable& table) {
   const ast::Name name = sql::ParseColumnName(table.unparsed_identifier())->parts;
-  ast::RelationPtr named = ast::Make(rel::Named{name});
-  if (table.options().empty()) return named;
+  const auto options = sql::Options::Of({table.options().begin(), table.options().end()});
+  const auto text_of = [&](const char* option) {
+    return options.Find(option) ? Text(options.Get(option)) : nullptr;
+  };
+  const rel::Named wanted{name, text_of("versionAsOf"), text_of("timestampAsOf")};
+  ast::RelationPtr named = ast::Make(wanted);
+  if (table.options().empty() || wanted.version || wanted.timestamp) return named;
   sql::Relations& relations = session_->relations();
   const sql::CatalogName full = relations.Resolve(name);
   const std::optional<sql::TableEntry> entry = relations.catalog().Find(full);
@@ -53,6 +59,7 @@ ast::RelationPtr Translator::ReadTable(const pb::Read::NamedTable& table) {
   sql::FileSource files = sql::FilesOf(*entry);
   for (const auto& [key, value] : table.options()) files.options[sql::Lowered(key)] = value;
   sources_[full] = entry->revision;
+  relations.NoteUse(files, sources_);
   return ast::Make(rel::Alias{full.name}, {ast::Make(rel::Scan{session_->Open(files)})});
 }
 

@@ -1,4 +1,4 @@
-// `df.write` and `df.writeTo`.
+// `df.write`, `df.writeTo` and `df.mergeInto`.
 
 #include "driver/connect/catalog.h"
 #include "driver/connect/execution.h"
@@ -41,6 +41,26 @@ sql::DataFrame Arranged(sql::DataFrame rows, const pb::WriteOperation& write) {
     throw SqlError("SORT_BY_WITHOUT_BUCKETING", "sortBy needs bucketBy.");
   }
   return SortedBy(SortedBy(rows, write.clustering_columns()), write.sort_column_names());
+}
+
+ast::RowChange ChangeOf(ast::RowChange::When when, const pb::MergeAction& action,
+                        Translator& translator) {
+  using enum ast::RowChange::Action;
+  const auto type = action.action_type();
+  const bool inserts = type == pb::MergeAction::ACTION_TYPE_INSERT ||
+                       type == pb::MergeAction::ACTION_TYPE_INSERT_STAR;
+  if (type == pb::MergeAction::ACTION_TYPE_INVALID ||
+      inserts != (when == ast::RowChange::When::kNotMatched))
+    FailInvalid("A clause of the merge has an action that does not suit it.");
+  ast::RowChange change{when, action.has_condition() ? translator.Expr(action.condition()) : nullptr,
+                        inserts ? kInsert : type == pb::MergeAction::ACTION_TYPE_DELETE ? kDelete : kUpdate,
+                        type == pb::MergeAction::ACTION_TYPE_INSERT_STAR ||
+                            type == pb::MergeAction::ACTION_TYPE_UPDATE_STAR};
+  for (const auto& assignment : action.assignments()) {
+    change.columns.push_back(translator.Expr(assignment.key()));
+    change.values.push_back(translator.Expr(assignment.value()));
+  }
+  return change;
 }
 
 }  // namespace
@@ -105,9 +125,32 @@ void Write(const pb::WriteOperationV2& write, Session& session, Translator& tran
     case pb::WriteOperationV2::MODE_CREATE:
       statement.kind = Kind::kCreateTable;
       break;
+    case pb::WriteOperationV2::MODE_OVERWRITE:
+      statement.overwrite = true;
+      statement.condition = translator.Expr(write.overwrite_condition());
+      break;
     default:
-      sql::ThrowUnsupported("writeTo(...).overwrite(condition)");
+      FailInvalid("The write has no mode.");
   }
+  Run(statement, session);
+}
+
+void Merge(const pb::MergeIntoTableCommand& merge, Session& session, Translator& translator) {
+  using enum ast::RowChange::When;
+  ast::Statement statement{.kind = Kind::kMerge,
+                           .name = NameOf(merge.target_table_name()),
+                           .query = translator.Frame(merge.source_table_plan()).relation(),
+                           .condition = translator.Expr(merge.merge_condition()),
+                           .evolves = merge.with_schema_evolution()};
+  const auto add = [&](ast::RowChange::When when, const auto& actions) {
+    for (const pb::Expression& action : actions)
+      statement.changes.push_back(ChangeOf(when, action.merge_action(), translator));
+  };
+  add(kMatched, merge.match_actions());
+  add(kNotMatched, merge.not_matched_actions());
+  add(kNotMatchedBySource, merge.not_matched_by_source_actions());
+  if (statement.changes.empty())
+    throw SqlError("NO_MERGE_ACTION_SPECIFIED", "mergeInto needs at least one `when` clause.");
   Run(statement, session);
 }
 

@@ -27,6 +27,11 @@ class RelationSource {
 
   // A table, a view or format.`path`. The analyzer reports one that is not found.
   virtual std::optional<Found> Find(const ast::Name& name) = 0;
+  // The same as of a version or a time, which are literals. One of them may be null.
+  virtual std::optional<Found> FindAsOf(const ast::Name& /*name*/, const ExprPtr& /*version*/,
+                                        const ExprPtr& /*timestamp*/) {
+    return std::nullopt;
+  }
   // For that report's suggestions.
   virtual ast::Names RelationNames() = 0;
   // A table function such as "range", whose arguments are literals. Null if there is none of that

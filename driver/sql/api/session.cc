@@ -3,6 +3,7 @@
 #include "common/columnar/sql_error.h"
 #include "driver/sql/catalog/origins.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
@@ -108,16 +109,23 @@ void Writer::Save(const std::string& path, Where where) const {
 void Writer::SaveAsTable(const std::string& name, Where where) const {
   SessionState& session = *rows_.session();
   const SaveMode mode = ParseSaveMode(mode_);
-  const CatalogName table = session.relations().Qualify(ParseColumnName(name)->parts);
-  const bool appends = mode == SaveMode::kAppend && session.relations().catalog().Find(table);
-  RunCommand({.kind = appends ? ast::Statement::Kind::kInsert : ast::Statement::Kind::kCreateTable,
+  const ast::Name parts = ParseColumnName(name)->parts;
+  if (delta::NamesPath(parts)) return Writer(*this).Format(delta::kFormat).Save(parts[1], where);
+  const CatalogName table = session.relations().Qualify(parts);
+  const std::optional<TableEntry> old = session.relations().catalog().Find(table);
+  // A Delta table that is overwritten keeps its definition.
+  const bool overwrites = old && mode == SaveMode::kOverwrite && delta::IsDelta(old->format) &&
+                          (format_.empty() || delta::IsDelta(format_));
+  const bool inserts = overwrites || (old && mode == SaveMode::kAppend);
+  RunCommand({.kind = inserts ? ast::Statement::Kind::kInsert : ast::Statement::Kind::kCreateTable,
               .name = {table.database, table.name},
               .query = ast::Make(ast::rel::Resolved{Renewed(session.relations().Analyze(rows_.relation()), session)}),
-              .format = format_,
+              .format = Lowered(format_),
               .options = {options_.begin(), options_.end()},
               .partitioned_by = partition_columns_,
               .replace = mode == SaveMode::kOverwrite,
               .if_not_exists = mode == SaveMode::kIgnore,
+              .overwrite = overwrites,
               .by_name = true},
              session, where);
 }

@@ -1,12 +1,15 @@
 #include "driver/sql/api/session_state.h"
 
 #include "common/columnar/sql_error.h"
+#include "common/delta_settings.h"
 #include "common/spark_settings.h"
 #include "common/sql_settings.h"
 #include "common/state_dir.h"
 #include "driver/runtime.h"
 #include "driver/sql/analyzer/scope.h"
 #include "driver/sql/catalog/origins.h"
+#include "driver/sql/delta/delta_table.h"
+#include "driver/sql/delta/writing.h"
 #include "driver/sql/optimizer/optimizer.h"
 #include "driver/sql/parser/substitution.h"
 #include "driver/sql/task_errors.h"
@@ -17,7 +20,8 @@ namespace {
 
 bool IsOfTheApplication(const std::string& key) {
   const Setting* setting = FindDeclaredSetting(key);
-  return setting != nullptr && std::ranges::count(settings::kAllOfSql, key, &Setting::name) == 0;
+  return setting != nullptr && std::ranges::count(settings::kAllOfSql, key, &Setting::name) == 0 &&
+         std::ranges::count(settings::kAllOfDelta, key, &Setting::name) == 0;
 }
 
 void CheckChangeable(const std::string& key) {
@@ -71,7 +75,7 @@ std::shared_ptr<const Config> SessionState::config() const {
 
 bool SessionState::IsNote(const std::string& key) {
   return key.starts_with("spark.") && !key.starts_with("spark.sql.") && !FindSparkSetting(key) &&
-         !IsOfTheApplication(key);
+         FindDeclaredSetting(key) == nullptr;
 }
 
 bool SessionState::IsChangeable(const std::string& key) {
@@ -136,11 +140,13 @@ std::string SessionState::Substituted(const std::string& text) const {
 
 std::shared_ptr<Query> SessionState::Prepare(const PlanPtr& plan, internal::Where where) const {
   const std::shared_ptr<const Config> now = config();
+  const delta::SnapshotScope snapshots;
   return std::make_shared<Query>(runtime_, *now, Optimize(plan, *now), where);
 }
 
 std::shared_ptr<CachedTable> SessionState::Cache(const PlanPtr& plan, StorageLevel level) const {
   const std::shared_ptr<const Config> now = config();
+  const delta::SnapshotScope snapshots;
   const PlanPtr optimized = Optimize(plan, *now);
   return CacheQuery(std::make_shared<Query>(runtime_, *now, optimized, internal::Where::current()),
                     optimized, level);
@@ -148,6 +154,7 @@ std::shared_ptr<CachedTable> SessionState::Cache(const PlanPtr& plan, StorageLev
 
 TablePtr SessionState::Open(const FileSource& files) const {
   const int64_t now = NextMoment();
+  if (delta::IsDelta(files.format)) return OfFiles(delta::OpenTable(files, *config()), files, now);
   return OfFiles(WithSqlErrors([&] { return OpenFiles(files, runtime_, *config()); }), files, now);
 }
 
@@ -157,6 +164,8 @@ TablePtr SessionState::UnderSettings(const TablePtr& table) const {
 }
 
 bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal::Where where) {
+  if (delta::IsDelta(target.format)) return delta::Save(*this, {target}, plan, where);
+  if (target.mode == SaveMode::kAppend) delta::CheckIsNoTable(target);
   const Schema schema = SchemaOf(plan->output);
   if (!ShouldWrite(target, schema)) return false;
   Prepare(plan, where)->Run([&](const internal::NodePtr& batches) {

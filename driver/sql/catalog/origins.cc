@@ -5,6 +5,7 @@
 #include "common/columnar/sql_error.h"
 #include "driver/sql/analyzer/scope.h"
 #include "driver/sql/api/session_state.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/tables/recursion.h"
 #include "executor/sql/formats/conform.h"
@@ -148,6 +149,8 @@ class Renewal {
   TablePtr Current(const TablePtr& table, int64_t cached_at) {
     Origin& origin = *OriginOf(table);
     if (origin.name) return IsStale(origin, cached_at) ? relations_.OpenTable(*origin.name) : table;
+    // Each query reads its log anew.
+    if (delta::IsDelta(origin.files.format)) return table;
     std::unique_lock lock(origin.mutex);
     TablePtr latest = origin.successor != nullptr ? origin.successor : table;
     lock.unlock();

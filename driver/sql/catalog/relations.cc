@@ -9,7 +9,10 @@
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/catalog/origins.h"
 #include "driver/sql/catalog/views.h"
+#include "driver/sql/delta/delta_table.h"
+#include "driver/sql/delta/snapshot_scope.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 #include "executor/sql/evaluator.h"
 #include "executor/sql/formats/session_options.h"
 #include "executor/sql/functions/resolve.h"
@@ -20,6 +23,7 @@ namespace {
 constexpr std::string_view kVariablePrefix = "variable ";
 constexpr std::string_view kFunctionPrefix = "function ";
 constexpr const char* kDatabaseOfPaths = "/";
+constexpr const char* kDatabaseOfLogs = "/delta";
 
 std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& database) {
   const bool names_catalog = name.size() == 3 && Lowered(name[0]) == kCatalogName;
@@ -78,9 +82,26 @@ class Relations::Lookup : public RelationSource {
       if (IsTemporary(*full)) return Found{relation, {full->database, full->name}};
       return Found{relation, {kCatalogName, full->database, full->name}};
     }
-    if (name.size() != 2 || !IsFileFormat(name[0])) return std::nullopt;
-    relations_.NoteUse(name[1], used_);
-    return Found{ast::Make(ast::rel::Scan{session_.Open({name[0], {name[1]}})}), {}};
+    if (name.size() != 2 || !(IsFileFormat(name[0]) || delta::NamesPath(name))) return std::nullopt;
+    return FoundIn({name[0], {name[1]}}, {});
+  }
+
+  std::optional<Found> FindAsOf(const ast::Name& name, const ExprPtr& version,
+                                const ExprPtr& timestamp) override {
+    const FileOptions options = delta::TravelOptions(version, timestamp, *session_.config());
+    if (delta::NamesPath(name)) return FoundIn({name[0], {name[1]}, options}, {});
+    const std::optional<CatalogName> full = TryQualify(name, database_);
+    const bool is_temporary =
+        name.size() == 1 && sees_temporary_ && relations_.FindTempView({"", Lowered(name[0])});
+    const auto entry = full && !is_temporary ? relations_.catalog_.Find(*full) : std::nullopt;
+    if (entry && delta::IsDelta(entry->format)) {
+      used_[*full] = entry->revision;
+      return FoundIn({entry->format, {entry->location}, options},
+                    {kCatalogName, full->database, full->name});
+    }
+    if (!Find(name)) return std::nullopt;
+    throw SqlError("UNSUPPORTED_FEATURE.TIME_TRAVEL",
+                   QuotedName(name) + " is no Delta table, so it has no versions.");
   }
 
   ast::Names RelationNames() override { return relations_.VisibleNames(); }
@@ -116,6 +137,11 @@ class Relations::Lookup : public RelationSource {
   std::string CurrentDatabase() override { return relations_.database(); }
 
  private:
+  Found FoundIn(const FileSource& files, ast::Name qualifier) {
+    relations_.NoteUse(files, used_);
+    return {ast::Make(ast::rel::Scan{session_.Open(files)}), std::move(qualifier)};
+  }
+
   template <class T>
   std::shared_ptr<const T> Use(const Definitions<T>& all, std::string_view prefix,
                                const std::string& name) {
@@ -154,7 +180,7 @@ class Relations::Lookup : public RelationSource {
 
   ast::RelationPtr FindUncached(const CatalogName& name, Revisions& used) {
     const auto scan = [&](const FileSource& files) {
-      for (const std::string& path : files.paths) relations_.NoteUse(path, used);
+      relations_.NoteUse(files, used);
       return ast::Make(ast::rel::Scan{relations_.Open(name, used[name], files)});
     };
     const auto expand = [&](const TempView& view) {
@@ -200,6 +226,7 @@ Relations::Relations(SessionState& session, const std::string& warehouse)
       global_views_(Shared<ViewList>()) {}
 
 AnalyzedPtr Relations::Analyze(const ast::RelationPtr& relation, Revisions* used) {
+  const delta::SnapshotScope snapshots;
   Revisions unwanted;
   return Lookup(*this, database(), /*sees_temporary=*/true, 0, used == nullptr ? unwanted : *used)
       .Analyze(relation);
@@ -296,7 +323,15 @@ void Relations::NoteUse(const std::string& path, Revisions& used) const {
   used[name] = RevisionOf(name);
 }
 
+void Relations::NoteUse(const FileSource& files, Revisions& used) const {
+  for (const std::string& path : files.paths) {
+    NoteUse(path, used);
+    if (delta::ReadsNewest(files)) used[{kDatabaseOfLogs, path}] = delta::RevisionOf(path);
+  }
+}
+
 std::string Relations::RevisionOf(const CatalogName& name) const {
+  if (name.database == kDatabaseOfLogs) return delta::RevisionOf(name.name);
   if (name.database == kDatabaseOfPaths) return std::to_string(ChangesOf(name.name).any);
   if (name.name.starts_with(kVariablePrefix))
     return variables_.Find(name.name.substr(kVariablePrefix.size())).revision;
@@ -311,7 +346,10 @@ TablePtr Relations::Open(const CatalogName& name, const std::string& revision,
   const std::string state = StateOf(session_, revision);
   std::unique_lock lock(mutex_);
   const auto found = opened_.find(name);
-  if (found != opened_.end() && found->second.revision == state) return found->second.table;
+  // Any writer may have given a Delta table other columns.
+  if (found != opened_.end() && found->second.revision == state && !delta::IsDelta(files.format)) {
+    return found->second.table;
+  }
   lock.unlock();
   TablePtr table = session_.Open(files);
   if (!IsTemporary(name)) table = OfCatalog(table, name, revision);
@@ -375,6 +413,7 @@ void Relations::RefreshPath(const std::string& path, bool was_only_added_to) {
 }
 
 FileSource FilesOf(const TableEntry& table) {
+  if (delta::IsDelta(table.format)) return {table.format, {table.location}};
   return {table.format, {table.location}, table.options, table.columns, table.partition_columns};
 }
 

@@ -42,7 +42,8 @@ struct Variable {
 };
 
 // Names that an analysis looked up, also within views, and the revisions that it found. A variable
-// or a function counts as temporary, by a name such as "variable x". A path is in the database "/".
+// or a function counts as temporary, by a name such as "variable x". A path is in the database "/",
+// and the newest version of a Delta table in "/delta".
 using Revisions = std::map<CatalogName, std::string>;
 
 // Temporary views, the current database, and the tables that are open or cached. Thread-safe.
@@ -94,6 +95,7 @@ class Relations {
   // Empty if there is nothing of that name.
   std::string RevisionOf(const CatalogName& name) const;
   void NoteUse(const std::string& path, Revisions& used) const;
+  void NoteUse(const FileSource& files, Revisions& used) const;
   // A table of the catalog as it is now, whether or not it is cached. Throws if there is none.
   TablePtr OpenTable(const CatalogName& name);
 

@@ -49,6 +49,7 @@ void Command::AddColumns() {
   for (const Field& column : added) {
     if (DefaultIn(column.metadata)) ThrowUnsupported("adding a column that has a DEFAULT");
   }
+  if (const auto path = FindDeltaTable()) return AlterDeltaTable(*path);
   Alter([&](TableEntry& table) {
     table.columns.insert(table.columns.end() - std::ssize(table.partition_columns), added.begin(),
                          added.end());
@@ -60,6 +61,7 @@ void Command::AddColumns() {
 }
 
 void Command::CommentOnColumn() {
+  if (const auto path = FindDeltaTable()) return AlterDeltaTable(*path);
   Alter([&](TableEntry& entry) {
     std::string& metadata =
         entry.columns[PlaceOfColumn(entry.columns, statement_.column_names.at(0))].metadata;
@@ -68,6 +70,7 @@ void Command::CommentOnColumn() {
 }
 
 void Command::ChangeProperties() {
+  if (const auto path = FindDeltaTable()) return AlterDeltaTable(*path);
   const bool sets = statement_.kind == ast::Statement::Kind::kSetProperties;
   Alter([&](TableEntry& entry) {
     for (const auto& [key, value] : statement_.properties) {

@@ -3,6 +3,7 @@
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
 #include "common/sql_settings.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
@@ -38,6 +39,18 @@ PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, inter
       return command.DescribeFunction();
     case kExecute:
       return command.Execute();
+    case kDelete:
+    case kUpdate:
+    case kMerge:
+      return command.ChangeRows();
+    case kRestore:
+      return command.Restore();
+    case kVacuum:
+      return command.Vacuum();
+    case kDescribeHistory:
+      return command.DescribeHistory();
+    case kDescribeDetail:
+      return command.DescribeDetail();
     case kSet:
       return command.Set();
     case kReset:
@@ -195,12 +208,18 @@ size_t Command::PlaceOfColumn(const Schema& columns, const std::string& name) co
        "`" + statement_.name.back() + "` has no column `" + name + "`.");
 }
 
+std::optional<TableEntry> Command::FindStored() const {
+  if (delta::NamesPath(statement_.name)) return delta::EntryAt(statement_.name[1]);
+  const std::optional<TableEntry> entry = catalog_.Find(relations_.Resolve(statement_.name));
+  return entry ? std::optional(delta::WithLog(*entry)) : std::nullopt;
+}
+
 TableEntry Command::Stored() const {
   const CatalogName name = relations_.Resolve(statement_.name);
   if (relations_.FindTempView(name))
     Fail("EXPECT_PERMANENT_VIEW_NOT_TEMP",
          "`" + name.name + "` is a temporary view, which the catalog does not have.");
-  if (std::optional<TableEntry> entry = catalog_.Find(name)) return *std::move(entry);
+  if (std::optional<TableEntry> entry = FindStored()) return *std::move(entry);
   FailNotFound();
 }
 

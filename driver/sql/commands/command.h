@@ -61,6 +61,13 @@ class Command {
   void Insert();
   void Truncate();
 
+  // delta_statements.cc
+  PlanPtr ChangeRows();
+  PlanPtr Restore();
+  PlanPtr Vacuum();
+  PlanPtr DescribeHistory();
+  PlanPtr DescribeDetail();
+
   // inspection.cc
   PlanPtr Explain();
   PlanPtr ShowTables();
@@ -85,12 +92,22 @@ class Command {
   std::optional<size_t> FindColumn(const Schema& columns, const std::string& name) const;
   void CheckDistinct(const Schema& columns) const;
 
-  // The stored table or view that the statement names.
+  // The stored table or view that the statement names, or the one of delta.`path`. A Delta table's
+  // entry tells what its log does now, and its partition columns need not come last.
+  std::optional<TableEntry> FindStored() const;
+  // The same. It throws if there is none.
   TableEntry Stored() const;
   // The same, if it is a table or a view as the statement says.
   TableEntry Altered() const;
   void Alter(const std::function<void(TableEntry&)>& change) const;
   size_t PlaceOfColumn(const Schema& columns, const std::string& name) const;
+
+  // The folder of the Delta table that the statement names, also through a view of all of it.
+  std::optional<std::string> FindDeltaTable() const;
+  // The same. It throws if that is none.
+  std::string DeltaTable() const;
+  void CreateDeltaTable(const std::string& path) const;
+  void AlterDeltaTable(const std::string& path) const;
 
   // Throws unless its partitions are local folders.
   TableEntry PartitionedTable() const;

@@ -5,6 +5,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
@@ -79,9 +80,9 @@ TempView Command::ViewOf(const CatalogName& view) const {
 
 FileSource Command::DeclaredFiles() const {
   FileSource files{.format = session_.FormatOr(statement_.format)};
-  if (!IsFileFormat(files.format)) {
+  if (!IsFileFormat(files.format) && !delta::IsDelta(files.format)) {
     Fail("DATA_SOURCE_NOT_FOUND",
-         "minispark has no format '" + files.format + "'. It has parquet, csv, json and text.");
+         "minispark has no format '" + files.format + "'. It has parquet, delta, orc, csv, json, xml and text.");
   }
   if (!statement_.location.empty()) files.paths.push_back(AbsolutePath(statement_.location));
   for (const auto& [key, value] : statement_.options) {
@@ -115,7 +116,7 @@ void Command::CreateTempView() {
       Fail("UNABLE_TO_INFER_SCHEMA", "A view of files needs OPTIONS (path '...').");
     }
     opened = session_.Open(*view.files);
-    view.files->schema = opened->schema();
+    if (!delta::IsDelta(view.files->format)) view.files->schema = opened->schema();
   }
   if (relations_.PutTempView(name, view, statement_.replace, opened)) return;
   if (statement_.if_not_exists) return;
@@ -154,7 +155,7 @@ void Command::CreateTableLike() {
   create.columns = SchemaOf(relations_.Analyze(named)->plan->output);
   const std::optional<TableEntry> model = catalog_.Find(relations_.Resolve(source));
   if (model && !model->is_view()) {
-    create.partitioned_by = model->partition_columns;
+    create.partitioned_by = delta::WithLog(*model).partition_columns;
     if (create.format.empty()) create.format = model->format;
     if (create.format == model->format)
       create.options.insert(create.options.begin(), model->options.begin(), model->options.end());
@@ -165,6 +166,9 @@ void Command::CreateTableLike() {
 void Command::CreateTable() {
   if (!statement_.other_names.empty()) return CreateTableLike();
   CheckDefaults(statement_.columns);
+  if (statement_.query != nullptr && !statement_.columns.empty())
+    ThrowUnsupported("a list of columns in CREATE TABLE AS SELECT");
+  if (delta::NamesPath(statement_.name)) return CreateDeltaTable(statement_.name[1]);
   const CatalogName name = relations_.Qualify(statement_.name);
   Catalog::CheckName(name.name);
   const DatabaseEntry database = catalog_.GetDatabase(name.database);
@@ -186,15 +190,29 @@ void Command::CreateTable() {
                    .options = files.options,
                    .properties = {statement_.properties.begin(), statement_.properties.end()}};
   const bool replaces_files = old && old->location == table.location;
-  if ((managed || statement_.query != nullptr) && !replaces_files && HoldsFiles(table.location)) {
+  const bool is_delta = delta::IsDelta(table.format);
+  if ((managed || (statement_.query != nullptr && !is_delta)) && !replaces_files &&
+      HoldsFiles(table.location)) {
     Fail("LOCATION_ALREADY_EXISTS", "The folder " + table.location + " of " + name.Quoted() +
                                         " holds files. Remove them, or choose another name.");
+  }
+  const auto store = [&](const TableEntry& created, bool keeps_old_folder) {
+    catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
+      if (may_go_on(entry)) entry = created;
+    });
+    if (old && old->kind == TableEntry::Kind::kManaged && !keeps_old_folder) {
+      RemoveFiles(old->location);
+    }
+  };
+  if (is_delta) {
+    CreateDeltaTable(table.location);
+    return store({.kind = table.kind, .comment = table.comment, .format = table.format, .location = table.location},
+                 replaces_files);
   }
 
   PlanPtr rows;
   ast::Names partitioned_by = statement_.partitioned_by;
   if (statement_.query != nullptr) {
-    if (!table.columns.empty()) ThrowUnsupported("a list of columns in CREATE TABLE AS SELECT");
     rows = relations_.Analyze(statement_.query)->plan;
     table.columns = SchemaOf(rows->output);
     CheckDistinct(table.columns);
@@ -227,13 +245,7 @@ void Command::CreateTable() {
     }
     session_.Write(target, rows, where_);
   }
-  catalog_.Change(name, [&](std::optional<TableEntry>& entry) {
-    if (may_go_on(entry)) entry = table;
-  });
-  const bool keeps_old_folder = replaces_files && (rows != nullptr || !managed);
-  if (old && old->kind == TableEntry::Kind::kManaged && !keeps_old_folder) {
-    RemoveFiles(old->location);
-  }
+  store(table, replaces_files && (rows != nullptr || !managed));
 }
 
 void Command::Drop() {

@@ -97,7 +97,7 @@ std::string ClauseOf(const std::string& keyword, const Properties& properties) {
 PlanPtr Command::Describe() {
   const bool is_named = statement_.query == nullptr;
   const CatalogName name = is_named ? relations_.Resolve(statement_.name) : CatalogName();
-  const std::optional<TableEntry> entry = catalog_.Find(name);
+  const std::optional<TableEntry> entry = is_named ? FindStored() : std::nullopt;
   const Schema columns =
       entry ? entry->columns
             : SchemaOf(
@@ -115,7 +115,9 @@ PlanPtr Command::Describe() {
   if (entry && !entry->partition_columns.empty()) {
     listing.Add({"# Partition Information", "", ""});
     listing.Add({"# col_name", "data_type", "comment"});
-    AddColumnRows(std::span(columns).last(entry->partition_columns.size()), listing);
+    for (const std::string& key : entry->partition_columns) {
+      AddColumnRows(std::span(columns).subspan(PlaceOfColumn(columns, key), 1), listing);
+    }
   }
   if (entry && statement_.extended) AddDetails(name, *entry, listing);
   return listing.Finish();
@@ -180,7 +182,7 @@ PlanPtr Command::ShowCreateTable() {
   ast::Names columns;
   for (const Field& column : entry.columns) {
     columns.push_back(NameInSql(column.name) +
-                      (entry.is_view() ? "" : " " + TypeInSql(column.type) + DefaultInSql(column)) + CommentInSql(column));
+                      (entry.is_view() ? "" : " " + TypeInSql(column.type) + (column.nullable ? "" : " NOT NULL") + DefaultInSql(column)) + CommentInSql(column));
   }
   std::string text =
       (entry.is_view() ? "CREATE VIEW " : "CREATE TABLE " + std::string(kCatalogName) + ".") +

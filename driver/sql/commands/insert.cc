@@ -6,6 +6,8 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "driver/sql/commands/command.h"
+#include "driver/sql/delta/delta_table.h"
+#include "driver/sql/delta/writing.h"
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
@@ -78,8 +80,9 @@ void Command::WriteDirectory() {
 }
 
 TableEntry Command::WritableTable(const CatalogName& name) const {
+  if (const std::optional<std::string> path = FindDeltaTable()) return delta::EntryAt(*path);
   const std::optional<TempView> view = relations_.FindTempView(name);
-  if (view && view->files) {
+  if (view && view->files && view->files->schema) {
     const FileSource& files = *view->files;
     return {.kind = TableEntry::Kind::kExternal,
             .columns = *files.schema,
@@ -163,11 +166,10 @@ void Command::Insert() {
   if (statement_.name.empty()) return WriteDirectory();
   const CatalogName name = relations_.Resolve(statement_.name);
   const TableEntry table = WritableTable(name);
-  const size_t first_partition_column = table.columns.size() - table.partition_columns.size();
   std::map<size_t, ExprPtr> fixed;
   for (const ast::ExprPtr& part : statement_.partition) {
     const std::optional<size_t> place = FindColumn(table.columns, part->parts.back());
-    if (!place || *place < first_partition_column) {
+    if (!place || std::ranges::count(table.partition_columns, table.columns[*place].name) == 0) {
       Fail("NON_PARTITION_COLUMN",
            "`" + part->parts.back() + "` is not a partition column of `" + name.name + "`.");
     }
@@ -182,11 +184,28 @@ void Command::Insert() {
                     statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
   for (const auto& [key, value] : statement_.options) target.options[Lowered(key)] = value;
   for (const auto& [place, value] : fixed) target.static_partition[place] = value->value;
+  if (delta::IsDelta(table.format)) {
+    // By name, the rows may bring new columns. Those of a DataFrame are not cast.
+    const bool by_name = statement_.by_name && fixed.empty();
+    const bool casts = !by_name || statement_.query->As<ast::rel::Resolved>() == nullptr;
+    target.partition_columns = statement_.partitioned_by;
+    delta::Save(session_, {target, statement_.condition, casts},
+                by_name ? relations_.Analyze(statement_.query)->plan : RowsToInsert(table, fixed),
+                where_);
+    return;
+  }
+  if (statement_.condition != nullptr)
+    ThrowUnsupported("an overwrite by a condition of a table that is no Delta table");
   session_.Write(target, RowsToInsert(table, fixed), where_);
   Touch(name);
 }
 
 void Command::Truncate() {
+  if (FindDeltaTable()) {
+    RunCommand({.kind = ast::Statement::Kind::kDelete, .name = statement_.name, .changes = {{}}},
+               session_, where_);
+    return;
+  }
   const CatalogName name = relations_.Resolve(statement_.name);
   const TableEntry table = WritableTable(name);
   if (table.kind != TableEntry::Kind::kManaged) {

@@ -7,6 +7,7 @@
 #include "common/status.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
+#include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/formats/partition_path.h"
 
@@ -44,6 +45,8 @@ ast::Names FindPartitions(const TableEntry& table, const std::vector<std::string
 
 TableEntry Command::PartitionedTable() const {
   TableEntry table = Altered();
+  if (delta::IsDelta(table.format))
+    ThrowUnsupported("partition statements on a Delta table. Use SELECT DISTINCT or DELETE");
   if (table.partition_columns.empty()) {
     Fail(statement_.kind == ast::Statement::Kind::kRepair
              ? "NOT_A_PARTITIONED_TABLE"

@@ -61,7 +61,7 @@ ExprPtr StoreAs(const ExprPtr& value, const Field& column, const Config& config)
   const Type type = WithNullableChildren(column.type);
   const Type arranged = ArrangedLike(value->type, column);
   const ExprPtr matched =
-      arranged == value->type ? value : MakeCall("$fields_by_name", arranged, {value});
+      arranged == value->type ? value : ResolveCall("$fields_by_name", {value, MakeLiteral(arranged, {})}, config);
   Config ansi = config;
   ThrowIfError(ansi.Set(settings::kAnsi, "true"));
   const bool is_plain = CanCast(arranged, type, CastMode::kStore, /*ansi=*/true);

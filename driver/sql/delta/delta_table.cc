@@ -10,16 +10,21 @@
 #include "driver/sql/delta/file_facts.h"
 #include "driver/sql/delta/log.h"
 #include "driver/sql/delta/snapshot_scope.h"
-#include "driver/sql/files/file_format.h"
+#include "driver/sql/files/file_table.h"
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/files/pruning.h"
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/evaluator.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/session_options.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql::delta {
 namespace {
+
+constexpr char kVersionOption[] = "versionAsOf";
+constexpr char kTimeOption[] = "timestampAsOf";
 
 // Parquet, of which the log tells enough that most footers need not be read.
 class LoggedParquet : public FileFormat {
@@ -144,14 +149,14 @@ PlanPtr ScanByName(const Snapshot& table, const TablePtr& files, const Attribute
     const bool is_same = field.type == column.type;
     stored.push_back(is_same ? column : Attribute::New(column.name, field.type));
     const ExprPtr value = stored.back().AsExpr();
-    renamed.exprs.push_back(is_same ? value : MakeCall("$retype", column.type, {value}));
+    renamed.exprs.push_back(is_same ? value : ResolveCast(value, column.type, DefaultConfig()));
   }
   const bool renames = IdsOf(stored) != IdsOf(output);
   PlanPtr plan = MakePlan(std::move(scan), {}, std::move(stored));
   return renames ? MakePlan(std::move(renamed), {plan}, output) : plan;
 }
 
-class DeltaTable : public Table {
+class DeltaTable : public LoggedTable {
  public:
   DeltaTable(const SnapshotPtr& opened, bool is_fixed, Options options)
       : root_(opened->root),
@@ -169,7 +174,14 @@ class DeltaTable : public Table {
     throw Error("A plan that reads " + root_ + " was run without being optimized.");
   }
 
+  TablePtr CurrentFiles() const override { return FilesOf(*Choose(/*scans=*/false)); }
+
+  const std::string& root() const { return root_; }
+  bool is_fixed() const { return fixed_ != nullptr; }
   const Options& options() const { return options_; }
+  TablePtr FilesOf(const Snapshot& version) const {
+    return TableOfFiles(version, version.files, options_, /*numbered=*/false);
+  }
   SnapshotPtr Choose(bool scans) const {
     SnapshotPtr snapshot = fixed_ != nullptr ? fixed_ : SnapshotScope().Look(root_, scans);
     if (snapshot == nullptr) Log(root_).ThrowNoTable();
@@ -185,14 +197,19 @@ class DeltaTable : public Table {
   const TableStatistics statistics_;
 };
 
+const DeltaTable* ScannedBy(const Plan& plan) {
+  const auto* scan = plan.As<node::Scan>();
+  return scan == nullptr ? nullptr : dynamic_cast<const DeltaTable*>(scan->table.get());
+}
+
 // Null if the options name no version.
 SnapshotPtr Travel(const Log& log, const Options& options) {
-  const std::optional<std::string> time = options.Find("timestampAsOf");
-  const bool has_version = options.Find("versionAsOf").has_value();
+  const std::optional<std::string> time = options.Find(kTimeOption);
+  const bool has_version = options.Find(kVersionOption).has_value();
   if (time && has_version) {
     throw SqlError("DELTA_ONEOF_IN_TIMETRAVEL", "Give a version or a timestamp, not both.");
   }
-  if (has_version) return log.At(options.Number("versionAsOf", 0));
+  if (has_version) return log.At(options.Number(kVersionOption, 0));
   if (!time) return nullptr;
   const std::optional<ParsedTime> parsed = ParseTimestamp(*time);
   if (!parsed) {
@@ -241,22 +258,49 @@ PlanPtr PinSnapshots(const PlanPtr& query) {
   // Scans of one table are told by its address.
   std::map<std::pair<SnapshotPtr, Properties>, TablePtr> opened;
   const Pass pin = [&](const PlanPtr& plan) {
-    const auto* scan = plan->As<node::Scan>();
-    const auto* table = dynamic_cast<const DeltaTable*>(scan ? scan->table.get() : nullptr);
+    const DeltaTable* table = ScannedBy(*plan);
     if (table == nullptr) return plan;
     const SnapshotPtr snapshot = table->Choose(/*scans=*/true);
     TablePtr& files = opened[{snapshot, table->options().values}];
-    if (files == nullptr) {
-      files = TableOfFiles(*snapshot, snapshot->files, table->options(), /*numbered=*/false);
-    }
+    if (files == nullptr) files = table->FilesOf(*snapshot);
     Attributes output = plan->output;
-    for (size_t i = 0; i < output.size(); ++i) output[i].name = table->schema()[scan->columns[i]].name;
+    const std::vector<int>& places = plan->As<node::Scan>()->columns;
+    for (size_t i = 0; i < output.size(); ++i) output[i].name = table->schema()[places[i]].name;
     return ScanByName(*snapshot, files, output);
   };
   return ForEachTree(query, [&](const PlanPtr& tree) { return RewriteUp(tree, pin); });
 }
 
 bool IsDelta(const std::string& format) { return SameLetters(format, kFormat); }
+
+bool NamesPath(const std::vector<std::string>& name) {
+  return name.size() == 2 && IsDelta(name[0]) && name[1].find('/') != std::string::npos;
+}
+
+FileOptions TravelOptions(const ExprPtr& version, const ExprPtr& timestamp, const Config& config) {
+  const auto as = [&](const ExprPtr& literal, TypeId type) {
+    Value value = EvaluateConstant(ResolveCast(literal, type, config));
+    if (!value.is_null()) return value;
+    throw SqlError("INVALID_TIME_TRAVEL_SPEC", "The value after AS OF cannot be NULL.");
+  };
+  FileOptions options;
+  if (version != nullptr) options[kVersionOption] = as(version, TypeId::kString).bytes();
+  if (timestamp != nullptr && timestamp->type.is(TypeId::kTimestamp)) {
+    // On the wall clock it could be ambiguous.
+    std::string& text = options[kTimeOption];
+    PrintTimestamp(static_cast<int64_t>(as(timestamp, TypeId::kTimestamp).integer()), text);
+    text += 'Z';
+  } else if (timestamp != nullptr) {
+    options[kTimeOption] = as(timestamp, TypeId::kString).bytes();
+  }
+  return options;
+}
+
+bool ReadsNewest(const FileSource& source) {
+  if (!IsDelta(source.format)) return false;
+  const Options options = Options::Of(source.options);
+  return !options.Find(kVersionOption) && !options.Find(kTimeOption);
+}
 
 TablePtr OpenTable(const FileSource& source, const Config& config) {
   if (source.paths.size() != 1) {
@@ -276,14 +320,33 @@ TablePtr OpenTable(const FileSource& source, const Config& config) {
   return std::make_shared<DeltaTable>(snapshot, past != nullptr, std::move(options));
 }
 
-bool IsDeltaTable(const Table& table) { return dynamic_cast<const DeltaTable*>(&table) != nullptr; }
-
 SnapshotPtr SnapshotOf(const Table& table) {
   const auto* delta = dynamic_cast<const DeltaTable*>(&table);
   return delta == nullptr ? nullptr : delta->Choose(/*scans=*/false);
 }
 
-std::string RevisionOf(const SnapshotPtr& snapshot) {
+std::optional<std::string> FolderScannedBy(const Plan& plan) {
+  const DeltaTable* table = ScannedBy(plan);
+  if (table == nullptr || table->is_fixed()) return std::nullopt;
+  return table->root();
+}
+
+TableEntry WithLog(TableEntry entry) {
+  if (!IsDelta(entry.format)) return entry;
+  const SnapshotPtr table = Log(entry.location).Latest();
+  entry.columns = VisibleSchema(table->schema);
+  entry.partition_columns = table->metadata.partition_columns;
+  entry.comment = table->metadata.description;
+  entry.properties = table->metadata.properties;
+  return entry;
+}
+
+TableEntry EntryAt(const std::string& path) {
+  return WithLog({.kind = TableEntry::Kind::kExternal, .format = kFormat, .location = path});
+}
+
+std::string RevisionOf(const std::string& path) {
+  const SnapshotPtr snapshot = SnapshotScope().Look(Log(path).root());
   return snapshot == nullptr ? "" : snapshot->metadata.id + " " + std::to_string(snapshot->version);
 }
 

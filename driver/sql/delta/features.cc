@@ -234,6 +234,7 @@ void CheckWritable(const Snapshot& table) {
   }
   if (HasNote(table.schema, "delta.generationExpression")) used.insert("generatedColumns");
   if (HasNote(table.schema, "delta.identity.start")) used.insert("identityColumns");
+  if (Contains(Type::Struct(table.schema), TypeId::kNull)) used.insert("columns of type void");
   if (used.empty()) return;
   throw SqlError("DELTA_UNSUPPORTED_FEATURES_FOR_WRITE",
                  "minispark can read but not change " + table.root +
@@ -340,7 +341,7 @@ Schema VisibleSchema(const Schema& schema) {
     JsonObject kept;
     for (const JsonNode& note : *notes) {
       std::string json;
-      if (!note.key.starts_with("delta.")) PrintJson(note, json);
+      if (!note.key.starts_with("delta.") && note.key != "CURRENT_DEFAULT") PrintJson(note, json);
       kept.Json(note.key, json);
     }
     field.metadata = kept.Finish() == "{}" ? "" : kept.Finish();

@@ -62,10 +62,17 @@ bool IsHidden(const std::string& path, const Metadata& metadata) {
 // The files that VACUUM must keep.
 class NeededFiles {
  public:
-  NeededFiles(const Snapshot& table, int64_t cutoff) : root_(table.root + "/") {
+  NeededFiles(const Log& log, const Snapshot& table, int64_t cutoff) : root_(table.root + "/") {
     for (const FilePtr& file : table.files) Add(PathOf(table.root, *file));
-    for (const FilePtr& file : table.removed) {
-      if (file->time > cutoff) Add(PathOf(table.root, *file));
+    const auto add_recent = [&](const FileList& removed) {
+      for (const FilePtr& file : removed) {
+        if (file->time > cutoff) Add(PathOf(table.root, *file));
+      }
+    };
+    add_recent(table.removed);
+    // A checkpoint forgets removed files after the retention time that the table then had.
+    for (const auto& [version, millis] : log.Commits()) {
+      if (millis > cutoff) add_recent(log.ReadCommit(version).value_or(Actions()).removed);
     }
   }
 
@@ -90,9 +97,6 @@ class NeededFiles {
 int64_t RetainedMillis(const Metadata& metadata, const VacuumRequest& request) {
   const int64_t safe = RetentionInMillis(metadata);
   if (!request.retained_hours) return safe;
-  if (*request.retained_hours < 0) {
-    throw SqlError("DELTA_VACUUM_RETENTION_PERIOD_NEGATIVE", "RETAIN takes at least 0 hours.");
-  }
   const double millis = std::min<double>(*request.retained_hours * kMillisPerHour, NowInMillis());
   if (millis >= safe || !request.checks_retention) return static_cast<int64_t>(millis);
   throw SqlError(
@@ -186,7 +190,7 @@ PlanPtr Vacuum(const Log& log, const VacuumRequest& request) {
   const std::vector<FolderEntry> entries = ValueOrThrow(std::move(listed));
   CheckWritable(*table);
   const int64_t cutoff = start - RetainedMillis(table->metadata, request);
-  const NeededFiles needed(*table, cutoff);
+  const NeededFiles needed(log, *table, cutoff);
   // Other tables within the folder keep their files.
   std::set<std::string> inner_tables;
   for (const FolderEntry& entry : entries) {

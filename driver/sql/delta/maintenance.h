@@ -15,7 +15,7 @@ PlanPtr DescribeDetail(const Log& log, const std::string& name);
 PlanPtr Restore(Transaction& transaction, const Snapshot& wanted);
 
 struct VacuumRequest {
-  // By default as the table's property says.
+  // At least 0. By default as the table's property says.
   std::optional<double> retained_hours;
   bool checks_retention = true;
   bool dry_run = false;

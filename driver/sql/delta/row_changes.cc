@@ -12,6 +12,7 @@
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
+#include "driver/sql/planner/repeatable.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/python.h"
@@ -90,6 +91,9 @@ void CheckOrder(const std::vector<ast::RowChange>& clauses) {
       throw SqlError(absl::StrFormat("NON_LAST_%s_CLAUSE_OMIT_CONDITION",
                                      kNames.at(static_cast<size_t>(clause.when))),
                      "Of several clauses of one kind, only the last may lack a condition.");
+    }
+    if (clause.assigns_all && clause.when == When::kNotMatchedBySource) {
+      throw SqlError("PARSE_SYNTAX_ERROR", "A row that no source matches has no values for *.");
     }
     if (clause.condition == nullptr) exhausted.insert(clause.when);
   }

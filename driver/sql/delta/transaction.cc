@@ -137,7 +137,10 @@ int64_t Transaction::Write(const PlanPtr& rows, const ast::ExprPtr& replaced) {
                  .job = absl::StrFormat("%s%s-%d", kOwnMark, id_, writes_),
                  .in_place = true,
                  .measured_columns = MeasuredColumns(table_.metadata)};
+  // Whatever the settings say, every reader must get the same moments.
   spec.options.Set("timeZone", "UTC");
+  spec.options.Set("outputTimestampType", "TIMESTAMP_MICROS");
+  spec.options.Set("datetimeRebaseModeInWrite", "CORRECTED");
   for (const std::string& name : table_.metadata.partition_columns) {
     spec.partition_columns.push_back(*FindField(table_.schema, name));
   }
@@ -255,9 +258,11 @@ void Transaction::Commit(Operation operation) {
         std::chrono::milliseconds(RandomId() % std::min(attempt, kLongestPauseMillis)));
     version = CatchUp(version);
   }
+  session_.relations().RefreshPath(log_.root());
   try {
     if (version == 0 || version % CheckpointInterval(table_.metadata) != 0) return;
-    log_.WriteCheckpoint(*log_.Latest());
+    const SnapshotPtr newest = log_.Latest();
+    log_.WriteCheckpoint(*(newest->version == version ? newest : log_.At(version)));
   } catch (const Error& error) {
     LogWarning("Version %d of %s is committed, but has no checkpoint: %s", version, log_.root(),
                error.what());

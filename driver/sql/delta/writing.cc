@@ -4,7 +4,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
-#include "common/sql_settings.h"
+#include "common/delta_settings.h"
 #include "common/status.h"
 #include "driver/sql/delta/columns.h"
 #include "driver/sql/delta/delta_table.h"
@@ -161,14 +161,22 @@ class Saver {
     ast::Exprs equalities;
     for (const auto& [place, value] : target_.static_partition) {
       const Field& column = table.schema.at(place);
-      equalities.push_back(
-          ast::Call("<=>", {ast::Column({column.name}), ast::Literal(column.type, value)}));
+      ast::Exprs sides = {ast::Column({column.name}), ast::Literal(column.type, value)};
+      // An empty text is stored as NULL.
+      const bool is_empty = column.type.layout() == Layout::kText && value.bytes().empty();
+      if (is_empty && !value.is_null()) sides[0] = ast::Call("coalesce", sides);
+      equalities.push_back(ast::Call("<=>", sides));
     }
     replaced_ = equalities.size() == 1 ? equalities[0] : ast::Call("and", equalities);
   }
 
   void SettleSchema(const Schema& given) {
-    CheckDistinctNames(given);
+    for (const Field& column : given) {
+      const auto is_same = [&](const Field& other) { return SameLetters(other.name, column.name); };
+      if (std::ranges::count_if(given, is_same) == 1) continue;
+      throw SqlError("DELTA_DUPLICATE_COLUMNS_FOUND",
+                     "The rows have two columns named `" + column.name + "`. Rename one.");
+    }
     const Snapshot& table = transaction_.table();
     Metadata metadata = table.metadata;
     const bool redefines = overwrites_ && options_.Flag("overwriteSchema");
@@ -189,7 +197,7 @@ class Saver {
     }
     const Schema merged = MergeSchemas(table.schema, given, /*strict=*/!request_.casts);
     if (Type::Struct(merged) == Type::Struct(table.schema)) return;
-    if (!options_.Flag("mergeSchema", config_->Flag(settings::kDeltaAutoMerge))) {
+    if (!transaction_.options().Flag("mergeSchema", config_->Flag(settings::kDeltaAutoMerge))) {
       throw SqlError("DELTA_METADATA_MISMATCH",
                      "The rows have a column or field that " + table.root + " lacks. They are " +
                          Type::Struct(given).ToString() + ", and the table is " +
@@ -246,11 +254,17 @@ bool Save(SessionState& session, const SaveRequest& request, const PlanPtr& rows
   }
 }
 
+void CheckIsNoTable(const FileTarget& target) {
+  const Log log(target.path);
+  if (!ValueOrThrow(log.file_system().Exists(log.root() + "/" + kLogFolder))) return;
+  throw SqlError("DELTA_INVALID_FORMAT", log.root() + " is a Delta table. Use the format delta, " +
+                                             "not " + target.format + ".");
+}
+
 void CreateTable(SessionState& session, const FileTarget& target, const TableDefinition& definition,
                  const PlanPtr& rows, internal::Where where) {
   const Options options = Options::Of(target.options);
-  options.Refuse("replaceWhere");
-  if (OverwritesDynamically(options)) ThrowUnsupported("replacing a table partition by partition");
+  for (const char* name : {"versionAsOf", "timestampAsOf"}) options.Refuse(name);
   Metadata metadata{.description = definition.comment,
                     .properties = PropertiesOf(definition.properties, options)};
   if (rows == nullptr && !definition.replaces) {
@@ -263,6 +277,9 @@ void CreateTable(SessionState& session, const FileTarget& target, const TableDef
     throw SqlError("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
                    "There is a Delta table at " + root + ". Add OR REPLACE, or leave out the query.");
   }
+  if (transaction.table_exists() && (OverwritesDynamically(options) || options.Find("replaceWhere"))) {
+    ThrowUnsupported("replacing only some rows together with a table's definition");
+  }
   if (rows == nullptr && definition.columns.empty()) {
     throw SqlError("DELTA_SCHEMA_NOT_PROVIDED",
                    "A new Delta table at " + root + " needs columns or a query.");
@@ -274,7 +291,10 @@ void CreateTable(SessionState& session, const FileTarget& target, const TableDef
   // Before the new properties, which may lack delta.appendOnly, and have it only for later rows.
   RemoveAll(transaction);
   transaction.SetMetadata(metadata);
-  if (rows != nullptr) transaction.Write(ByName(rows, transaction));
+  if (rows != nullptr) {
+    const std::optional<std::string> replaced = options.Find("replaceWhere");
+    transaction.Write(ByName(rows, transaction), replaced ? ParseExpression(*replaced) : nullptr);
+  }
   transaction.Commit({std::string(definition.replaces ? "CREATE OR REPLACE" : "CREATE") + " TABLE" +
                           (rows != nullptr ? " AS SELECT" : ""),
                       {{"partitionBy", JsonArray(metadata.partition_columns)},

@@ -17,6 +17,10 @@ struct SaveRequest {
 bool Save(SessionState& session, const SaveRequest& request, const PlanPtr& rows,
           internal::Where where);
 
+// Throws if files of another format are to be added to a Delta table's folder, where its readers
+// would not see them and VACUUM would remove them.
+void CheckIsNoTable(const FileTarget& target);
+
 struct TableDefinition {
   // Empty to take those of the rows, or of the table that is there.
   Schema columns;

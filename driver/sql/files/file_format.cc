@@ -7,6 +7,8 @@
 #include <set>
 
 #include "common/columnar/sql_error.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/sql/files/files.h"
 #include "executor/sql/formats/binary_files.h"
 #include "executor/sql/formats/conform.h"
@@ -62,13 +64,18 @@ std::optional<Format> FindFormat(const std::string& name) {
 
 }  // namespace
 
+// A file that is gone is for the scan to report.
+int64_t FileFormat::ModifiedAt(const FileInfo& file) const {
+  return ValueOrThrow(FileSystem::For(file.path))->ModifiedAt(file).value_or(0);
+}
+
 bool IsFileFormat(const std::string& name) { return FindFormat(name) || IsBinaryFormat(name); }
 
 Format ParseFormat(const std::string& name) {
   if (const std::optional<Format> format = FindFormat(name)) return *format;
   if (IsBinaryFormat(name)) ThrowUnsupported("writing the format binaryFile");
   throw SqlError("DATA_SOURCE_NOT_FOUND",
-                 "There is no format '" + name + "'. Use parquet, orc, csv, json, xml or text.");
+                 "There is no format '" + name + "'. Use parquet, delta, orc, csv, json, xml or text.");
 }
 
 Schema MergeFields(Schema fields, const Schema& more, const std::string& path) {

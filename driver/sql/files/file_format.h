@@ -26,6 +26,8 @@ class FileFormat {
                              internal::Where where) const = 0;
   // Throws if the file's start or footer cannot be read.
   virtual void Probe(const FileInfo& file, const Options& options) const = 0;
+  // In microseconds since 1970. By default it asks the file system.
+  virtual int64_t ModifiedAt(const FileInfo& file) const;
   // The rows, and the stored columns if anything is known of them.
   virtual TableStatistics Measure(const ScanSpec& files) const = 0;
   // In the order of the files. It may leave out units that no row of passes the filters, and drop

@@ -1,3 +1,5 @@
+#include "driver/sql/files/file_table.h"
+
 #include <algorithm>
 #include <mutex>
 #include <set>
@@ -9,7 +11,6 @@
 #include "common/storage/file_system.h"
 #include "driver/runtime.h"
 #include "driver/sql/files/discovery.h"
-#include "driver/sql/files/file_format.h"
 #include "driver/sql/files/files.h"
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/files/pruning.h"
@@ -45,14 +46,13 @@ const Schema& MetadataColumns() {
 std::string UriOf(const FileInfo& file) { return "file://" + EscapeForUri(file.path); }
 
 // They count as partition columns, so that filters on them skip files.
-ScanSpec WithFileMetadata(ScanSpec table) {
+ScanSpec WithFileMetadata(ScanSpec table, const FileFormat& format) {
   table.partitioning.insert(table.partitioning.end(), MetadataColumns().begin(),
                             MetadataColumns().end() - kPlaceColumns);
   for (ScanFile& file : table.files) {
     const std::string path = EscapeForUri(file.info.path);
-    // A file that is gone is for the scan to report. Spark counts whole milliseconds.
-    const int64_t millis =
-        ValueOrThrow(FileSystem::For(file.info.path))->ModifiedAt(file.info).value_or(0) / 1000;
+    // Spark counts whole milliseconds.
+    const int64_t millis = format.ModifiedAt(file.info) / 1000;
     file.partition_values.insert(file.partition_values.end(),
                                  {Value::Bytes(UriOf(file.info)), Value::Bytes("file:" + path),
                                   Value::Bytes(path.substr(path.rfind('/') + 1)),
@@ -142,7 +142,7 @@ class FileTable : public Table {
     const std::lock_guard lock(mutex_);
     if (!has_metadata_ && with_metadata_ == nullptr) {
       with_metadata_ =
-          std::make_shared<FileTable>(description_, format_, WithFileMetadata(files_), true);
+          std::make_shared<FileTable>(description_, format_, WithFileMetadata(files_, *format_), true);
     }
     return with_metadata_;
   }
@@ -214,7 +214,15 @@ class FileTable : public Table {
 
 }  // namespace
 
+TablePtr MakeFileTable(std::string description, std::unique_ptr<FileFormat> format,
+                       ScanSpec files) {
+  return std::make_shared<FileTable>(std::move(description), std::move(format), std::move(files));
+}
+
 std::vector<std::string> InputFilesOf(const Table& table) {
+  if (const auto* logged = dynamic_cast<const LoggedTable*>(&table)) {
+    return InputFilesOf(*logged->CurrentFiles());
+  }
   std::vector<std::string> uris;
   if (const auto* files = dynamic_cast<const FileTable*>(&table)) {
     for (const ScanFile& file : files->files().files) uris.push_back(UriOf(file.info));
@@ -232,13 +240,13 @@ TablePtr WithSettings(const TablePtr& table, const FileOptions& given, const Con
 
 Schema MetadataFieldsOf(const Table& table) {
   const auto* files = dynamic_cast<const FileTable*>(&table);
-  if (files == nullptr) return {};
+  if (files == nullptr && dynamic_cast<const LoggedTable*>(&table) == nullptr) return {};
   Schema fields;
   for (const char* name : {"file_path", "file_name", "file_size", "file_block_start",
                            "file_block_length", "file_modification_time", "row_index"}) {
     fields.push_back(MetadataColumns()[*FindField(MetadataColumns(), name)]);
   }
-  if (files->files().format != Format::kParquet) fields.pop_back();
+  if (files != nullptr && files->files().format != Format::kParquet) fields.pop_back();
   return fields;
 }
 
@@ -282,7 +290,7 @@ TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Run
     if (!FindField(table.partitioning, field.name)) table.stored.push_back(Nullable(field));
   }
   is_binary ? CheckBinaryFileColumns(table.stored) : CheckColumns(table.format, table.stored, /*for_writing=*/false);
-  return std::make_shared<FileTable>(std::move(description), std::move(format), std::move(table));
+  return MakeFileTable(std::move(description), std::move(format), std::move(table));
 }
 
 }  // namespace minispark::sql

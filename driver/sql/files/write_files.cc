@@ -1,3 +1,5 @@
+#include "driver/sql/files/write_files.h"
+
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
@@ -10,7 +12,6 @@
 #include "driver/sql/files/file_format.h"
 #include "driver/sql/files/files.h"
 #include "executor/sql/formats/conform.h"
-#include "executor/sql/formats/file_sink.h"
 #include "executor/sql/formats/session_options.h"
 
 namespace minispark::sql {
@@ -21,38 +22,13 @@ FileSystem& FileSystemOf(const std::string& path) { return *ValueOrThrow(FileSys
 // All but the folder and the time zone.
 WriteSpec SpecOf(const FileTarget& target, const Schema& schema) {
   WriteSpec spec{ParseFormat(target.format), Options::Of(target.options), schema};
-  for (const std::string& name : target.partition_columns) {
-    const std::optional<int> column = FindField(schema, name);
-    if (!column) {
-      throw SqlError("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
-                     "There is no column `" + name + "` to partition by.");
-    }
-    if (std::ranges::count(spec.partition_columns, *column) > 0) {
-      throw SqlError("COLUMN_ALREADY_EXISTS", "`" + name + "` is a partition column twice.");
-    }
-    const Type& type = schema[*column].type;
-    if (type.is_nested() || type.is(TypeId::kNull) || type.is(TypeId::kVariant) ||
-        type.is(TypeId::kCalendarInterval)) {
-      throw SqlError("INVALID_PARTITION_COLUMN_DATA_TYPE",
-                     "Cannot partition by `" + name + "` of type " + type.ToString() + ".");
-    }
-    spec.partition_columns.push_back(*column);
-  }
-  if (spec.partition_columns.size() == schema.size()) {
-    throw SqlError(schema.empty() ? "EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE"
-                                  : "ALL_PARTITION_COLUMNS_NOT_ALLOWED",
-                   "Files need a column that is not a partition column.");
-  }
+  spec.partition_columns = PartitionPlaces(target.partition_columns, schema);
   CheckColumns(spec.format, spec.StoredSchema(), /*for_writing=*/true);
   return spec;
 }
 
 bool IsDynamic(const FileTarget& target, const Options& options) {
-  const std::string mode = absl::AsciiStrToLower(options.Get("partitionOverwriteMode", "static"));
-  if (mode != "static" && mode != "dynamic") {
-    options.ThrowInvalid("partitionOverwriteMode", "static or dynamic");
-  }
-  return mode == "dynamic" && target.static_partition.size() < target.partition_columns.size();
+  return OverwritesDynamically(options) && target.static_partition.size() < target.partition_columns.size();
 }
 
 IfExists PublishingOf(const FileTarget& target, const Options& options) {
@@ -100,6 +76,54 @@ std::set<std::string> StaleFolders(const FileTarget& target, const WriteSpec& sp
 
 }  // namespace
 
+std::vector<int> PartitionPlaces(const std::vector<std::string>& names, const Schema& schema) {
+  std::vector<int> places;
+  for (const std::string& name : names) {
+    const std::optional<int> column = FindField(schema, name);
+    if (!column) {
+      throw SqlError("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
+                     "There is no column `" + name + "` to partition by.");
+    }
+    if (std::ranges::count(places, *column) > 0) {
+      throw SqlError("COLUMN_ALREADY_EXISTS", "`" + name + "` is a partition column twice.");
+    }
+    const Type& type = schema[*column].type;
+    if (type.is_nested() || type.is(TypeId::kNull) || type.is(TypeId::kVariant) ||
+        type.is(TypeId::kCalendarInterval)) {
+      throw SqlError("INVALID_PARTITION_COLUMN_DATA_TYPE",
+                     "Cannot partition by `" + name + "` of type " + type.ToString() + ".");
+    }
+    places.push_back(*column);
+  }
+  if (places.size() == schema.size()) {
+    throw SqlError(schema.empty() ? "EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE"
+                                  : "ALL_PARTITION_COLUMNS_NOT_ALLOWED",
+                   "Files need a column that is not a partition column.");
+  }
+  return places;
+}
+
+bool OverwritesDynamically(const Options& options) {
+  const std::string mode = absl::AsciiStrToLower(options.Get("partitionOverwriteMode", "static"));
+  if (mode != "static" && mode != "dynamic") {
+    options.ThrowInvalid("partitionOverwriteMode", "static or dynamic");
+  }
+  return mode == "dynamic";
+}
+
+std::vector<StagedFile> RunFileSink(WriteSpec spec, const internal::NodePtr& batches,
+                                    internal::Where where) {
+  spec.tasks = batches->partitions;
+  std::vector<StagedFile> files;
+  for (const std::string& result :
+       internal::ActionRun(*batches, "Write", where)
+           .RunAll(batches, internal::kKernelId<FileSink>, internal::Serialize(spec))) {
+    std::ranges::move(internal::Deserialize<std::vector<StagedFile>>(result),
+                      std::back_inserter(files));
+  }
+  return files;
+}
+
 SaveMode ParseSaveMode(const std::string& name) {
   const std::string mode = absl::AsciiStrToLower(name);
   if (mode == "append") return SaveMode::kAppend;
@@ -131,18 +155,12 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
       FileSystemOf(target.path).StageFolder(target.path, PublishingOf(target, spec.options)));
   spec.staging_folder = folder->staging_path();
   spec.job = folder->id();
-  spec.tasks = batches->partitions;
-  const std::vector<std::string> results =
-      internal::ActionRun(*batches, "Write", where)
-          .RunAll(batches, internal::kKernelId<FileSink>, internal::Serialize(spec));
 
   std::vector<StagedFolder::Rename> renames;
   int64_t rows = 0;
-  for (const std::string& result : results) {
-    for (const StagedFile& file : internal::Deserialize<std::vector<StagedFile>>(result)) {
-      renames.push_back({file.name, file.folder + file.final_name});
-      rows += file.rows;
-    }
+  for (const StagedFile& file : RunFileSink(spec, batches, where)) {
+    renames.push_back({file.name, file.folder + file.final_name});
+    rows += file.rows;
   }
   const std::set<std::string> stale = StaleFolders(target, spec, renames);
   ThrowIfError(folder->Publish(renames));

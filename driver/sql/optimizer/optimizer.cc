@@ -1,5 +1,6 @@
 #include "driver/sql/optimizer/optimizer.h"
 
+#include "driver/sql/delta/snapshot_scope.h"
 #include "driver/sql/optimizer/file_columns.h"
 #include "driver/sql/optimizer/rules.h"
 
@@ -31,7 +32,7 @@ PlanPtr PruneAllTrees(PlanPtr query) {
 }  // namespace
 
 PlanPtr Optimize(const PlanPtr& plan, const Config& config) {
-  PlanPtr query = ForEachTree(ForEachTree(plan, Normalize), Decorrelate);
+  PlanPtr query = ForEachTree(ForEachTree(delta::PinSnapshots(plan), Normalize), Decorrelate);
   query = ForEachTree(InlineShared(query),
                       [](const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); });
   Estimator estimator;

@@ -143,6 +143,9 @@ namespace rel {
 // These five have no input. First, a table, view or CTE, or format.`path`.
 struct Named {
   Name name;
+  // Constants, for VERSION AS OF and TIMESTAMP AS OF.
+  ExprPtr version;
+  ExprPtr timestamp;
 };
 
 // Such as range(10) or explode(array(1, 2)).
@@ -389,6 +392,21 @@ struct Routine {
   std::function<RelationPtr(const Expr& call)> expand_table;
 };
 
+// A WHEN clause of a MERGE. A DELETE or an UPDATE is one for the rows that no source matches.
+struct RowChange {
+  enum class When { kMatched, kNotMatched, kNotMatchedBySource };
+  enum class Action { kDelete, kUpdate, kInsert };
+
+  When when = When::kNotMatchedBySource;
+  // Null for all rows.
+  ExprPtr condition;
+  Action action = Action::kDelete;
+  // For `*`, which takes each column from the source's of that name.
+  bool assigns_all = false;
+  Exprs columns;
+  Exprs values;
+};
+
 // One struct serves all statements. Each kind lists what it uses.
 struct Statement {
   enum class Kind {
@@ -413,7 +431,7 @@ struct Statement {
     // name.
     kUse,
     kTruncate,
-    // name, overwrite, partition, column_names, by_name, query.
+    // name, overwrite, partition, column_names, by_name, query; condition for REPLACE WHERE.
     kInsert,
     // name or query; extended; column_names, which may have one.
     kDescribe,
@@ -475,6 +493,19 @@ struct Statement {
     kCreateFunction,
     // values, which are the text and then its parameters; other_names for INTO.
     kExecute,
+
+    // These have name, which is a Delta table's. First: alias, and one of changes.
+    kDelete,
+    kUpdate,
+    // alias, query as the source, condition, changes, evolves.
+    kMerge,
+    // query, which is the name with a version or a timestamp.
+    kRestore,
+    // values, which may have the hours to retain; lazy for DRY RUN.
+    kVacuum,
+    // values, which may have the limit.
+    kDescribeHistory,
+    kDescribeDetail,
   };
 
   Kind kind = Kind::kQuery;
@@ -515,6 +546,11 @@ struct Statement {
   std::optional<Type> type;
   Routine routine;
   bool is_view = false;
+  std::string alias;
+  ExprPtr condition;
+  std::vector<RowChange> changes;
+  // WITH SCHEMA EVOLUTION.
+  bool evolves = false;
 };
 
 }  // namespace minispark::sql::ast

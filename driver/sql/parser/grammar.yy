@@ -41,6 +41,8 @@ namespace rel = minispark::sql::ast::rel;
 using minispark::sql::ast::Call;
 using minispark::sql::ast::Make;
 using enum minispark::sql::ast::Statement::Kind;
+using When = minispark::sql::ast::RowChange::When;
+using Action = minispark::sql::ast::RowChange::Action;
 using Bound = minispark::sql::ast::Frame::Bound;
 
 [[noreturn]] static void Refuse(const minispark::sql::ast::Position& at, const std::string& what) {
@@ -74,6 +76,8 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT UNSET USE USER USING VALUES VARIABLE VIEW VIEWS WHEN
 %token WHERE WINDOW WITH WITHIN
 %token CLUSTERED DIRECTORY LOCAL
+%token DELETE DETAIL DRY EVOLUTION HISTORY HOURS MATCHED MERGE OPTIMIZE RESTORE RETAIN RUN SOURCE
+%token TARGET TIMESTAMP UPDATE VACUUM VERSION
 %token RETURN_QUERY "a query to return"
 // The grammar never sees this: what follows it, or a SET without VARIABLE, is not SQL.
 %token RESET
@@ -121,6 +125,10 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %type <std::shared_ptr<const ast::Window>> over window
 %type <std::optional<ast::Frame>> frame
 %type <ast::Frame::Bound> bound
+%type <ast::rel::Named> as_of
+%type <ast::RowChange> merge_clause update_or_delete insertion settings
+%type <ast::ExprPtr> and_condition assigned
+%type <ast::Exprs> assigned_list
 
 %%
 
@@ -138,6 +146,7 @@ semicolons: %empty | semicolons ";"
 statement:
   query { statement.query = $1; }
 | insert
+| delta_statement
 | with insert { statement.query = With($1, statement.query); }
 | EXPLAIN explain_mode query { statement.kind = kExplain; statement.query = $3; }
 | CREATE or_replace temporary VIEW if_not_exists target view_body { statement.kind = kCreateView; }
@@ -291,11 +300,16 @@ option_value:
 
 insert:
   INSERT insert_mode table_word target partition insert_source { statement.kind = kInsert; }
+| INSERT insert_mode table_word target REPLACE WHERE expr replacement
+    { statement.kind = kInsert; statement.overwrite = true; statement.condition = $7; }
 | INSERT insert_mode directory table_clauses query {
     if (!statement.overwrite) AT(@2).Fail("PARSE_SYNTAX_ERROR", "Expected OVERWRITE before DIRECTORY.");
     statement.kind = kInsert;
     statement.query = $5;
   }
+// Others could be read as part of the condition before them.
+replacement: select { statement.query = $1; } | inline_table { statement.query = $1; }
+| TABLE qualified_name { statement.query = Make(rel::Named{$2}, {}, AT(@2)); }
 directory: DIRECTORY directory_path | LOCAL DIRECTORY directory_path
 directory_path: %empty | text { statement.location = $1; }
 insert_mode: INTO | OVERWRITE { statement.overwrite = true; }
@@ -345,6 +359,69 @@ analyzed:
 | NOSCAN { statement.lazy = true; }
 | FOR ALL COLUMNS
 | FOR COLUMNS names { statement.column_names = $3; }
+
+// Delta tables
+
+delta_statement:
+  DELETE FROM changed where { statement.kind = kDelete; statement.changes = {{.condition = $4}}; }
+| UPDATE changed SET settings where {
+    statement.kind = kUpdate;
+    statement.changes.emplace_back($4).condition = $5;
+  }
+| MERGE evolution INTO changed USING table ON expr merge_clauses
+    { statement.kind = kMerge; statement.query = $6; statement.condition = $8; }
+| RESTORE table_word target to as_of {
+    rel::Named wanted = $5;
+    wanted.name = statement.name;
+    statement.kind = kRestore;
+    statement.query = Make(std::move(wanted), {}, AT(@3));
+  }
+| VACUUM target_or_path retention dry_run { statement.kind = kVacuum; }
+| describe HISTORY target_or_path limit {
+    statement.kind = kDescribeHistory;
+    if (ast::ExprPtr limit = $4) statement.values = {limit};
+  }
+| describe DETAIL target_or_path { statement.kind = kDescribeDetail; }
+| OPTIMIZE { Refuse(AT(@1), "OPTIMIZE. Overwrite the table with its own rows"); }
+
+changed: target | target as NAME { statement.alias = $3; }
+target_or_path: target | text {
+    const std::string path = $1;
+    statement.name = {"delta", path.find('/') == std::string::npos ? "./" + path : path};
+  }
+to: %empty | TO
+retention: %empty | RETAIN CONSTANT HOURS { statement.values = {$2}; }
+dry_run: %empty | DRY RUN { statement.lazy = true; }
+as_of:
+  VERSION AS OF CONSTANT { $$.version = $4; }
+| VERSION AS OF STRING { $$.version = StringLiteral($4, AT(@4)); }
+| TIMESTAMP AS OF value %prec SHORTER { $$.timestamp = $4; }
+for: %empty | FOR
+
+evolution: %empty | WITH DATABASE EVOLUTION { statement.evolves = true; }
+merge_clauses:
+  merge_clause { statement.changes.push_back($1); }
+| merge_clauses merge_clause { statement.changes.push_back($2); }
+merge_clause:
+  WHEN MATCHED and_condition THEN update_or_delete
+    { $$ = $5; $$.when = When::kMatched; $$.condition = $3; }
+| WHEN NOT MATCHED by_target and_condition THEN INSERT insertion
+    { $$ = $8; $$.when = When::kNotMatched; $$.action = Action::kInsert; $$.condition = $5; }
+| WHEN NOT MATCHED BY SOURCE and_condition THEN update_or_delete { $$ = $8; $$.condition = $6; }
+by_target: %empty | BY TARGET
+and_condition: %empty {} | AND expr { $$ = $2; }
+update_or_delete:
+  DELETE {}
+| UPDATE SET "*" { $$ = {.action = Action::kUpdate, .assigns_all = true}; }
+| UPDATE SET settings { $$ = $3; }
+settings:
+  assigned "=" expr { $$ = {.action = Action::kUpdate, .columns = {$1}, .values = {$3}}; }
+| settings "," assigned "=" expr { $$ = $1; $$.columns.push_back($3); $$.values.push_back($5); }
+insertion:
+  "*" { $$.assigns_all = true; }
+| "(" assigned_list ")" VALUES "(" exprs ")" { $$ = {.columns = $2, .values = $6}; }
+assigned_list: assigned { $$ = {$1}; } | assigned_list "," assigned { $$ = Append($1, $3); }
+assigned: qualified_name { $$ = ast::Column($1, AT(@1)); }
 
 // Variables and functions
 
@@ -596,6 +673,11 @@ table:
 | inline_table { $$ = $1; }
 sampled:
   qualified_name { $$ = Make(rel::Named{$1}, {}, AT(@1)); }
+| qualified_name for as_of {
+    rel::Named named = $3;
+    named.name = $1;
+    $$ = Make(std::move(named), {}, AT(@1));
+  }
 | parenthesized { $$ = Make(rel::Alias{"__auto_generated_subquery_name"}, {$1}, AT(@1)); }
 | "(" joined ")" { $$ = $2; }
 | sampled sample { $$ = On($2, $1); }

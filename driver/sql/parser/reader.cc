@@ -39,6 +39,8 @@ const std::map<std::string, int>& Tokens() {
                                                {"SCHEMA", TOKEN_DATABASE},
                                                {"SCHEMAS", TOKEN_DATABASES},
                                                {"SOME", TOKEN_ANY},
+                                               {"SYSTEM_TIME", TOKEN_TIMESTAMP},
+                                               {"SYSTEM_VERSION", TOKEN_VERSION},
                                                {"TEMP", TOKEN_TEMPORARY},
                                                {"VAR", TOKEN_VARIABLE}};
     for (int token = 0; token < Grammar::YYNTOKENS; ++token) all->emplace(NameOf(token), token);
@@ -226,7 +228,11 @@ int Reader::WordToken(const Takes& takes) const {
   if (current_.Is("interval")) is_keyword = next.kind == kWord && !next.Is("not comment as from");
   if (current_.Is("grouping")) is_keyword = next.Is("sets");
   if (current_.Is("current")) is_keyword = next.Is("row");
-  if (current_.Is("database schema namespace function query extended formatted"))
+  if (keyword == TOKEN_VERSION || keyword == TOKEN_TIMESTAMP)
+    is_keyword = next.Is("as") && Scan(text_, next.span.end).Is("of");
+  if (keyword == TOKEN_FOR && takes(TOKEN_VERSION))
+    is_keyword = next.Is("version timestamp system_version system_time");
+  if (current_.Is("database schema namespace function query extended formatted history detail"))
     is_keyword &= next.kind != kEnd && !next.Is(";");
   return is_keyword ? keyword : TOKEN_NAME;
 }

@@ -11,6 +11,7 @@
 #include "driver/sql/planner/join_strategy.h"
 #include "driver/sql/planner/planner.h"
 #include "driver/sql/planner/read_ranges.h"
+#include "driver/sql/planner/repeatable.h"
 #include "driver/sql/tables/rdd_tables.h"
 #include "executor/sql/display.h"
 #include "executor/sql/operators/join.h"
@@ -35,23 +36,9 @@ constexpr int kRight = 1;
 constexpr std::array kTypeNames = {"inner",  "left", "right", "full",
                                    "single", "semi", "anti",  "mark"};
 
-constexpr std::array kOrderlessAggregates = {"count", "sum", "avg", "min", "max"};
 
 bool Has(const Attributes& columns, ColumnId id) {
   return std::ranges::count(columns, id, &Attribute::id) > 0;
-}
-
-// Whether a stage that is lost and run again surely gives the same rows. Rows may come in another
-// order then, so nothing may depend on that.
-bool IsRepeatable(const PlanPtr& plan) {
-  if (const auto* scan = plan->As<node::Scan>()) return HasFixedRows(*scan->table);
-  const auto follows_order = [](const AggregateCall& call) {
-    return call.type.is_floating() || std::ranges::count(kOrderlessAggregates, call.function) == 0;
-  };
-  const auto* aggregate = plan->As<node::Aggregate>();
-  return !HasVolatile(*plan) && !plan->As<node::Limit>() && !plan->As<node::Window>() &&
-         (aggregate == nullptr || std::ranges::none_of(aggregate->calls, follows_order)) &&
-         std::ranges::all_of(plan->inputs, IsRepeatable);
 }
 
 class JoinPlanner {

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "common/config.h"
+#include "driver/sql/delta/snapshot_scope.h"
 #include "driver/sql/planner/plan_record.h"
 #include "driver/sql/planner/planner.h"
 
@@ -38,6 +39,7 @@ class Query::Impl {
     if (is_planned()) return *started;
     start = std::chrono::steady_clock::now();
     is_recorded = false;
+    const delta::SnapshotScope scope(snapshots);
     started.emplace(runtime, config, where, /*dry=*/false);
     RecordingFailure([&] { started->stream = started->planner.Build(plan); });
     return *started;
@@ -67,6 +69,7 @@ class Query::Impl {
   const PlanPtr plan;
   const internal::Where where;
   const std::string label = QueryLabel::Current();
+  const std::shared_ptr<delta::SnapshotScope::State> snapshots = delta::SnapshotScope::Current();
   std::optional<Planning> started;
   std::chrono::steady_clock::time_point start;
   bool is_recorded = false;

@@ -19,26 +19,28 @@ constexpr int kBucketBits = 4;
 
 class CountedOutput : public OutputFile {
  public:
-  CountedOutput(std::unique_ptr<OutputFile> file, int64_t& bytes)
-      : file_(std::move(file)), bytes_(bytes) {}
+  CountedOutput(std::unique_ptr<OutputFile> file, std::function<void(int64_t)> count)
+      : file_(std::move(file)), count_(std::move(count)) {}
 
   absl::Status Write(std::string_view bytes) override {
-    bytes_ += std::ssize(bytes);
+    count_(std::ssize(bytes));
     return file_->Write(bytes);
   }
   absl::Status Close() override { return file_->Close(); }
 
  private:
   const std::unique_ptr<OutputFile> file_;
-  int64_t& bytes_;
+  const std::function<void(int64_t)> count_;
 };
 
 // The names sort as the tasks do, and each task's files.
-std::string FinalName(const WriteSpec& spec, int task, size_t place) {
+std::string FinalName(const WriteSpec& spec, const TaskContext& task, size_t place) {
   const int digits = std::max<int>(5, std::to_string(spec.tasks).size());
   const std::string number =
       place < 1000 ? absl::StrFormat("%03d", place) : absl::StrFormat("999_%09d", place);
-  return absl::StrFormat("part-%0*d-%s-c%s%s", digits, task, spec.job, number, ExtensionOf(spec));
+  const std::string attempt = spec.in_place ? absl::StrFormat("-%d", task.info.id) : "";
+  return absl::StrFormat("part-%0*d-%s%s-c%s%s", digits, task.info.partition, spec.job, attempt,
+                         number, ExtensionOf(spec));
 }
 
 // Writes one task's files for one folder, one after another.
@@ -54,15 +56,13 @@ class FolderWriter {
 
   void Open() {
     place_ = files_.size();
-    files_.push_back({"", folder_, FinalName(spec_, task_.info.partition, place_)});
-    const StagedFolder::Rename names{absl::StrFormat("task-%d-%d", task_.info.id, place_),
-                                     folder_ + files_.back().final_name};
-    const auto note = [this](std::string name) { files_[place_].name = std::move(name); };
-    FileSystem& file_system = *ValueOrThrow(FileSystem::For(spec_.staging_folder));
-    auto file = std::make_unique<CountedOutput>(
-        ValueOrThrow(
-            file_system.CreateStaged(spec_.staging_folder, names, note, Durability::kCached)),
-        task_.metrics.output_bytes);
+    files_.push_back({"", folder_, FinalName(spec_, task_, place_)});
+    files_.back().ranges.resize(
+        std::min(spec_.measured_columns, std::ssize(spec_.StoredColumns())));
+    auto file = std::make_unique<CountedOutput>(Create(), [this](int64_t bytes) {
+      files_[place_].bytes += bytes;
+      task_.metrics.output_bytes += bytes;
+    });
     const int64_t sharers = spec_.partition_columns.empty() ? 1 : kMostOpenFolders / 2;
     const int64_t group_bytes =
         std::clamp<int64_t>(task_.memory.budget.task_share() / 4 / sharers, 1 << 20, 128 << 20);
@@ -81,7 +81,12 @@ class FolderWriter {
       int64_t& rows = files_[place_].rows;
       const int count = static_cast<int>(std::min<int64_t>(
           {batch.rows - done, fitting, most_rows_ > 0 ? most_rows_ - rows : fitting}));
-      writer_->Write(batch.Slice(done, count));
+      const Batch part = batch.Slice(done, count);
+      writer_->Write(part);
+      std::vector<ColumnRange>& ranges = files_[place_].ranges;
+      for (size_t column = 0; column < ranges.size(); ++column) {
+        ranges[column].Add(part.columns[column]);
+      }
       done += count;
       rows += count;
       if (rows == most_rows_) Close();
@@ -94,6 +99,21 @@ class FolderWriter {
   }
 
  private:
+  std::unique_ptr<OutputFile> Create() {
+    const std::string& root = spec_.staging_folder;
+    const std::string name = folder_ + files_[place_].final_name;
+    FileSystem& file_system = *ValueOrThrow(FileSystem::For(root));
+    if (spec_.in_place) {
+      if (!IsRemote(root)) ThrowIfError(file_system.MakeFolder(root + "/" + folder_));
+      // The commit that names it will survive a power failure.
+      return ValueOrThrow(file_system.Create(root + "/" + name, Durability::kSynced));
+    }
+    const auto note = [this](std::string staged) { files_[place_].name = std::move(staged); };
+    return ValueOrThrow(file_system.CreateStaged(
+        root, {absl::StrFormat("task-%d-%d", task_.info.id, place_), name}, note,
+        Durability::kCached));
+  }
+
   TaskContext& task_;
   const WriteSpec& spec_;
   const std::string folder_;
@@ -213,7 +233,7 @@ void FileSink::Run(TaskContext& task, int partition) const {
   if (spec_.partition_columns.empty()) {
     FolderWriter writer(task, spec_, "", files);
     // Even a table without rows keeps its schema.
-    if (partition == 0) writer.Open();
+    if (partition == 0 && !spec_.in_place) writer.Open();
     Pull(input_, task, partition, [&](const Batch& batch) { writer.Write(batch); });
     writer.Close();
   } else {

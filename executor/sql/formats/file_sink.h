@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "executor/sql/formats/column_range.h"
 #include "executor/sql/formats/scan_spec.h"
 #include "executor/sql/operator.h"
 
@@ -21,6 +22,11 @@ struct WriteSpec {
   // Part of each file's name, so that jobs can add to one folder at once.
   std::string job;
   int tasks = 0;
+  // For a table whose log tells which files count: `staging_folder` is the table's own, and files
+  // get their final names at once, which differ for each attempt. No file is without rows.
+  bool in_place = false;
+  // How many of the first stored columns get a range.
+  int64_t measured_columns = 0;
 };
 
 // Throws for options that no file can be written with.
@@ -32,6 +38,8 @@ struct StagedFile {
   std::string folder;
   std::string final_name;
   int64_t rows = 0;
+  int64_t bytes = 0;
+  std::vector<ColumnRange> ranges;
 };
 
 // Writes its parent's batches into the staging folder. The payload is a WriteSpec, and the task's

@@ -22,7 +22,9 @@ std::string Escape(std::string_view text, std::string_view special = kSpecialInN
   return escaped;
 }
 
-std::string Unescape(std::string_view text) {
+}  // namespace
+
+std::string UnescapeUri(std::string_view text) {
   std::string plain;
   for (const char* at = text.begin(); at < text.end(); ++at) {
     uint8_t byte = 0;
@@ -33,8 +35,6 @@ std::string Unescape(std::string_view text) {
   }
   return plain;
 }
-
-}  // namespace
 
 std::string FormatPartitionFolder(const PartitionFolder& folder) {
   const bool is_null = !folder.value || folder.value->empty();
@@ -52,8 +52,8 @@ std::vector<PartitionFolder> ParsePartitionPath(std::string_view path) {
       continue;
     }
     const std::string_view value = name.substr(equals + 1);
-    folders.push_back({Unescape(name.substr(0, equals))});
-    if (!value.empty() && value != kNullName) folders.back().value = Unescape(value);
+    folders.push_back({UnescapeUri(name.substr(0, equals))});
+    if (!value.empty() && value != kNullName) folders.back().value = UnescapeUri(value);
   }
   return folders;
 }

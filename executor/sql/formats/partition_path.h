@@ -22,6 +22,8 @@ std::vector<PartitionFolder> ParsePartitionPath(std::string_view path);
 
 // As Java escapes the path of a URI.
 std::string EscapeForUri(std::string_view path);
+// Gives each %XX as its byte.
+std::string UnescapeUri(std::string_view text);
 
 // Of a table's options, only the time zone applies to its folders.
 ValueFormat PartitionValueFormat(const Options& options);

@@ -1,5 +1,6 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
+#include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 
@@ -118,6 +119,18 @@ Vector EditField(Call& call) {
   return result;
 }
 
+// Gives the type of the second argument, whose structs have the first's fields in any order.
+ExprPtr ResolveFieldsByName(Binding& call) {
+  return call.Make(call.type(1), call.args[0]->nullable);
+}
+
+Vector FieldsByName(Call& call) {
+  // A vector's own type may have other names.
+  const Vector named = ConvertLeaves(call.args[0], call.expr->args[0]->type,
+                                     [](const Vector& leaf, const Type&) { return leaf; });
+  return Conform(named, call.type);
+}
+
 }  // namespace
 
 void RegisterStructFunctions(FunctionRegistry& registry) {
@@ -125,6 +138,7 @@ void RegisterStructFunctions(FunctionRegistry& registry) {
   registry.Add("get_field", 2, 2, ResolveGetField, GetField);
   registry.Add("with_field", 3, 3, ResolveEditField, EditField);
   registry.Add("drop_field", 2, 2, ResolveEditField, EditField);
+  registry.Add("$fields_by_name", 2, 2, ResolveFieldsByName, FieldsByName);
 }
 
 }  // namespace minispark::sql
