@@ -38,7 +38,11 @@ std::string UnescapeUri(std::string_view text) {
 
 std::string FormatPartitionFolder(const PartitionFolder& folder) {
   const bool is_null = !folder.value || folder.value->empty();
-  return Escape(folder.name) + "=" + (is_null ? kNullName : Escape(*folder.value)) + "/";
+  // The text that spells NULL's name differs from that by its escapes.
+  const std::string value = is_null                     ? kNullName
+                            : folder.value == kNullName ? Escape(kNullName, "_")
+                                                        : Escape(*folder.value);
+  return Escape(folder.name) + "=" + value + "/";
 }
 
 std::vector<PartitionFolder> ParsePartitionPath(std::string_view path) {
