@@ -20,7 +20,7 @@ CONFIG = ROOT / ".clang-tidy"
 # The compile commands are GCC's.
 IGNORE_GCC_WARNINGS = "-Wno-unknown-warning-option"
 TIDY = [
-    "clang-tidy-19",
+    "clang-tidy-22",
     "--quiet",
     f"-p={BUILD}",
     f"--config-file={CONFIG}",
@@ -38,7 +38,7 @@ class Compilation:
     def inputs(self) -> list[Path]:
         """The source and every header that it reads, the system's too."""
         rule = subprocess.check_output(
-            ["clang++-19", *self.arguments, "-M", "-w"], cwd=self.directory, text=True
+            ["clang++-22", *self.arguments, "-M", "-w"], cwd=self.directory, text=True
         )
         _target, *names = re.findall(r"(?:\\ |[^\s\\])+", rule)
         return [self.directory / name.replace("\\ ", " ") for name in names]

@@ -12,7 +12,9 @@ file(WRITE ${site_packages}/minispark.pth "../../../../python\n")
 set(Python3_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 Python3_add_library(minispark_python_extension MODULE
-                    ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc)
+                    ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc
+                    ${PROJECT_SOURCE_DIR}/executor/python/native/table.cc)
+target_compile_options(minispark_python_extension PRIVATE -fvisibility=hidden -fno-plt)
 set_target_properties(minispark_python_extension PROPERTIES
   OUTPUT_NAME _minispark.abi3
   LIBRARY_OUTPUT_DIRECTORY ${package_dir})

@@ -4,15 +4,25 @@ from typing import Any
 def stable_hash(key: object, of_others: Callable[[Any], int], /) -> int:
     """The same in every worker. `of_others` hashes what is no number, text, bytes or tuple."""
 
+def new_table() -> object:
+    """For `combine` and `items`. It tells keys apart as a dict does."""
+
 def combine(
-    table: dict[Any, Any],
+    table: object,
     pairs: Iterator[Any],
     most: int,
     create: Callable[[Any], Any] | None,
     merge: Callable[[Any, Any], Any] | None,
+    merge_adds: bool,
     /,
 ) -> int:
-    """Adds at most so many pairs, and gives how many. Without `merge`, values are listed."""
+    """Adds at most so many pairs, and gives how many. Without `merge`, values are listed.
+
+    If `merge` only adds its arguments, it is not called for two numbers.
+    """
+
+def items(table: object, start: int, most: int, /) -> list[tuple[Any, Any]]:
+    """Some of the pairs, in the order in which their keys first came."""
 
 def scatter(
     buckets: list[list[Any]], pairs: Iterator[Any], most: int, of_others: Callable[[Any], int], /

@@ -58,6 +58,22 @@ class Keys(unittest.TestCase):
         ]
         self.assertEqual(sc.parallelize(keys, 4).distinct(7).count(), 80)
 
+    def test_a_value_is_combined_before_it_changes(self):
+        def reused(_):
+            value = [0]
+            for value[0] in range(100):
+                yield "key", value
+
+        pairs = sc.parallelize([0], 1).mapPartitions(reused)
+        total = pairs.aggregateByKey(0, lambda total, value: total + value[0], add)
+        self.assertEqual(total.collect(), [("key", 4950)])
+
+    def test_a_sum_is_the_function_s_own(self):
+        pairs = sc.parallelize([(1, 2**64), (1, 1), (2, "a"), (2, "b"), (3, 1), (3, 0.5)], 1)
+        sums = {1: 2**64 + 1, 2: "ab", 3: 1.5}
+        self.assertEqual(pairs.reduceByKey(lambda a, b: a + b).collectAsMap(), sums)
+        self.assertEqual(pairs.reduceByKey(lambda a, b: b + a).collectAsMap(), sums | {2: "ba"})
+
     def test_a_join_keeps_a_partitioner_to_its_own_side(self):
         placed = sc.parallelize([("a", 1), ("b", 2)]).partitionBy(2, {"a": 0, "b": 1}.__getitem__)
         joined = placed.leftOuterJoin(sc.parallelize([("a", 3, "more"), ("c", 4, "more")]))

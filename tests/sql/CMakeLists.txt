@@ -20,8 +20,10 @@ endfunction()
 add_dependencies(tests minispark_cli)
 minispark_sql_shape(embedded 0 --master "local[2]" $<TARGET_FILE:sql_tests>)
 minispark_sql_shape(tiny_vectors 0 --master "local[3]" --conf spark.sql.batchRows=2
+                    --conf spark.sql.adaptive.singleTaskRows=0
                     $<TARGET_FILE:sql_tests>)
 minispark_sql_shape(cluster 2 --executor-memory 16m --conf spark.sql.autoBroadcastJoinThreshold=-1
+                    --conf spark.sql.adaptive.singleTaskRows=0
                     $<TARGET_FILE:sql_tests>)
 
 minispark_test_binary(dataframe_tests api)

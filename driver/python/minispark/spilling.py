@@ -2,9 +2,12 @@
 
 import heapq
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count, takewhile
 from operator import iadd
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import _minispark
@@ -56,23 +59,40 @@ def _read(blocks: list[int]) -> Iterator[Any]:
     return read_pickles(map(Task.running().spilled, blocks))
 
 
+def _sum(a: Any, b: Any) -> Any:
+    return a + b
+
+
+def _only_adds(merge: Merge) -> bool:
+    return (
+        isinstance(merge, FunctionType)
+        and merge.__code__.co_code == _sum.__code__.co_code
+        and merge.__code__.co_argcount == 2
+        and merge.__code__.co_kwonlyargcount == 0
+    )
+
+
+def _items(table: object) -> Iterator[Any]:
+    """Once read to its end, it no longer holds the table."""
+    slices = (_minispark.items(table, start, _STEP) for start in count(0, _STEP))
+    return chain.from_iterable(takewhile(bool, slices))
+
+
 def _tables(
-    pairs: Iterator[Any], create: Create, merge: Merge
-) -> Iterator[tuple[dict[Any, Any], bool]]:
-    """Each with whether it is the last. It is emptied when the next is asked for."""
-    table: dict[Any, Any] = {}
-    gauge = _Gauge()
-    while added := _minispark.combine(table, pairs, _STEP, create, merge):
-        if gauge.is_full(added):
-            yield table, False
-            table.clear()
-    yield table, True
+    pairs: Iterator[Any], create: Create, merge: Merge, may_fill: bool = True
+) -> Iterator[tuple[Iterator[Any], bool]]:
+    """The pairs of each, and whether it is the last. Read them before asking for the next."""
+    table, gauge, only_adds = _minispark.new_table(), _Gauge(), _only_adds(merge)
+    while added := _minispark.combine(table, pairs, _STEP, create, merge, only_adds):
+        if may_fill and gauge.is_full(added):
+            yield _items(table), False
+            table = _minispark.new_table()
+    yield _items(table), True
 
 
 def combine_partly(pairs: Iterator[Any], create: Create, merge: Merge) -> Iterator[Any]:
     """For a shuffle: a key comes again whenever memory has run out."""
-    for table, _ in _tables(pairs, create, merge):
-        yield from table.items()
+    return chain.from_iterable(items for items, _ in _tables(pairs, create, merge))
 
 
 def combine(
@@ -81,24 +101,17 @@ def combine(
     """One pair for each key. Without `merge`, its values are listed in their order."""
     split = Partitioner(_FAN_OUT, lambda key: portable_hash((depth, key)))
     spilled: list[list[int]] = []
-    for table, is_last in _tables(pairs, create, merge):
+    for items, is_last in _tables(pairs, create, merge, may_fill=depth <= _DEEPEST):
         if is_last and not spilled:
-            yield from table.items()
+            yield from items
             return
         spilled = spilled or [[] for _ in range(_FAN_OUT)]
-        for blocks, rows in zip(
-            spilled, split.scatter(iter(table.items()), len(table)), strict=True
-        ):
+        for blocks, rows in zip(spilled, split.scatter(items, sys.maxsize), strict=True):
             blocks.extend(_spill(rows))
-    table.clear()
+            rows.clear()
     merge_again = merge_combined or iadd
     for blocks in spilled:
-        if depth < _DEEPEST:
-            yield from combine(_read(blocks), None, merge_again, merge_again, depth + 1)
-        else:
-            _minispark.combine(table, _read(blocks), 1 << 62, None, merge_again)
-            yield from table.items()
-            table.clear()
+        yield from combine(_read(blocks), None, merge_again, merge_again, depth + 1)
 
 
 def sort(rows: Iterator[Any], key: Callable[[Any], Any], descending: bool) -> Iterator[Any]:

@@ -72,6 +72,7 @@ class JoinPlanner {
 
   Stream Run() {
     if (is_not_in_) return IsRepeatable(sides_[kRight].plan) ? RunNotIn() : RunNotInByJoins();
+    if (planner_.is_single_task() && !matches_null_.empty()) return InOneTask();
     const std::optional<int> planned = PlannedBroadcast();
     const int first =
         planned.value_or(ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight);
@@ -292,7 +293,7 @@ class JoinPlanner {
 
   JoinSpec SpecFor(int build, const Attributes& probe_columns) {
     const Side& probe_side = sides_[1 - build];
-    const Attributes& build_columns = sides_[build].stage->columns;
+    const Attributes& build_columns = StreamOf(build).columns;
     JoinSpec spec{.keeps_build = sides_[build].is_preserved,
                   .probe_types = TypesOf(probe_columns),
                   .build_types = TypesOf(build_columns)};
@@ -362,6 +363,14 @@ class JoinPlanner {
       return ExpectedBytes(side) * (sides_[side].is_preserved ? 4 : 1);
     };
     return cost(kLeft) < cost(kRight) ? kLeft : kRight;
+  }
+
+  Stream InOneTask() {
+    const int build = ChooseBuild();
+    const Stream table = planner_.Coalesce(StreamOf(build), 1);
+    const Stream probe = planner_.Coalesce(StreamOf(1 - build), 1);
+    return stages_.Add<ShuffledHashJoinOperator>(
+        {"HashJoin", Detail("build", build), {probe, table}, kept_}, SpecFor(build, probe.columns));
   }
 
   Stream Partition() {

@@ -2,8 +2,10 @@
 
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
+#include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
+#include "driver/sql/planner/small_plans.h"
 #include "driver/sql/table.h"
 #include "driver/sql/tables/rdd_tables.h"
 #include "executor/sql/display.h"
@@ -88,7 +90,9 @@ ExprPtr Planner::Bind(const ExprPtr& expr, const std::vector<ColumnId>& columns)
 
 ExprPtr Planner::RunSubquery(const Expr& subquery) {
   if (!subquery_values_.contains(subquery.plan)) {
+    const bool was_single_task = std::exchange(is_single_task_, false);
     const Stream stream = Build(MakePlan(node::Limit{2}, subquery.plan));
+    is_single_task_ = was_single_task;
     subqueries_.push_back(stream.step);
     BatchBuilder rows;
     for (const Batch& batch : stages_.is_dry() ? std::vector<Batch>() : stages_.Collect(stream))
@@ -132,6 +136,25 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
         }
       },
       plan->node);
+}
+
+Stream Planner::BuildToShuffle(const PlanPtr& plan, const RuntimeFilters& filters) {
+  if (is_single_task_) return Coalesce(Build(plan, filters), 1);
+  const auto rows = static_cast<double>(stages_.config().Number(settings::kSingleTaskRows));
+  if (!stages_.adapts() || !IsSmall(*plan, rows)) return Build(plan, filters);
+  is_single_task_ = true;
+  Stream stream = BuildToShuffle(plan, filters);
+  is_single_task_ = false;
+  return stream;
+}
+
+Stream Planner::Coalesce(Stream input, int partitions) {
+  if (input.partitions() == 1 && partitions == 1) return input;
+  input.node = internal::CoalesceNode(
+      input.node, partitions, internal::kKernelId<internal::ConcatKernel<Batch>>, stages_.where());
+  input.step = std::make_shared<Step>(
+      Step{"Coalesce", "to " + std::to_string(input.partitions()), -1, false, {input.step}});
+  return input;
 }
 
 Stream Planner::Scan(const Plan& scan, const ExprPtr& condition, const Attributes& kept,
@@ -229,7 +252,8 @@ Stream Planner::Build(const Plan& plan, const node::Project& project,
 
 Stream Planner::Build(const Plan& plan, const node::Aggregate& aggregate,
                       const RuntimeFilters& filters) {
-  const Stream input = Build(plan.inputs[0], Through(filters, plan.output, aggregate.keys));
+  const Stream input =
+      BuildToShuffle(plan.inputs[0], Through(filters, plan.output, aggregate.keys));
   const auto [keys, calls] = Bound(aggregate, input);
   const std::string detail =
       Words(aggregate.calls) + (keys.empty() ? "" : " by " + Words(aggregate.keys));
@@ -291,7 +315,8 @@ Stream Planner::SortEach(const Stream& input, const std::vector<SortKey>& keys) 
 }
 
 Stream Planner::Build(const Plan& plan, const node::Sort& sort, const RuntimeFilters& filters) {
-  Stream input = Build(plan.inputs[0], filters);
+  Stream input =
+      sort.global ? BuildToShuffle(plan.inputs[0], filters) : Build(plan.inputs[0], filters);
   const double bytes = EstimateOf(plan.inputs[0]).bytes();
   if (sort.global && input.partitions() > 1 && bytes < kSmallSortBytes && stages_.adapts()) {
     input = stages_.ReadSpread(stages_.End(input, {}, 1));
@@ -317,7 +342,7 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
   }
   const auto* sort = input->As<node::Sort>();
   if (sort == nullptr || !sort->global || needed == 0 || needed > kMostTopRows) {
-    const Stream all = Build(input);
+    const Stream all = BuildToShuffle(input);
     return add_limit(
         all.partitions() == 1 ? all : stages_.InOnePartition(add_limit(all, 0, needed)),
         limit.offset, rows);
@@ -327,14 +352,14 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
         {"Top", std::to_string(needed) + " by " + Words(sort->keys), {from}, from.columns},
         SortSpec{Bound(*sort, from).keys}, static_cast<int>(needed));
   };
-  Stream top = add_top(Build(input->inputs[0]));
+  Stream top = add_top(BuildToShuffle(input->inputs[0]));
   if (top.partitions() > 1) top = add_top(stages_.InOnePartition(top));
   return limit.offset == 0 ? top : add_limit(top, limit.offset, rows);
 }
 
 Stream Planner::Build(const Plan& plan, const node::Window& window,
                       const RuntimeFilters& /*filters*/) {
-  Stream input = Build(plan.inputs[0]);
+  Stream input = BuildToShuffle(plan.inputs[0]);
   const Attributes columns = input.columns;
   if (window.partition_by.empty()) {
     input = stages_.InOnePartition(input);
@@ -372,14 +397,7 @@ Stream Planner::Build(const Plan& plan, const node::Repartition& repartition,
   Stream input = Build(plan.inputs[0]);
   const int partitions =
       repartition.partitions.value_or(stages_.PartitionsFor(EstimateOf(plan.inputs[0]).bytes()));
-  if (!repartition.shuffles) {
-    input.node =
-        internal::CoalesceNode(input.node, partitions,
-                               internal::kKernelId<internal::ConcatKernel<Batch>>, stages_.where());
-    input.step = std::make_shared<Step>(
-        Step{"Coalesce", "to " + std::to_string(input.partitions()), -1, false, {input.step}});
-    return input;
-  }
+  if (!repartition.shuffles) return Coalesce(input, partitions);
   if (!repartition.orders.empty()) {
     node::Sort sort;
     for (const SortOrder order : repartition.orders)

@@ -38,10 +38,15 @@ class Planner {
   // Adds a column for each expression that is not one yet, and gives all their ids.
   std::vector<ColumnId> AddColumns(Stream& stream, const Exprs& exprs);
   Stream Filter(const Stream& input, const ExprPtr& condition, const Attributes& kept);
+  // Whether what is being planned is so small that one task is to do it all.
+  bool is_single_task() const { return is_single_task_; }
+  Stream Coalesce(Stream input, int partitions);
 
  private:
   // Gives at least the columns of `kept`, and may give just those.
   Stream BuildSome(const PlanPtr& plan, const Attributes& kept, const RuntimeFilters& filters);
+  // For an operator that shuffles its input unless that has one partition.
+  Stream BuildToShuffle(const PlanPtr& plan, const RuntimeFilters& filters = {});
   Stream Scan(const Plan& scan, const ExprPtr& condition, const Attributes& kept,
               const RuntimeFilters& filters);
   Stream Project(const Stream& input, const Exprs& exprs, const Attributes& output);
@@ -69,6 +74,7 @@ class Planner {
   std::map<int, Stage> shared_;
   std::map<PlanPtr, Value> subquery_values_;
   std::vector<StepPtr> subqueries_;
+  bool is_single_task_ = false;
 };
 
 // In join_planner.cc. The stream has just the columns of `kept`.

@@ -1,19 +1,13 @@
 // `_minispark`: the loops that a Python worker runs for each row of a shuffle. `_minispark.pyi`
-// says what each does. It uses only Python's stable interface.
-#define Py_LIMITED_API 0x030B0000
-#include <Python.h>
-
+// says what each does.
+#include <algorithm>
 #include <cmath>
-#include <memory>
+#include <new>
+
+#include "table.h"
 
 namespace minispark::python {
 namespace {
-
-using Object = std::unique_ptr<PyObject, decltype([](PyObject* object) { Py_DECREF(object); })>;
-
-Object Shared(PyObject* object) { return Object(Py_XNewRef(object)); }
-
-// All that follows gives -1, false or null with an exception set.
 
 Py_hash_t HashOf(PyObject* key, PyObject* of_others) {
   if (PyUnicode_CheckExact(key) || PyLong_CheckExact(key)) return PyObject_Hash(key);
@@ -66,27 +60,52 @@ PyObject* StableHash(PyObject* /*module*/, PyObject* args) {
   return hash == -1 ? nullptr : PyLong_FromSsize_t(hash);
 }
 
-PyObject* Combine(PyObject* /*module*/, PyObject* args) {
-  PyObject* table = nullptr;
+Table* TableIn(PyObject* capsule) {
+  return static_cast<Table*>(PyCapsule_GetPointer(capsule, "table"));
+}
+
+PyObject* NewTable(PyObject* /*module*/, PyObject* /*args*/) {
+  return PyCapsule_New(new Table, "table", [](PyObject* capsule) { delete TableIn(capsule); });
+}
+
+PyObject* Combine(PyObject* /*module*/, PyObject* args) try {
+  PyObject* capsule = nullptr;
   PyObject* pairs = nullptr;
-  PyObject* create = nullptr;
-  PyObject* merge = nullptr;
   Py_ssize_t most = 0;
-  if (PyArg_ParseTuple(args, "O!OnOO", &PyDict_Type, &table, &pairs, &most, &create, &merge) == 0)
+  Combiner combiner;
+  int merge_adds = 0;
+  if (PyArg_ParseTuple(args, "OOnOOp", &capsule, &pairs, &most, &combiner.create, &combiner.merge,
+                       &merge_adds) == 0)
     return nullptr;
-  return ForEachPair(
-      pairs, most, /*may_be_longer=*/false,
-      [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
-        const Object known = Shared(PyDict_GetItemWithError(table, key));
-        if (known == nullptr && PyErr_Occurred() != nullptr) return false;
-        if (known != nullptr && merge == Py_None) return PyList_Append(known.get(), value) == 0;
-        const Object combined(
-            known != nullptr    ? PyObject_CallFunctionObjArgs(merge, known.get(), value, nullptr)
-            : merge == Py_None  ? Py_BuildValue("[O]", value)
-            : create == Py_None ? Py_NewRef(value)
-                                : PyObject_CallFunctionObjArgs(create, value, nullptr));
-        return combined != nullptr && PyDict_SetItem(table, key, combined.get()) == 0;
-      });
+  combiner.merge_adds = merge_adds != 0;
+  Table* table = TableIn(capsule);
+  if (table == nullptr) return nullptr;
+  Object count(ForEachPair(pairs, most, /*may_be_longer=*/false,
+                           [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
+                             return table->Add(key, value, combiner);
+                           }));
+  return count != nullptr && table->Flush(combiner) ? count.release() : nullptr;
+} catch (const std::bad_alloc&) {
+  return PyErr_NoMemory();
+}
+
+PyObject* Items(PyObject* /*module*/, PyObject* args) {
+  PyObject* capsule = nullptr;
+  Py_ssize_t start = 0;
+  Py_ssize_t most = 0;
+  if (PyArg_ParseTuple(args, "Onn", &capsule, &start, &most) == 0) return nullptr;
+  const Table* table = TableIn(capsule);
+  if (table == nullptr) return nullptr;
+  const Py_ssize_t left = start < 0 ? 0 : std::ssize(table->entries()) - start;
+  const Py_ssize_t count = std::max<Py_ssize_t>(0, std::min(most, left));
+  Object items(PyList_New(count));
+  for (Py_ssize_t at = 0; items != nullptr && at < count; ++at) {
+    const auto& [key, value] = table->entries()[start + at];
+    PyObject* pair = PyTuple_Pack(2, key.get(), value.get());
+    if (pair == nullptr) return nullptr;
+    PyList_SetItem(items.get(), at, pair);
+  }
+  return items.release();
 }
 
 PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
@@ -107,10 +126,10 @@ PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
       });
 }
 
-PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
-                         {"combine", Combine, METH_VARARGS},
-                         {"scatter", Scatter, METH_VARARGS},
-                         {}};
+PyMethodDef methods[] = {
+    {"stable_hash", StableHash, METH_VARARGS}, {"new_table", NewTable, METH_NOARGS},
+    {"combine", Combine, METH_VARARGS},        {"items", Items, METH_VARARGS},
+    {"scatter", Scatter, METH_VARARGS},        {}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};
 
 }  // namespace

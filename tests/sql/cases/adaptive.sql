@@ -38,6 +38,38 @@ SELECT * FROM joined;
 ---- rows
 60000 | 5978970000
 
+SET spark.sql.adaptive.singleTaskRows=5000;
+CREATE TEMP VIEW small AS
+  SELECT k, sum(id) AS total
+  FROM (SELECT id, id % 4 AS k FROM range(0, 100, 1, 4)) FULL JOIN (SELECT id AS k FROM range(2, 5, 1, 2)) USING (k)
+  GROUP BY k;
+EXPLAIN ANALYZE SELECT * FROM small ORDER BY total;
+---- contains
+HashJoin full
+! Exchange
+
+SELECT * FROM small;
+---- rows
+0 | 1200
+1 | 1225
+2 | 1250
+3 | 1275
+4 | NULL
+
+-- Partitions stay where a function can see them, and where rows may multiply.
+SELECT count(DISTINCT spark_partition_id()) FROM range(0, 100, 1, 4);
+---- rows
+4
+
+EXPLAIN ANALYZE SELECT count(*) FROM range(0, 100, 1, 4) a JOIN range(0, 100, 1, 4) b ON a.id % 1 = b.id % 1;
+---- contains
+PartialAggregate
+
+SET spark.sql.adaptive.singleTaskRows=0;
+EXPLAIN ANALYZE SELECT * FROM small ORDER BY total;
+---- contains
+Exchange
+
 SET spark.sql.shuffle.partitions=20;
 EXPLAIN ANALYZE SELECT id % 10, count(*) FROM range(0, 1000, 1, 4) GROUP BY 1;
 ---- contains

@@ -25,10 +25,12 @@ QUERIES_PER_SEED = 100
 MAX_ROWS = 5000
 TIMEOUT_SECONDS = 200
 # Seeds take these in turn.
+SHUFFLED = "spark.sql.adaptive.singleTaskRows=0"
 SETTINGS = (
     (),
-    ("spark.sql.autoBroadcastJoinThreshold=-1", "spark.sql.shuffle.partitions=3"),
-    ("spark.sql.batchRows=3",),
+    (SHUFFLED,),
+    (SHUFFLED, "spark.sql.autoBroadcastJoinThreshold=-1", "spark.sql.shuffle.partitions=3"),
+    (SHUFFLED, "spark.sql.batchRows=3"),
     ("spark.sql.adaptive.enabled=false", "spark.sql.autoBroadcastJoinThreshold=200"),
 )
 END_OF_ROWS = {"end_of_rows": True}
