@@ -1,4 +1,4 @@
-"""log_report.py LOGS: sums a web server's access log, in the Common Log Format, by kind of response.
+"""log_report.py LOGS: sums an access log in the Common Log Format by kind of response.
 
 It looks status codes up in a broadcast table, counts bad lines in an accumulator, and then goes on
 with a DataFrame.

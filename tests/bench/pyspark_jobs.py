@@ -1,7 +1,7 @@
 """Times plain PySpark on whichever engine runs it, and prints "CASE SECONDS ANSWER".
 
-    python pyspark_jobs.py sc://URL          DataFrame cases, on a Spark Connect server
-    minispark submit pyspark_jobs.py FILES   RDD cases, on text files; spark-submit runs it too
+python pyspark_jobs.py sc://URL          DataFrame cases, on a Spark Connect server
+minispark submit pyspark_jobs.py FILES   RDD cases, on text files; spark-submit runs it too
 """
 
 import sys

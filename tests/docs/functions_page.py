@@ -12,7 +12,8 @@ PAGE = Path(__file__).resolve().parents[2] / "docs/functions.md"
 HEAD = """# Functions
 
 These {count} are the same in SQL, C++ and PySpark, with the arguments and results of Spark 4.1's.
-[compatibility.md](compatibility.md) has the differences. `tests/docs/functions_page.py` makes this page.
+[compatibility.md](compatibility.md) has the differences. `tests/docs/functions_page.py` makes \
+this page.
 """
 
 

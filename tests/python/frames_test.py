@@ -76,7 +76,7 @@ class WithRdds(unittest.TestCase):
             result = threads.submit(
                 inheritable_thread_target(spark.range(1).select(hang("id")).collect)
             )
-            while not os.listdir(folder):
+            while not any(Path(folder).iterdir()):
                 time.sleep(0.01)
             sc.cancelJobGroup("queries")
             self.assertIn("OPERATION_CANCELED", str(result.exception()))
@@ -102,7 +102,7 @@ class Udfs(unittest.TestCase):
         self.assertEqual(spark.range(1).select(*calls, seen).first(), (1, 2, 3, "vw"))
 
     def test_workers_draw_their_own_numbers(self):
-        draws = [sf.udf(lambda _: float(np.random.rand()), "double")("id") for _ in range(3)]  # noqa: NPY002
+        draws = [sf.udf(lambda _: float(np.random.rand()), "double")("id") for _ in range(3)]
         rows = spark.range(0, 4, 1, 2).select(*draws).collect()
         self.assertEqual(len({draw for row in rows for draw in row}), 12)
 
@@ -111,7 +111,8 @@ class Udfs(unittest.TestCase):
         session.conf.set("spark.sql.session.timeZone", "America/Los_Angeles")
         times = session.sql("SELECT timestamp'2024-07-01 03:30' AS t")
         self.assertEqual(
-            times.select(sf.arrow_udf(lambda t: pc.hour(t), "long")("t")).first()[0], 3
+            times.select(sf.arrow_udf(lambda t: pc.hour(t).cast("int64"), "long")("t")).first()[0],
+            3,
         )
         hours = times.mapInArrow(
             lambda batches: (pa.record_batch({"h": pc.hour(each["t"])}) for each in batches),

@@ -119,7 +119,7 @@ class Union(AccumulatorParam):
     def zero(self, value):
         return set()
 
-    def addInPlace(self, value1, value2):
+    def addInPlace(self, value1, value2):  # noqa: N802
         return value1 | value2
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-import duckdb  # type: ignore[import-not-found]
+import duckdb
 
 from queries import TABLES, Queries, for_duckdb, for_spark, table_query
 

@@ -54,7 +54,7 @@ def table(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     results = (result for pieces in split(batches) for result in _results(call, pieces))
     if call.form == Form.ARROW:
         return frames_of(map(from_table(call, call.result), results))
-    convert = from_values(call, call.result)
+    convert = from_values(call.form, call.result)
     return frames_of(
         pa.RecordBatch.from_struct_array(convert(rows)) for rows in in_batches(results, _BATCH_ROWS)
     )
@@ -67,7 +67,7 @@ def lateral(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
         raise NotImplementedError(
             "minispark does not support a lateral UDTF with `terminate` or on Arrow"
         )
-    evaluate, convert = call.by_place(instance.eval), from_values(call, call.result)
+    evaluate, convert = call.by_place(instance.eval), from_values(call.form, call.result)
     for batch in batches:
         results = [list(evaluate(*args) or ()) for args in _rows_of(call, batch, 0)]
         yield answer(call, convert(results), batch.num_rows)
