@@ -2,6 +2,7 @@
 
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
 #include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
