@@ -102,9 +102,10 @@ class Udfs(unittest.TestCase):
         self.assertEqual(spark.range(1).select(*calls, seen).first(), (1, 2, 3, "vw"))
 
     def test_workers_draw_their_own_numbers(self):
-        draws = [sf.udf(lambda _: float(np.random.rand()), "double")("id") for _ in range(3)]
+        draw = sf.udf(lambda _: float(np.random.rand()), "double").asNondeterministic()
+        draws = [draw("id") for _ in range(3)]
         rows = spark.range(0, 4, 1, 2).select(*draws).collect()
-        self.assertEqual(len({draw for row in rows for draw in row}), 12)
+        self.assertEqual(len({value for row in rows for value in row}), 12)
 
     def test_arrow_has_the_session_s_zone(self):
         session = spark.newSession()

@@ -139,12 +139,12 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
       plan->node);
 }
 
-Stream Planner::BuildToShuffle(const PlanPtr& plan, const RuntimeFilters& filters) {
-  if (is_single_task_) return Coalesce(Build(plan, filters), 1);
+Stream Planner::InputToShuffle(const Plan& plan, const RuntimeFilters& filters) {
+  if (is_single_task_) return Coalesce(Build(plan.inputs[0], filters), 1);
   const auto rows = static_cast<double>(stages_.config().Number(settings::kSingleTaskRows));
-  if (!stages_.adapts() || !IsSmall(*plan, rows)) return Build(plan, filters);
+  if (!stages_.adapts() || !IsSmall(plan, rows)) return Build(plan.inputs[0], filters);
   is_single_task_ = true;
-  Stream stream = BuildToShuffle(plan, filters);
+  Stream stream = InputToShuffle(plan, filters);
   is_single_task_ = false;
   return stream;
 }
@@ -253,8 +253,7 @@ Stream Planner::Build(const Plan& plan, const node::Project& project,
 
 Stream Planner::Build(const Plan& plan, const node::Aggregate& aggregate,
                       const RuntimeFilters& filters) {
-  const Stream input =
-      BuildToShuffle(plan.inputs[0], Through(filters, plan.output, aggregate.keys));
+  const Stream input = InputToShuffle(plan, Through(filters, plan.output, aggregate.keys));
   const auto [keys, calls] = Bound(aggregate, input);
   const std::string detail =
       Words(aggregate.calls) + (keys.empty() ? "" : " by " + Words(aggregate.keys));
@@ -316,8 +315,7 @@ Stream Planner::SortEach(const Stream& input, const std::vector<SortKey>& keys) 
 }
 
 Stream Planner::Build(const Plan& plan, const node::Sort& sort, const RuntimeFilters& filters) {
-  Stream input =
-      sort.global ? BuildToShuffle(plan.inputs[0], filters) : Build(plan.inputs[0], filters);
+  Stream input = sort.global ? InputToShuffle(plan, filters) : Build(plan.inputs[0], filters);
   const double bytes = EstimateOf(plan.inputs[0]).bytes();
   if (sort.global && input.partitions() > 1 && bytes < kSmallSortBytes && stages_.adapts()) {
     input = stages_.ReadSpread(stages_.End(input, {}, 1));
@@ -343,7 +341,7 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
   }
   const auto* sort = input->As<node::Sort>();
   if (sort == nullptr || !sort->global || needed == 0 || needed > kMostTopRows) {
-    const Stream all = BuildToShuffle(input);
+    const Stream all = InputToShuffle(plan);
     return add_limit(
         all.partitions() == 1 ? all : stages_.InOnePartition(add_limit(all, 0, needed)),
         limit.offset, rows);
@@ -353,14 +351,14 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
         {"Top", std::to_string(needed) + " by " + Words(sort->keys), {from}, from.columns},
         SortSpec{Bound(*sort, from).keys}, static_cast<int>(needed));
   };
-  Stream top = add_top(BuildToShuffle(input->inputs[0]));
+  Stream top = add_top(InputToShuffle(*input));
   if (top.partitions() > 1) top = add_top(stages_.InOnePartition(top));
   return limit.offset == 0 ? top : add_limit(top, limit.offset, rows);
 }
 
 Stream Planner::Build(const Plan& plan, const node::Window& window,
                       const RuntimeFilters& /*filters*/) {
-  Stream input = BuildToShuffle(plan.inputs[0]);
+  Stream input = InputToShuffle(plan);
   const Attributes columns = input.columns;
   if (window.partition_by.empty()) {
     input = stages_.InOnePartition(input);

@@ -45,8 +45,8 @@ class Planner {
  private:
   // Gives at least the columns of `kept`, and may give just those.
   Stream BuildSome(const PlanPtr& plan, const Attributes& kept, const RuntimeFilters& filters);
-  // For an operator that shuffles its input unless that has one partition.
-  Stream BuildToShuffle(const PlanPtr& plan, const RuntimeFilters& filters = {});
+  // The input of an operator, which shuffles that unless it has one partition.
+  Stream InputToShuffle(const Plan& plan, const RuntimeFilters& filters = {});
   Stream Scan(const Plan& scan, const ExprPtr& condition, const Attributes& kept,
               const RuntimeFilters& filters);
   Stream Project(const Stream& input, const Exprs& exprs, const Attributes& output);

@@ -1,5 +1,7 @@
 #include "executor/sql/functions/python.h"
 
+#include <atomic>
+
 #include "common/serialization/codec.h"
 #include "executor/python/run.h"
 #include "executor/sql/formats/arrow_stream.h"
@@ -78,6 +80,9 @@ ExprPtr ResolvePython(Binding& call) {
   if (call.ExpectConstant(0, TypeId::kBinary).is_null()) call.Reject(0, "a Python function");
   const auto expr = std::make_shared<Expr>(*call.Make(call.type(1)));
   expr->is_volatile = std::exchange(expr->name, kPythonCall) == kVolatilePythonCall;
+  // Calls that are alike in everything are evaluated once.
+  static std::atomic<ColumnId> last_id = 0;
+  if (expr->is_volatile) expr->id = ++last_id;
   return expr;
 }
 

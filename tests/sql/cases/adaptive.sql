@@ -48,7 +48,7 @@ EXPLAIN ANALYZE SELECT * FROM small ORDER BY total;
 HashJoin full
 ! Exchange
 
-SELECT * FROM small;
+SELECT * FROM small ORDER BY k;
 ---- rows
 0 | 1200
 1 | 1225
@@ -63,7 +63,7 @@ SELECT count(DISTINCT spark_partition_id()) FROM range(0, 100, 1, 4);
 
 EXPLAIN ANALYZE SELECT count(*) FROM range(0, 100, 1, 4) a JOIN range(0, 100, 1, 4) b ON a.id % 1 = b.id % 1;
 ---- contains
-PartialAggregate
+Exchange
 
 SET spark.sql.adaptive.singleTaskRows=0;
 EXPLAIN ANALYZE SELECT * FROM small ORDER BY total;
