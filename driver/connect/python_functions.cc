@@ -40,8 +40,8 @@ internal::NodePtr FramesOf(const std::shared_ptr<sql::Query>& query, const sql::
 // A query's rows after a function has had them. Nothing runs before the first scan.
 class MappedTable : public sql::Table {
  public:
-  MappedTable(sql::PlanPtr input, python::Function function, sql::Schema schema)
-      : plan_(std::move(input)),
+  MappedTable(sql::PlanPtr input, python::Function function, sql::Schema schema, bool is_barrier)
+      : is_barrier_(is_barrier), plan_(std::move(input)),
         function_(std::move(function)),
         schema_(std::move(schema)),
         statistics_(sql::UnknownStatistics(schema_)) {}
@@ -55,10 +55,15 @@ class MappedTable : public sql::Table {
       return std::make_shared<internal::Node>(request.runtime, internal::NodeSpec{.partitions = 1});
     const auto query = std::make_shared<sql::Query>(
         request.runtime, request.config, sql::Optimize(plan_, request.config), request.where);
-    return TableOfArrowFrames(Applied(function_, FramesOf(query, plan_)), schema_)->Scan(request);
+    const internal::NodePtr frames = FramesOf(query, plan_);
+    // The scheduler cannot start tasks together, which a lone one does not need.
+    if (is_barrier_ && frames->partitions() > 1)
+      sql::ThrowUnsupported("barrier execution of more than one partition");
+    return TableOfArrowFrames(Applied(function_, frames), schema_)->Scan(request);
   }
 
  private:
+  const bool is_barrier_;
   const sql::PlanPtr plan_;
   const python::Function function_;
   const sql::Schema schema_;
@@ -127,10 +132,10 @@ struct PythonFunction::State {
   }
 
   ast::RelationPtr Mapped(const char* mode, const sql::DataFrame& input, const sql::Schema& output,
-                          Json description = Json::object()) const {
+                          Json description = Json::object(), bool is_barrier = false) const {
     description.update({{"inputs", JsonOf(input.Schema())}, {"result", JsonOf(output)}});
-    const auto over = [function = Prepare(mode, std::move(description)), output](const sql::PlanPtr& plan) {
-      return std::make_shared<MappedTable>(plan, function, output);
+    const auto over = [function = Prepare(mode, std::move(description)), output, is_barrier](const sql::PlanPtr& plan) {
+      return std::make_shared<MappedTable>(plan, function, output, is_barrier);
     };
     const sql::PlanPtr plan = AnalyzedOf(input)->plan;
     return ast::Make(ast::rel::Scan{sql::OfQuery(over(plan), plan, over)});
@@ -206,8 +211,8 @@ ast::ExprPtr PythonFunction::Call(const ast::Expr& call) const {
                         {ast::Make(std::move(group))});
 }
 
-ast::RelationPtr PythonFunction::MapPartitions(const sql::DataFrame& input) const {
-  return state_->Mapped("map", input, state_->result->children());
+ast::RelationPtr PythonFunction::MapPartitions(const sql::DataFrame& input, bool is_barrier) const {
+  return state_->Mapped("map", input, state_->result->children(), Json::object(), is_barrier);
 }
 
 // The worker gets whether a row starts a group, its keys, and a struct for each input, of which

@@ -29,7 +29,7 @@ class PythonFunction {
 
   // As a scalar function or an aggregate, with the arguments and any window of `call`.
   ast::ExprPtr Call(const ast::Expr& call) const;
-  ast::RelationPtr MapPartitions(const sql::DataFrame& input) const;
+  ast::RelationPtr MapPartitions(const sql::DataFrame& input, bool is_barrier) const;
   // Of one input, or two for a cogroup.
   ast::RelationPtr MapGroups(const std::vector<GroupedInput>& inputs) const;
   // `table` stands for the argument that is null, if one is.

@@ -32,7 +32,7 @@ class Sessions(ServerCase):
             self.assertEqual(self.spark.conf.get(key), "true")
         self.spark.conf.set("spark.sql.storeAssignmentPolicy", "ansi")
         self.assert_fails(
-            lambda: self.spark.conf.set("spark.sql.storeAssignmentPolicy", "LEGACY"), "only as ANSI"
+            lambda: self.spark.conf.set("spark.sql.storeAssignmentPolicy", "STRICT"), "only as ANSI"
         )
         self.assert_fails(lambda: self.spark.conf.set("spark.sql.ansi.enabeld", "x"), "enabeld")
 

@@ -95,6 +95,24 @@ class AgeFilter {
   const std::optional<int64_t> before_;
 };
 
+// Appends leave files such as part-00000-ID-c000 that differ only in a random id. As in Spark, the
+// larger is read first. The later files of a task keep their order.
+void OrderAppends(std::vector<FileInfo>& files) {
+  const auto task_of = [](const FileInfo& file) {
+    const std::string_view path = file.path;
+    const size_t name = path.rfind('/') + 1;
+    return path.substr(name).starts_with("part-") ? path.substr(0, path.find('-', name + 5)) : path;
+  };
+  const auto weight_of = [](const FileInfo& file) {
+    return file.path.find("c000.", file.path.rfind('/') + 1) == std::string::npos ? 0 : file.size;
+  };
+  for (auto run = files.begin(); run != files.end();) {
+    const auto end = std::find_if(run, files.end(), [&](const FileInfo& file) { return task_of(file) != task_of(*run); });
+    std::ranges::stable_sort(run, end, std::greater(), weight_of);
+    run = end;
+  }
+}
+
 std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
   const bool is_recursive = table.options.Flag("recursiveFileLookup");
   const std::vector<std::string> globs = ExpandBraces(table.options, "pathGlobFilter");
@@ -104,6 +122,7 @@ std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table
     for (FileTree& tree : ListTrees(path, source.partition_columns.has_value())) {
       const size_t base = BaseOf(tree, table.options).size();
       std::string skipped;
+      OrderAppends(tree.files);
       for (FileInfo& file : tree.files) {
         const size_t name = file.path.rfind('/') + 1;
         const auto matches = [&](const std::string& glob) {
@@ -173,9 +192,13 @@ void DiscoverFiles(const FileSource& source, ScanSpec& table) {
   for (size_t column = 0; column < names.size(); ++column) {
     const std::optional<int> declared =
         source.schema ? FindField(*source.schema, names[column]) : std::nullopt;
-    table.partitioning.push_back(declared ? (*source.schema)[*declared]
-        : table.options.Flag("inferPartitionTypes", true) ? Field{names[column], InferType(files, column, format)}
-        : Field{names[column], TypeId::kString});
+    if (declared) {
+      table.partitioning.push_back((*source.schema)[*declared]);
+    } else if (table.options.Flag("inferPartitionTypes", true)) {
+      table.partitioning.push_back({names[column], InferType(files, column, format)});
+    } else {
+      table.partitioning.push_back({names[column], TypeId::kString});
+    }
   }
   for (FoundFile& file : files) {
     std::vector<Value> values;
