@@ -95,8 +95,9 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
   const std::vector<std::string> supported = SupportedValues(key);
   const auto is_it = [&](const std::string& word) { return absl::EqualsIgnoreCase(value, word); };
   if (!supported.empty() && std::ranges::none_of(supported, is_it)) {
-    return absl::UnimplementedError(absl::StrFormat("minispark supports %s only as %s, not as '%s'.",
-                                                    key, absl::StrJoin(supported, " or "), value));
+    return absl::UnimplementedError(
+        absl::StrFormat("minispark supports %s only as %s, not as '%s'.", key,
+                        absl::StrJoin(supported, " or "), value));
   }
   const Setting* found = FindDeclaredSetting(key);
   if (found == nullptr) {

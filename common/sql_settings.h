@@ -61,8 +61,9 @@ inline constexpr Setting kBinaryAsString{
 inline constexpr Setting kInferPartitionTypes{
     "spark.sql.sources.partitionColumnTypeInference.enabled", kBool, "true",
     "With `false`, partition columns that no schema declares are strings."};
-inline constexpr Setting kDefaultFormat{"spark.sql.sources.default", kText, "parquet",
-                                        "The format of a read, a write or a table that names none."};
+inline constexpr Setting kDefaultFormat{
+    "spark.sql.sources.default", kText, "parquet",
+    "The format of a read, a write or a table that names none."};
 inline constexpr Setting kStoreAssignmentPolicy{
     "spark.sql.storeAssignmentPolicy", kText, "ANSI",
     "With `LEGACY` in place of `ANSI`, `INSERT` makes any cast, and gives NULL for a bad text."};
@@ -72,8 +73,9 @@ inline constexpr Setting kTimeParserPolicy{
 inline constexpr Setting kAllowPrecisionLoss{
     "spark.sql.decimalOperations.allowPrecisionLoss", kBool, "true",
     "With `false`, a decimal result that needs over 38 digits keeps its scale, and may overflow."};
-inline constexpr Setting kSubstitute{"spark.sql.variable.substitute", kBool, "true",
-                                     "Replace `${key}` in SQL text with the value of that setting."};
+inline constexpr Setting kSubstitute{
+    "spark.sql.variable.substitute", kBool, "true",
+    "Replace `${key}` in SQL text with the value of that setting."};
 inline constexpr Setting kMostPivotValues{"spark.sql.pivotMaxValues", kCount, "10000",
                                           "The most values that a pivot finds by itself."};
 inline constexpr Setting kCorruptRecordColumn{

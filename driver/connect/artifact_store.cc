@@ -13,10 +13,11 @@ namespace minispark::connect {
 void CheckUploadSize(int64_t bytes, const Config& config) {
   const int64_t limit = config.Number(settings::kMaxArtifactBytes);
   if (bytes <= limit) return;
-  throw sql::SqlError("LOCAL_RELATION_SIZE_LIMIT_EXCEEDED",
-                      absl::StrFormat("The local data of a DataFrame and a session's other artifacts "
-                                      "may take at most %s (%s). Read large data from files.",
-                                      FormatBytes(limit), settings::kMaxArtifactBytes.name));
+  throw sql::SqlError(
+      "LOCAL_RELATION_SIZE_LIMIT_EXCEEDED",
+      absl::StrFormat("The local data of a DataFrame and a session's other artifacts "
+                      "may take at most %s (%s). Read large data from files.",
+                      FormatBytes(limit), settings::kMaxArtifactBytes.name));
 }
 
 ArtifactStore::~ArtifactStore() {
@@ -28,7 +29,8 @@ void ArtifactStore::Add(const std::string& name, std::string bytes, const Config
   const std::lock_guard lock(mutex_);
   if (const auto old = artifacts_.find(name); old != artifacts_.end()) {
     if (*BytesOf(old->second) == bytes) return;
-    throw sql::SqlError("ARTIFACT_ALREADY_EXISTS", "The session has another artifact " + name + ".");
+    throw sql::SqlError("ARTIFACT_ALREADY_EXISTS",
+                        "The session has another artifact " + name + ".");
   }
   const int64_t room = config.Number(settings::kMaxArtifactBytes) - std::ssize(bytes);
   while (bytes_in_memory_ > room && !movable_.empty()) MoveOldestToDisk(config);

@@ -17,7 +17,8 @@ void RunSql(const pb::SqlCommand& command, Session& session, Translator& transla
   const ast::Statement statement = translator.StatementOf(result);
   // The DataFrame keeps the values that `${key}` has now.
   pb::SQL& text =
-      *(result.has_with_relations() ? result.mutable_with_relations()->mutable_root() : &result)->mutable_sql();
+      *(result.has_with_relations() ? result.mutable_with_relations()->mutable_root() : &result)
+           ->mutable_sql();
   text.set_query(session.state()->Substituted(text.query()));
   const sql::DataFrame rows(
       session.state(),
@@ -54,7 +55,8 @@ void Register(const Message& message, const pb::Command& command, Session& sessi
   }
   session.state()->relations().routines().Put(sql::Lowered(message.function_name()),
                                               std::make_shared<ast::Routine>(std::move(routine)));
-  session.frames().NoteRegistration(sql::Lowered(message.function_name()), command.SerializeAsString());
+  session.frames().NoteRegistration(sql::Lowered(message.function_name()),
+                                    command.SerializeAsString());
 }
 
 void Register(const pb::Command& command, Session& session) {

@@ -17,8 +17,8 @@ std::string NewId();
 // Thread-safe.
 class Frames {
  public:
-  // The table that `open` gave for this key, if that is among the latest or anything still holds it.
-  // So the files of a DataFrame are listed, and its schema inferred, only once.
+  // The table that `open` gave for this key, if that is among the latest or anything still holds
+  // it. So the files of a DataFrame are listed, and its schema inferred, only once.
   sql::TablePtr Table(const std::string& key, const std::function<sql::TablePtr()>& open);
 
   struct Persisted {

@@ -9,9 +9,9 @@ namespace minispark::connect {
 
 std::string SettingsOfPlans(const Config& config) {
   std::string values;
-  for (const Setting* setting :
-       {&settings::kAnsi, &settings::kCaseSensitive, &settings::kTimeZone,
-        &settings::kMapKeyDedupPolicy, &settings::kTimeParserPolicy, &settings::kAllowPrecisionLoss}) {
+  for (const Setting* setting : {&settings::kAnsi, &settings::kCaseSensitive, &settings::kTimeZone,
+                                 &settings::kMapKeyDedupPolicy, &settings::kTimeParserPolicy,
+                                 &settings::kAllowPrecisionLoss}) {
     values += config.Text(*setting) + "\n";
   }
   return values;

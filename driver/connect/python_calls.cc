@@ -16,7 +16,8 @@ ast::ExprPtr Translator::PythonCall(const pb::CommonInlineUserDefinedFunction& f
 
 ast::RelationPtr Translator::PythonStep(const pb::Relation& relation) {
   if (const pb::MapPartitions& map = relation.map_partitions(); relation.has_map_partitions()) {
-    return PythonFunction(map.func(), *session_, frames_).MapPartitions(Frame(map.input()), map.is_barrier());
+    return PythonFunction(map.func(), *session_, frames_)
+        .MapPartitions(Frame(map.input()), map.is_barrier());
   }
   if (const pb::GroupMap& map = relation.group_map(); relation.has_group_map()) {
     if (map.has_transform_with_state_info()) sql::ThrowUnsupported("streaming");

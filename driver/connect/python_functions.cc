@@ -41,7 +41,8 @@ internal::NodePtr FramesOf(const std::shared_ptr<sql::Query>& query, const sql::
 class MappedTable : public sql::Table {
  public:
   MappedTable(sql::PlanPtr input, python::Function function, sql::Schema schema, bool is_barrier)
-      : is_barrier_(is_barrier), plan_(std::move(input)),
+      : is_barrier_(is_barrier),
+        plan_(std::move(input)),
         function_(std::move(function)),
         schema_(std::move(schema)),
         statistics_(sql::UnknownStatistics(schema_)) {}
@@ -57,7 +58,7 @@ class MappedTable : public sql::Table {
         request.runtime, request.config, sql::Optimize(plan_, request.config), request.where);
     const internal::NodePtr frames = FramesOf(query, plan_);
     // The scheduler cannot start tasks together, which a lone one does not need.
-    if (is_barrier_ && frames->partitions() > 1)
+    if (is_barrier_ && frames->partitions > 1)
       sql::ThrowUnsupported("barrier execution of more than one partition");
     return TableOfArrowFrames(Applied(function_, frames), schema_)->Scan(request);
   }
@@ -116,8 +117,8 @@ struct PythonFunction::State {
                         {"version", version},
                         {"time_zone", session.time_zone()}});
     return python::Environment::Get().Prepare("minispark.udf", "the UDF " + name,
-                                              std::move(description), code, frames.artifacts().SharedFiles(),
-                                              frames.id());
+                                              std::move(description), code,
+                                              frames.artifacts().SharedFiles(), frames.id());
   }
 
   ast::ExprPtr Scalar(const char* mode, const std::string& column, const Type& type,
@@ -134,7 +135,8 @@ struct PythonFunction::State {
   ast::RelationPtr Mapped(const char* mode, const sql::DataFrame& input, const sql::Schema& output,
                           Json description = Json::object(), bool is_barrier = false) const {
     description.update({{"inputs", JsonOf(input.Schema())}, {"result", JsonOf(output)}});
-    const auto over = [function = Prepare(mode, std::move(description)), output, is_barrier](const sql::PlanPtr& plan) {
+    const auto over = [function = Prepare(mode, std::move(description)), output,
+                       is_barrier](const sql::PlanPtr& plan) {
       return std::make_shared<MappedTable>(plan, function, output, is_barrier);
     };
     const sql::PlanPtr plan = AnalyzedOf(input)->plan;

@@ -91,9 +91,17 @@ ast::RelationPtr Translator::UploadedRows(const pb::ChunkedCachedLocalRelation& 
 ast::Statement Translator::StatementOf(const pb::Relation& relation) {
   const pb::WithRelations& with = relation.with_relations();
   const pb::SQL& text = (relation.has_with_relations() ? with.root() : relation).sql();
-  sql::Parameters parameters{.positional = Exprs(text.pos_arguments())};
+  // A decimal has only the digits that it would have in the text.
+  const auto argument = [this](pb::Expression value) {
+    if (value.literal().has_decimal())
+      value.mutable_literal()->mutable_decimal()->clear_precision();
+    return Expr(value);
+  };
+  sql::Parameters parameters;
+  for (const pb::Expression& value : text.pos_arguments())
+    parameters.positional.push_back(argument(value));
   for (const auto& [name, value] : text.named_arguments())
-    parameters.named.emplace_back(name, Expr(value));
+    parameters.named.emplace_back(name, argument(value));
   ast::Statement statement = sql::ParseStatement(session_->Substituted(text.query()), parameters);
   if (with.references().empty() || statement.query == nullptr) return statement;
   rel::With names;

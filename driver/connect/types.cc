@@ -58,7 +58,8 @@ ast::ExprPtr DecimalOf(const Literal::Decimal& decimal) {
   if (text.find_first_not_of("0123456789+-.eE") == std::string::npos) {
     ast::ExprPtr literal = sql::ParseExpression(text + "BD");
     if (literal->kind == ast::Expr::Kind::kLiteral) {
-      const int precision = std::clamp(decimal.precision(), literal->type.precision(), Type::kMaxPrecision);
+      const int precision =
+          std::clamp(decimal.precision(), literal->type.precision(), Type::kMaxPrecision);
       return ast::Literal(Type::Decimal(precision, literal->type.scale()), literal->value);
     }
   }

@@ -51,6 +51,17 @@ class Views(ServerCase):
         self.spark.sql("REFRESH TABLE v")
         self.assertEqual(ids(self.spark.table("v")), [5, 6, 7])
 
+    def test_a_view_of_a_whole_table_or_folder_takes_rows(self):
+        path = str(self.folder / "files")
+        self.spark.range(1).write.saveAsTable("t")
+        self.spark.range(1).write.parquet(path)
+        for frame in (self.spark.table("t"), self.spark.read.parquet(path)):
+            frame.createOrReplaceTempView("v")
+            self.spark.sql("INSERT INTO v VALUES (1)")
+            self.assertEqual((ids(self.spark.table("v")), ids(frame)), ([0, 1], [0, 1]))
+            frame.where("id > 0").createOrReplaceTempView("v")
+            self.assert_fails(lambda: self.spark.sql("INSERT OVERWRITE v VALUES (2)"), "is a view")
+
     def test_a_view_of_a_cached_dataframe_is_cached(self):
         frame = self.spark.range(3).cache()
         frame.createTempView("v")
@@ -109,6 +120,7 @@ class Steps(ServerCase):
         numbers = [sf.lit(Decimal(text)) for text in ("1.50", "0.001", "12345678901.5")]
         types = [kind for _, kind in self.spark.range(1).select(numbers).dtypes]
         self.assertEqual(types, ["decimal(10,2)", "decimal(10,3)", "decimal(12,1)"])
+        self.assertEqual(self.spark.sql("SELECT ?", [Decimal("1.5")]).dtypes[0][1], "decimal(2,1)")
 
     def test_a_sort_or_a_filter_reaches_into_an_aggregate(self):
         frame = self.spark.createDataFrame([(1, 9), (2, 1), (2, 2), (3, 5)], "k int, v int")

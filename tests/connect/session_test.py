@@ -131,6 +131,14 @@ class Keeping(ServerCase):
         self.assertEqual(upload(1_000_000).agg(sf.max("n")).first()[0], 999_999)
         self.assert_fails(lambda: upload(3_000_000), "spark.connect.session.maxArtifactSize")
 
+    def test_local_data_stays_usable_past_that_limit(self):
+        starts = range(0, 4_000_000, 1_000_000)
+        frames = [
+            self.spark.createDataFrame(pd.DataFrame({"n": range(start, start + 1_000_000)}))
+            for start in starts
+        ]
+        self.assertEqual([frame.agg(sf.min("n")).first()[0] for frame in frames], list(starts))
+
 
 class Methods(ServerCase):
     def test_splits_share_no_row_and_lose_none(self):

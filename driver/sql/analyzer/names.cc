@@ -90,7 +90,8 @@ std::optional<Item> Resolver::FindAlias(const ast::Expr& name, const Context& co
   const Items& items = context.selection->items();
   std::optional<size_t> found;
   for (size_t i = 0; i < items.size(); ++i) {
-    if (original ? items[i].identity != original->identity : !SameName(items[i].name, name.parts[0]))
+    if (original ? items[i].identity != original->identity
+                 : !SameName(items[i].name, name.parts[0]))
       continue;
     if (found && items[*found].identity != items[i].identity) {
       const bool is_lateral = context.aliases == Context::Aliases::kAfterColumns;

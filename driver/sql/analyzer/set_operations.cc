@@ -112,7 +112,9 @@ Items Resolver::Arrange(const Items& items, const Schema& schema) const {
   for (const Field& field : schema) {
     const auto found = std::ranges::find_if(
         items, [&](const Item& item) { return SameName(item.name, field.name); });
-    arranged.push_back({found == items.end() ? MakeLiteral(field.type, {}) : Arrange(found->expr, field.type), field.name});
+    arranged.push_back(
+        {found == items.end() ? MakeLiteral(field.type, {}) : Arrange(found->expr, field.type),
+         field.name});
   }
   return arranged;
 }

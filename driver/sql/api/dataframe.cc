@@ -239,7 +239,8 @@ DataFrame DataFrame::StoredAs(const sql::Schema& schema) const {
 }
 
 internal::NodePtr DataFrame::ToNode(int kernel, Where where) const {
-  return NodeAfter(session()->Prepare(Renewed(Current()->plan, *session()), where), kernel, "ToRdd", where);
+  return NodeAfter(session()->Prepare(Renewed(Current()->plan, *session()), where), kernel, "ToRdd",
+                   where);
 }
 
 std::vector<Batch> DataFrame::CollectBatches(Where where) const {
@@ -289,7 +290,8 @@ std::string DataFrame::ExplainString() const {
 void DataFrame::Explain() const { PrintLine(Printable(ExplainString())); }
 
 GroupedData GroupedData::Pivot(const Column& column, const std::vector<Column>& values) const {
-  const int most = std::min<int>(input_.session()->config()->Number(settings::kMostPivotValues), INT32_MAX - 1);
+  const int most =
+      std::min<int>(input_.session()->config()->Number(settings::kMostPivotValues), INT32_MAX - 1);
   if (kind_ != Kind::kPlain || pivot_) ThrowUnsupported("Pivot after Rollup, Cube or Pivot");
   std::vector<Column> all = values;
   if (all.empty()) {

@@ -76,7 +76,8 @@ Reader& Reader::Schema(const std::string& columns) {
 }
 
 DataFrame Reader::Load(const std::vector<std::string>& paths) const {
-  return Scanning(session_, session_->Open({session_->FormatOr(format_), paths, options_, schema_}));
+  return Scanning(session_,
+                  session_->Open({session_->FormatOr(format_), paths, options_, schema_}));
 }
 
 Writer& Writer::Format(const std::string& format) {
@@ -101,8 +102,9 @@ Writer& Writer::PartitionBy(const Names& columns) {
 
 void Writer::Save(const std::string& path, Where where) const {
   SessionState& session = *rows_.session();
-  session.Write({session.FormatOr(format_), path, options_, partition_columns_, ParseSaveMode(mode_)},
-                Renewed(session.relations().Analyze(rows_.relation())->plan, session), where);
+  session.Write(
+      {session.FormatOr(format_), path, options_, partition_columns_, ParseSaveMode(mode_)},
+      Renewed(session.relations().Analyze(rows_.relation())->plan, session), where);
 }
 
 void Writer::SaveAsTable(const std::string& name, Where where) const {
@@ -112,7 +114,8 @@ void Writer::SaveAsTable(const std::string& name, Where where) const {
   const bool appends = mode == SaveMode::kAppend && session.relations().catalog().Find(table);
   RunCommand({.kind = appends ? ast::Statement::Kind::kInsert : ast::Statement::Kind::kCreateTable,
               .name = {table.database, table.name},
-              .query = ast::Make(ast::rel::Resolved{Renewed(session.relations().Analyze(rows_.relation()), session)}),
+              .query = ast::Make(ast::rel::Resolved{
+                  Renewed(session.relations().Analyze(rows_.relation()), session)}),
               .format = format_,
               .options = {options_.begin(), options_.end()},
               .partitioned_by = partition_columns_,

@@ -209,10 +209,14 @@ const FileSource* FilesBehind(const TablePtr& table) {
   return origin == nullptr || origin->input != nullptr ? nullptr : &origin->files;
 }
 
+std::optional<CatalogName> NameBehind(const TablePtr& table) {
+  const std::shared_ptr<Origin> origin = OriginOf(table);
+  return origin == nullptr ? std::nullopt : origin->name;
+}
+
 PlanPtr Renewed(const PlanPtr& plan, SessionState& session, Revisions* used) {
   Revisions unwanted;
-  const PlanPtr renewed =
-      Renewal(session, used == nullptr ? unwanted : *used).Of(plan, kNotCached);
+  const PlanPtr renewed = Renewal(session, used == nullptr ? unwanted : *used).Of(plan, kNotCached);
   return renewed == plan ? plan : MakePlan(renewed->node, renewed->inputs, plan->output);
 }
 

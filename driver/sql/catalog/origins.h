@@ -24,6 +24,8 @@ TablePtr OfCachedQuery(const TablePtr& table, const PlanPtr& input);
 TablePtr WithOriginOf(const TablePtr& table, const TablePtr& other);
 // Null unless it is of files.
 const FileSource* FilesBehind(const TablePtr& table);
+// Nothing unless it is of the catalog.
+std::optional<CatalogName> NameBehind(const TablePtr& table);
 
 // The same query, of its tables as they are now. As in Spark, files that were read by their path
 // stay the same when others are appended, unless a cache has their rows. Gives its argument if

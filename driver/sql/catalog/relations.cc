@@ -163,12 +163,13 @@ class Relations::Lookup : public RelationSource {
                                                            std::to_string(kMaxViewDepth) +
                                                            " deep at `" + name.name + "`.");
       }
-      AnalyzedPtr query =
-          Lookup(relations_, view.database, IsTemporary(name), depth_ + 1, used).Analyze(view.query);
+      AnalyzedPtr query = Lookup(relations_, view.database, IsTemporary(name), depth_ + 1, used)
+                              .Analyze(view.query);
       // It may hold DataFrames, which were analyzed when it was made.
       if (IsTemporary(name)) query = Renewed(query, session_, &used);
       if (!view.columns.empty()) {
-        query = AsViewColumns(query, name.name, view.columns, view.query_columns, *session_.config());
+        query =
+            AsViewColumns(query, name.name, view.columns, view.query_columns, *session_.config());
       }
       return ast::Make(ast::rel::Resolved{query});
     };
@@ -182,7 +183,8 @@ class Relations::Lookup : public RelationSource {
     if (!entry) return nullptr;
     used[name] = entry->revision;
     if (!entry->is_view()) return scan(FilesOf(*entry));
-    return expand({ParseStatement(entry->query).query, entry->query_database, entry->columns, entry->query_columns});
+    return expand({ParseStatement(entry->query).query, entry->query_database, entry->columns,
+                   entry->query_columns});
   }
 
   Relations& relations_;

@@ -42,9 +42,13 @@ std::vector<size_t> PlacesIn(const Attributes& output, const std::string& view,
 
 ExprPtr AsColumn(const Attribute& given, const std::string& view, const Field& column,
                  const Config& config) try {
-  return ResolveCast(given.AsExpr(), column.type, config, CastMode::kStore);
+  if (given.type == column.type) return given.AsExpr();
+  // A value that no longer fits is an error in any mode.
+  Config strict = config;
+  strict.Set(settings::kAnsi, "true").IgnoreError();
+  return ResolveCast(given.AsExpr(), column.type, strict);
 } catch (const SqlError&) {
-  throw SqlError("CANNOT_UP_CAST_DATATYPE",
+  throw SqlError("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
                  "The column `" + column.name + "` of the view `" + view + "` is " +
                      column.type.ToString() + ", but its query now gives " + given.type.ToString() +
                      ". Create the view again.");

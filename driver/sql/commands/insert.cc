@@ -5,6 +5,7 @@
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
 #include "common/sql_settings.h"
+#include "driver/sql/catalog/origins.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/parser.h"
@@ -37,11 +38,31 @@ ast::RelationPtr WithDefaults(const ast::RelationPtr& query,
   if (query->As<ast::rel::Values>() == nullptr && query->As<ast::rel::Select>() == nullptr)
     return query;
   ast::Relation::Node node = query->node;
-  if (auto* values = std::get_if<ast::rel::Values>(&node)) std::ranges::for_each(values->rows, fill);
-  // Of a SELECT with FROM, it may be a column.
-  if (auto* select = std::get_if<ast::rel::Select>(&node); select && query->inputs.empty())
-    fill(select->items);
+  if (auto* values = std::get_if<ast::rel::Values>(&node))
+    std::ranges::for_each(values->rows, fill);
+  if (auto* select = std::get_if<ast::rel::Select>(&node)) fill(select->items);
   return ast::Make(std::move(node), query->inputs, query->position);
+}
+
+// The table of which the view is a DataFrame with no further step, or null.
+TablePtr TableShownBy(const std::optional<TempView>& view) {
+  const auto* frame = view && view->query ? view->query->As<ast::rel::Resolved>() : nullptr;
+  const auto* scan = frame == nullptr ? nullptr : frame->analyzed->plan->As<node::Scan>();
+  return scan == nullptr ? nullptr : scan->table;
+}
+
+// The folder that a temporary view stands for, with its schema.
+std::optional<FileSource> FolderOf(const std::optional<TempView>& view) {
+  if (view && view->files) return view->files;
+  const TablePtr table = TableShownBy(view);
+  const FileSource* read = FilesBehind(table);
+  if (read == nullptr || NameBehind(table) || read->paths.size() != 1 ||
+      read->paths[0].find_first_of("*?[{") != std::string::npos) {
+    return std::nullopt;
+  }
+  FileSource files = *read;
+  files.schema = table->schema();
+  return files;
 }
 
 }  // namespace
@@ -79,8 +100,8 @@ void Command::WriteDirectory() {
 
 TableEntry Command::WritableTable(const CatalogName& name) const {
   const std::optional<TempView> view = relations_.FindTempView(name);
-  if (view && view->files) {
-    const FileSource& files = *view->files;
+  if (const std::optional<FileSource> folder = FolderOf(view)) {
+    const FileSource& files = *folder;
     return {.kind = TableEntry::Kind::kExternal,
             .columns = *files.schema,
             .format = files.format,
@@ -129,7 +150,15 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
     const ExprPtr value = DefaultOf(table.columns[places[index]]);
     return ast::Literal(value->value.is_null() ? TypeId::kNull : value->type, value->value);
   };
-  if (query == nullptr) query = relations_.Analyze(WithDefaults(statement_.query, default_at))->plan;
+  try {
+    if (query == nullptr) query = relations_.Analyze(statement_.query)->plan;
+  } catch (const SqlError& error) {
+    // A column named `default` comes first.
+    if (!error.condition().starts_with("UNRESOLVED_COLUMN") &&
+        !error.condition().starts_with("INVALID_INLINE_TABLE"))
+      throw;
+    query = relations_.Analyze(WithDefaults(statement_.query, default_at))->plan;
+  }
   if (places.size() != query->output.size()) {
     Fail(std::string("INSERT_COLUMN_ARITY_MISMATCH.") +
              (places.size() > query->output.size() ? "NOT_ENOUGH" : "TOO_MANY") + "_DATA_COLUMNS",
@@ -148,8 +177,7 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
     const Field& column = table.columns[places[index]];
     const ExprPtr value = query->output[index].AsExpr();
     try {
-      values.exprs[places[index]] =
-          Assigned(value, column.type, *session_.config());
+      values.exprs[places[index]] = Assigned(value, column.type, *session_.config());
     } catch (const SqlError&) {
       Fail("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_SAFELY_CAST",
            into + "`" + column.name + "` is " + column.type.ToString() + ", and the query gives " +
@@ -161,7 +189,8 @@ PlanPtr Command::RowsToInsert(const TableEntry& table,
 
 void Command::Insert() {
   if (statement_.name.empty()) return WriteDirectory();
-  const CatalogName name = relations_.Resolve(statement_.name);
+  const CatalogName given = relations_.Resolve(statement_.name);
+  const CatalogName name = NameBehind(TableShownBy(relations_.FindTempView(given))).value_or(given);
   const TableEntry table = WritableTable(name);
   const size_t first_partition_column = table.columns.size() - table.partition_columns.size();
   std::map<size_t, ExprPtr> fixed;
@@ -183,6 +212,8 @@ void Command::Insert() {
   for (const auto& [key, value] : statement_.options) target.options[Lowered(key)] = value;
   for (const auto& [place, value] : fixed) target.static_partition[place] = value->value;
   session_.Write(target, RowsToInsert(table, fixed), where_);
+  // A view of a DataFrame sees the rows that were appended through it.
+  if (IsTemporary(name)) relations_.RefreshPath(table.location);
   Touch(name);
 }
 

@@ -161,7 +161,8 @@ PlanPtr Command::Execute() {
     if (given.kind == ast::Expr::Kind::kAlias || given.kind == ast::Expr::Kind::kColumn)
       parameters.named.emplace_back(given.parts.back(), literal);
   }
-  const ast::Statement inner = ParseStatement(session_.Substituted(values[0]->value.bytes()), parameters);
+  const ast::Statement inner =
+      ParseStatement(session_.Substituted(values[0]->value.bytes()), parameters);
   const bool is_query = inner.kind == ast::Statement::Kind::kQuery;
   const bool assigns = !statement_.other_names.empty();
   if (assigns && !is_query) Fail("INVALID_STATEMENT_FOR_EXECUTE_INTO", "INTO needs a query.");

@@ -107,7 +107,8 @@ void OrderAppends(std::vector<FileInfo>& files) {
     return file.path.find("c000.", file.path.rfind('/') + 1) == std::string::npos ? 0 : file.size;
   };
   for (auto run = files.begin(); run != files.end();) {
-    const auto end = std::find_if(run, files.end(), [&](const FileInfo& file) { return task_of(file) != task_of(*run); });
+    const auto end = std::find_if(
+        run, files.end(), [&](const FileInfo& file) { return task_of(file) != task_of(*run); });
     std::ranges::stable_sort(run, end, std::greater(), weight_of);
     run = end;
   }

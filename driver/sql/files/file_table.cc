@@ -281,7 +281,8 @@ TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Run
   for (const Field& field : columns) {
     if (!FindField(table.partitioning, field.name)) table.stored.push_back(Nullable(field));
   }
-  is_binary ? CheckBinaryFileColumns(table.stored) : CheckColumns(table.format, table.stored, /*for_writing=*/false);
+  is_binary ? CheckBinaryFileColumns(table.stored)
+            : CheckColumns(table.format, table.stored, /*for_writing=*/false);
   return std::make_shared<FileTable>(std::move(description), std::move(format), std::move(table));
 }
 

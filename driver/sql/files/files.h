@@ -1,4 +1,5 @@
-// Files as tables. The formats are "parquet", "csv", "json", "text", "orc", "xml" and, for reading, "binaryFile", in any case.
+// Files as tables. The formats are "parquet", "csv", "json", "text", "orc", "xml" and, for
+// reading, "binaryFile", in any case.
 // Everything here throws SqlError.
 #pragma once
 

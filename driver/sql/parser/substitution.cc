@@ -24,8 +24,8 @@ class Substitution {
     re2::StringPiece whole;
     std::string prefix;
     std::string key;
-    for (const char* from = rest.data(); RE2::FindAndConsume(&rest, reference, &whole, &prefix, &key);
-         from = rest.data()) {
+    for (const char* from = rest.data();
+         RE2::FindAndConsume(&rest, reference, &whole, &prefix, &key); from = rest.data()) {
       out.append(from, whole.data());
       if (prefix == "env" || prefix == "system") {
         ThrowUnsupported(std::string(whole) + " in SQL text. SET a key, and use that");

@@ -50,7 +50,7 @@ void ReadRecords(const ScanSpec& spec, const FilePiece& piece, int batch_rows,
   (spec.format == Format::kCsv    ? ReadCsv
    : spec.format == Format::kJson ? ReadJson
    : spec.format == Format::kXml  ? ReadXml
-   : HoldsBinaryFiles(spec) ? ReadBinaryFile
+   : HoldsBinaryFiles(spec)       ? ReadBinaryFile
                                   : ReadLines)(spec, piece, batcher);
   batcher.Flush();
 }

@@ -280,8 +280,7 @@ Type DecimalResult(const Binding& call) {
   const int whole_a = a.precision() - a.scale();
   const int whole_b = b.precision() - b.scale();
   const int scale = std::max(a.scale(), b.scale());
-  if (name == "+" || name == "-")
-    return fitted(std::max(whole_a, whole_b) + scale + 1, scale);
+  if (name == "+" || name == "-") return fitted(std::max(whole_a, whole_b) + scale + 1, scale);
   if (name == "*") return fitted(a.precision() + b.precision() + 1, a.scale() + b.scale());
   if (name != "/") return fitted(std::min(whole_a, whole_b) + scale, scale);
   const int quotient_scale = std::max(6, a.scale() + b.precision() + 1);

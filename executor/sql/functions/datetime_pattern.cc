@@ -37,7 +37,8 @@ constexpr std::string_view kQuarters[] = {"1st quarter", "2nd quarter", "3rd qua
 // 0 for a letter that Spark does not have.
 size_t LongestRunOf(char letter, bool is_legacy) {
   if (is_legacy) {
-    if (std::string_view("GyYMLwWDdFEuaHkKhmsSzZ").find(letter) != std::string_view::npos) return 19;
+    if (std::string_view("GyYMLwWDdFEuaHkKhmsSzZ").find(letter) != std::string_view::npos)
+      return 19;
     return letter == 'X' ? 3 : 0;
   }
   constexpr std::pair<std::string_view, size_t> kRuns[] = {
@@ -90,7 +91,8 @@ std::vector<Step> StepsOf(std::string_view pattern, bool is_legacy) {
                         "may not have '" + std::string(step.count, step.letter) +
                             "'. Put plain letters in single quotes");
       }
-      if (is_legacy && std::string_view("GaZ").find(step.letter) != std::string_view::npos) step.count = 1;
+      if (is_legacy && std::string_view("GaZ").find(step.letter) != std::string_view::npos)
+        step.count = 1;
     } else {
       step = {0, 0, std::string(1, step.letter)};
     }
@@ -178,7 +180,9 @@ void PrintYear(const Step& step, int year, std::string& out) {
 // Reads a text by the steps. It is copied before an optional section, to go back if that fails.
 class PatternReader {
  public:
-  PatternReader(std::string_view text, bool is_legacy) : in_{text}, is_legacy_(is_legacy) { fields_.fill(kUnset); }
+  PatternReader(std::string_view text, bool is_legacy) : in_{text}, is_legacy_(is_legacy) {
+    fields_.fill(kUnset);
+  }
 
   // Up to the bracket that closes the section, or the end.
   bool Read(std::span<const Step> steps) {
@@ -198,8 +202,10 @@ class PatternReader {
   std::optional<ParsedTime> Finish() const {
     const std::optional<int32_t> days = Days();
     const std::optional<int64_t> hour = Hour();
-    if (is_legacy_ && days && Has('d') && Get('E', WeekdayOf(*days)) != WeekdayOf(*days)) return std::nullopt;
-    if ((!in_.done() && !is_legacy_) || !days || !hour || Get('m', 0) > 59 || Get('s', 0) > 59) return std::nullopt;
+    if (is_legacy_ && days && Has('d') && Get('E', WeekdayOf(*days)) != WeekdayOf(*days))
+      return std::nullopt;
+    if ((!in_.done() && !is_legacy_) || !days || !hour || Get('m', 0) > 59 || Get('s', 0) > 59)
+      return std::nullopt;
     const std::optional<int64_t> local =
         MicrosOf(*days, *hour * kMicrosPerHour + Get('m', 0) * kMicrosPerMinute +
                             Get('s', 0) * kMicrosPerSecond + Get('S', 0));
@@ -297,11 +303,13 @@ class PatternReader {
       ThrowUnsupported("parsing by weeks, with the pattern letters Y, w, W or F");
     const bool abuts = steps.size() > 1 && steps[1].is_number();
     const size_t before = in_.rest.size();
-    const std::optional<int64_t> number = in_.TakeDigits(1, abuts ? std::min<size_t>(step.count, 9) : 9);
+    const std::optional<int64_t> number =
+        in_.TakeDigits(1, abuts ? std::min<size_t>(step.count, 9) : 9);
     if (!number) return false;
     if (step.letter == 'S') return *number < 1000 && Set('S', *number * 1000);
     if (step.letter == 'u') return Set('E', *number - 1);
-    if (step.letter != 'y' || step.count > 2 || before - in_.rest.size() != 2) return Set(step.letter, number);
+    if (step.letter != 'y' || step.count > 2 || before - in_.rest.size() != 2)
+      return Set(step.letter, number);
     // Two digits are of the 100 years that began 80 years ago.
     const int64_t first = CivilOf(std::time(nullptr) / 86'400).year - 80;
     return Set('y', first + FloorMod(*number - first, 100));

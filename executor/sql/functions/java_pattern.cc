@@ -87,7 +87,8 @@ std::string Spelled(CharSet set) {
   std::string text = is_negated ? "[^" : "[";
   for (int range = 0; range < set.getRangeCount(); ++range) {
     text += Spelled(set.getRangeStart(range));
-    if (set.getRangeEnd(range) > set.getRangeStart(range)) text += "-" + Spelled(set.getRangeEnd(range));
+    if (set.getRangeEnd(range) > set.getRangeStart(range))
+      text += "-" + Spelled(set.getRangeEnd(range));
   }
   return text + "]";
 }
@@ -125,8 +126,8 @@ class Translator {
     return std::string(std::exchange(in_.rest, in_.rest.substr(size + 1)).substr(0, size));
   }
 
-  // Passes over what matches nothing: \Q, \E, and blanks and comments under the flag x. False at the
-  // end of the pattern.
+  // Passes over what matches nothing: \Q, \E, and blanks and comments under the flag x. False at
+  // the end of the pattern.
   bool SkipComments() {
     while (!in_.done()) {
       const bool is_loose = Has('x') && !is_quoting_;
@@ -147,7 +148,9 @@ class Translator {
     if (is_quoting_) return PutCharacter(TakeCode());
     const char letter = in_.rest[0];
     if (View("|*+?").find(letter) != View::npos) return Put(TakeChar(in_.rest));
-    if (letter == '{' && in_.rest.size() > 1 && IsDigit(in_.rest[1])) return Put(TakeUntil('}') + "}");
+    if (letter == '{' && in_.rest.size() > 1 && IsDigit(in_.rest[1]))
+      return Put(TakeUntil('}') + "}");
+    if (letter == '{') Fail("a '{' starts no count of repeats. Put a backslash before it");
     if (in_.Take('(')) return OpenGroup();
     if (in_.Take(')')) {
       if (flags_.size() > 1) flags_.pop_back();
@@ -270,7 +273,8 @@ class Translator {
       if (in_.Take('}')) return code;
     } else if (letter == 'u') {
       const UChar32 code = TakeNumber(16, 4, 4);
-      if (!U16_IS_LEAD(code) || !(in_.rest.starts_with("\\uD") || in_.rest.starts_with("\\ud"))) return code;
+      if (!U16_IS_LEAD(code) || !(in_.rest.starts_with("\\uD") || in_.rest.starts_with("\\ud")))
+        return code;
       Take("\\u");
       const UChar32 trail = TakeNumber(16, 4, 4);
       if (U16_IS_TRAIL(trail)) return U16_GET_SUPPLEMENTARY(code, trail);
@@ -329,11 +333,13 @@ class Translator {
   // One character, range or named class within brackets.
   CharSet ReadMember() {
     const bool is_escape = !is_quoting_ && in_.Take('\\');
-    if (const std::optional<CharSet> named = is_escape ? TakeClassEscape() : std::nullopt) return *named;
+    if (const std::optional<CharSet> named = is_escape ? TakeClassEscape() : std::nullopt)
+      return *named;
     const UChar32 first = is_escape ? TakeEscapedCode() : TakeCode();
     UChar32 last = first;
     SkipComments();
-    if (!is_quoting_ && !in_.rest.starts_with("-]") && !in_.rest.starts_with("-[") && in_.Take('-')) {
+    if (!is_quoting_ && !in_.rest.starts_with("-]") && !in_.rest.starts_with("-[") &&
+        in_.Take('-')) {
       SkipComments();
       last = !is_quoting_ && in_.Take('\\') ? TakeEscapedCode() : TakeCode();
       if (last < first) Fail("a range of characters ends before it starts");
@@ -384,8 +390,9 @@ bool JavaPattern::IsLinearFor(View text) const {
   if ((has_end_anchor || has_line_anchor) && EndsLine(text)) return false;
   if (has_line_anchor && (text.empty() || text.find('\r') != View::npos)) return false;
   if ((!has_word_boundary && !has_line_anchor) || IsAscii(text)) return true;
-  return !has_word_boundary &&
-         std::ranges::none_of(kWideLineEnds, [&](View end) { return text.find(end) != View::npos; });
+  return !has_word_boundary && std::ranges::none_of(kWideLineEnds, [&](View end) {
+    return text.find(end) != View::npos;
+  });
 }
 
 void ThrowBadRegex(View source, const std::string& cause) {

@@ -50,10 +50,9 @@ struct Regex::Impl {
     if (status == PCRE2_ERROR_JIT_STACKLIMIT) status = run(PCRE2_NO_JIT);
     if (status == PCRE2_ERROR_NOMATCH) return false;
     if (status < 0) {
-      throw SqlError("INVALID_PARAMETER_VALUE.PATTERN",
-                     "The regular expression '" + source +
-                         "' gave up: " + MessageOf(status) +
-                         ". Nest fewer repeats in it.");
+      throw SqlError("INVALID_PARAMETER_VALUE.PATTERN", "The regular expression '" + source +
+                                                            "' gave up: " + MessageOf(status) +
+                                                            ". Nest fewer repeats in it.");
     }
     const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(match.get());
     for (int i = 0; i < wanted_groups; ++i) {

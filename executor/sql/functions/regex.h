@@ -6,7 +6,8 @@
 namespace minispark::sql {
 
 // A pattern in Java's syntax. RE2 runs it, in linear time, unless it needs what only PCRE2 has:
-// look-around, back-references, possessive repeats, or Java's anchors in a text where RE2's differ. It is for one thread.
+// look-around, back-references, possessive repeats, or Java's anchors in a text where RE2's differ.
+// It is for one thread.
 class Regex {
  public:
   // Throws INVALID_PARAMETER_VALUE.PATTERN.

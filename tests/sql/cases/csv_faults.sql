@@ -160,6 +160,55 @@ id: int | city: string
 2 | Chur
 3 | Sion
 
+-- A header that only resembles a title is not skipped.
+file tags.csv
+----
+tags
+a|b
+c|d
+e|f
+
+CREATE TEMP VIEW tags USING csv OPTIONS (path '${dir}/tags.csv', header true);
+SELECT * FROM tags;
+----
+tags: string
+a|b
+c|d
+e|f
+
+file unnamed.csv
+----
+name,,
+Ada,London,England
+Alan,Wilmslow,England
+
+CREATE TEMP VIEW unnamed USING csv OPTIONS (path '${dir}/unnamed.csv', header true);
+---- error FAILED_READ_FILE
+unnamed.csv, line 1
+`skipRows`
+
+CREATE TEMP VIEW unnamed USING csv OPTIONS (path '${dir}/unnamed.csv', header true, skipRows 0);
+SELECT * FROM unnamed;
+----
+name: string | _c1: string | _c2: string
+Ada | London | England
+Alan | Wilmslow | England
+
+CREATE TEMP VIEW skipped USING csv OPTIONS (path '${dir}/unnamed.csv', header true, skipRows 1);
+SET spark.sql.files.maxPartitionBytes=3;
+SELECT * FROM skipped;
+----
+Ada: string | London: string | England: string
+Alan | Wilmslow | England
+
+-- What an engine wrote is read as it is.
+SET spark.sql.files.maxPartitionBytes=128m;
+INSERT OVERWRITE DIRECTORY '${dir}/written' USING csv SELECT 'a;b' FROM range(0, 2, 1, 1);
+SELECT * FROM csv.`${dir}/written`;
+---- rows
+a;b
+a;b
+
 -- D6: ragged rows and bad values.
 file d6.csv
 ----

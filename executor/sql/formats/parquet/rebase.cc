@@ -37,17 +37,19 @@ bool HasOldValues(const Vector& values) {
 Vector RebaseForWriting(const Vector& values, const std::string& mode, const TimeZone& zone) {
   if (mode == "CORRECTED" || !HasOldValues(values)) return values;
   if (mode != "LEGACY") {
-    throw SqlError("INCONSISTENT_BEHAVIOR_CROSS_VERSION.WRITE_ANCIENT_DATETIME",
-                   "A date before 1582-10-15 or a timestamp before 1900 is being written. Set "
-                   "spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite to LEGACY "
-                   "if Spark 2 or Hive is to read it, and else to CORRECTED.");
+    throw SqlError(
+        "INCONSISTENT_BEHAVIOR_CROSS_VERSION.WRITE_ANCIENT_DATETIME",
+        "A date before 1582-10-15 or a timestamp before 1900 is being written. Set "
+        "spark.sql.parquet.datetimeRebaseModeInWrite and int96RebaseModeInWrite to LEGACY "
+        "if Spark 2 or Hive is to read it, and else to CORRECTED.");
   }
   const Type& type = values.type();
   if (type.is(TypeId::kDate)) return ConvertEach<int32_t>(values, type, ToJulianDays);
   const int64_t offset = StandardOffsetMicros(zone);
   return ConvertEach<int64_t>(values, type, [&](int64_t micros) {
     if (micros >= kFirstModernMicros) return micros;
-    const int64_t time = FloorMod(micros, kMicrosPerDay) + zone.OffsetSecondsAt(micros) * kMicrosPerSecond;
+    const int64_t time =
+        FloorMod(micros, kMicrosPerDay) + zone.OffsetSecondsAt(micros) * kMicrosPerSecond;
     const int64_t days = FloorDiv(micros, kMicrosPerDay) + FloorDiv(time, kMicrosPerDay);
     return MicrosOf(ToJulianDays(days), FloorMod(time, kMicrosPerDay) - offset).value_or(micros);
   });

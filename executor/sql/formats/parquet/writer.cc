@@ -53,7 +53,9 @@ class TimeEncoding {
   explicit TimeEncoding(const Options& options)
       : unit_(absl::AsciiStrToUpper(options.Get("outputTimestampType", kMicros))),
         date_mode_(absl::AsciiStrToUpper(options.Get("datetimeRebaseModeInWrite", kCorrected))),
-        timestamp_mode_(unit_ == kInt96 ? absl::AsciiStrToUpper(options.Get("int96RebaseModeInWrite", kCorrected)) : date_mode_),
+        timestamp_mode_(unit_ == kInt96 ? absl::AsciiStrToUpper(
+                                              options.Get("int96RebaseModeInWrite", kCorrected))
+                                        : date_mode_),
         zone_(TimeZone::Named(options.Get("timeZone", "UTC"))) {}
 
   std::shared_ptr<parquet::ArrowWriterProperties> PropertiesFor(const Schema& schema) const {
@@ -70,7 +72,8 @@ class TimeEncoding {
     const bool has_legacy_int96 = unit_ == kInt96 && timestamp_mode_ == kLegacy;
     if (date_mode_ == kLegacy) notes.Append("org.apache.spark.legacyDateTime", "");
     if (has_legacy_int96) notes.Append("org.apache.spark.legacyINT96", "");
-    if (date_mode_ == kLegacy || has_legacy_int96) notes.Append("org.apache.spark.timeZone", zone_.name());
+    if (date_mode_ == kLegacy || has_legacy_int96)
+      notes.Append("org.apache.spark.timeZone", zone_.name());
   }
 
   Batch Encode(Batch batch) const {
@@ -80,7 +83,8 @@ class TimeEncoding {
         const bool is_timestamp = type.is(TypeId::kTimestamp);
         Vector stored = RebaseForWriting(leaf, is_timestamp ? timestamp_mode_ : date_mode_, zone_);
         if (!is_timestamp || unit_ != kMillis) return stored;
-        return ConvertEach<int64_t>(stored, type, [](int64_t micros) { return micros - FloorMod(micros, 1000); });
+        return ConvertEach<int64_t>(stored, type,
+                                    [](int64_t micros) { return micros - FloorMod(micros, 1000); });
       });
     }
     return batch;
@@ -117,11 +121,14 @@ class ParquetWriter : public FormatWriter {
     if (const int64_t bytes = options.Number("parquet.page.size", 0); bytes > 0) {
       properties.data_pagesize(bytes);
     }
-    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_, properties.build(), times_.PropertiesFor(schema));
+    auto opened =
+        parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_,
+                                         properties.build(), times_.PropertiesFor(schema));
     CheckWritten(opened.status());
     writer_ = *std::move(opened);
     // Spark's readers tell the calendar by the version.
-    const auto notes = arrow::key_value_metadata({kSparkVersionKey, kSparkSchemaKey}, {"4.1.2", TypeToJson(Type::Struct(schema))});
+    const auto notes = arrow::key_value_metadata({kSparkVersionKey, kSparkSchemaKey},
+                                                 {"4.1.2", TypeToJson(Type::Struct(schema))});
     times_.AddNotes(*notes);
     CheckWritten(writer_->AddKeyValueMetadata(notes));
   }
