@@ -94,10 +94,15 @@ inline constexpr Setting kBroadcastThreshold{
     -1};
 inline constexpr Setting kAdaptive{
     "spark.sql.adaptive.enabled", kBool, "true",
-    "Plan each stage from the real sizes of those before it. The next four need this."};
+    "Plan each stage from the real sizes of those before it. The next five need this."};
 inline constexpr Setting kCoalescePartitions{"spark.sql.adaptive.coalescePartitions.enabled", kBool,
                                              "true",
                                              "Give small partitions of a shuffle to one task."};
+inline constexpr Setting kSingleTaskRows{
+    "spark.sql.adaptive.singleTaskRows", kCount, "50000",
+    "Aggregate, sort or window in one task, with its joins and no shuffle, an input that cannot "
+    "reach this many rows. 0 for never.",
+    0};
 inline constexpr Setting kSwitchJoins{
     "spark.sql.adaptive.switchJoins.enabled", kBool, "true",
     "Turn a sort-merge join into a broadcast or a shuffled hash join where memory and cost allow."};
@@ -128,6 +133,7 @@ inline constexpr std::array kAllOfSql = {
     &kBroadcastThreshold,
     &kAdaptive,
     &kCoalescePartitions,
+    &kSingleTaskRows,
     &kSwitchJoins,
     &kSkewJoin,
     &kRuntimeFilters,
