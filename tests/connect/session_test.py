@@ -32,7 +32,7 @@ class Sessions(ServerCase):
             self.assertEqual(self.spark.conf.get(key), "true")
         self.spark.conf.set("spark.sql.storeAssignmentPolicy", "ansi")
         self.assert_fails(
-            lambda: self.spark.conf.set("spark.sql.storeAssignmentPolicy", "LEGACY"), "only as ANSI"
+            lambda: self.spark.conf.set("spark.sql.storeAssignmentPolicy", "STRICT"), "only as ANSI"
         )
         self.assert_fails(lambda: self.spark.conf.set("spark.sql.ansi.enabeld", "x"), "enabeld")
 
@@ -130,6 +130,14 @@ class Keeping(ServerCase):
 
         self.assertEqual(upload(1_000_000).agg(sf.max("n")).first()[0], 999_999)
         self.assert_fails(lambda: upload(3_000_000), "spark.connect.session.maxArtifactSize")
+
+    def test_local_data_stays_usable_past_that_limit(self):
+        starts = range(0, 4_000_000, 1_000_000)
+        frames = [
+            self.spark.createDataFrame(pd.DataFrame({"n": range(start, start + 1_000_000)}))
+            for start in starts
+        ]
+        self.assertEqual([frame.agg(sf.min("n")).first()[0] for frame in frames], list(starts))
 
 
 class Methods(ServerCase):

@@ -77,7 +77,8 @@ Reader& Reader::Schema(const std::string& columns) {
 }
 
 DataFrame Reader::Load(const std::vector<std::string>& paths) const {
-  return Scanning(session_, session_->Open({session_->FormatOr(format_), paths, options_, schema_}));
+  return Scanning(session_,
+                  session_->Open({session_->FormatOr(format_), paths, options_, schema_}));
 }
 
 Writer& Writer::Format(const std::string& format) {
@@ -102,8 +103,9 @@ Writer& Writer::PartitionBy(const Names& columns) {
 
 void Writer::Save(const std::string& path, Where where) const {
   SessionState& session = *rows_.session();
-  session.Write({session.FormatOr(format_), path, options_, partition_columns_, ParseSaveMode(mode_)},
-                Renewed(session.relations().Analyze(rows_.relation())->plan, session), where);
+  session.Write(
+      {session.FormatOr(format_), path, options_, partition_columns_, ParseSaveMode(mode_)},
+      Renewed(session.relations().Analyze(rows_.relation())->plan, session), where);
 }
 
 void Writer::SaveAsTable(const std::string& name, Where where) const {
