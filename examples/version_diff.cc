@@ -1,6 +1,6 @@
-// version_diff [TABLE OLD NEW [KEY]]: prints the rows that were added, removed or changed between two
-// versions of the Delta table at a path, or else of a sample. The column KEY, by default the first,
-// tells which rows are the same.
+// version_diff [TABLE OLD NEW [KEY]]: prints the rows that were added, removed or changed between
+// two versions of the Delta table at a path, or else of a sample. The column KEY, by default the
+// first, tells which rows are the same.
 
 #include <minispark/sql.h>
 
@@ -37,7 +37,8 @@ void ShowDifferences(const DataFrame& old_rows, const DataFrame& new_rows, const
   }
   std::vector<minispark::sql::Column> names_if_different;
   for (const std::string& name : names) {
-    names_if_different.push_back(When(!ValueOf(before, name).EqNullSafe(ValueOf(after, name)), name));
+    names_if_different.push_back(
+        When(!ValueOf(before, name).EqNullSafe(ValueOf(after, name)), name));
   }
   const auto different = minispark::sql::ConcatWs(",", names_if_different);
   const auto change = When(before["_seen"].IsNull(), "added")
@@ -46,8 +47,8 @@ void ShowDifferences(const DataFrame& old_rows, const DataFrame& new_rows, const
 
   before.Join(after, before[key].EqNullSafe(after[key]), minispark::sql::JoinKind::kFull)
       .Filter(change.IsNotNull())
-      .Select(minispark::sql::Call("coalesce", before[key], after[key]).As(key), change.As("change"),
-              When(change == "changed", different).As("changed_cols"))
+      .Select(minispark::sql::Call("coalesce", before[key], after[key]).As(key),
+              change.As("change"), When(change == "changed", different).As("changed_cols"))
       .OrderBy(key)
       .Show(std::numeric_limits<int>::max(), /*truncate=*/100);
 }
@@ -62,7 +63,8 @@ int main(int argc, char** argv) {
         return spark.Read().Format("delta").Option("versionAsOf", number).Load({args[0]});
       };
       const DataFrame before = version(args[1]);
-      return ShowDifferences(before, version(args[2]), args.size() > 3 ? args[3] : before.ColumnNames()[0]);
+      return ShowDifferences(before, version(args[2]),
+                             args.size() > 3 ? args[3] : before.ColumnNames()[0]);
     }
     const auto sample = [&](const std::vector<Customer>& rows) {
       return spark.CreateDataFrame(rows, {"id", "email", "city", "tier"});

@@ -32,7 +32,8 @@ ast::RelationPtr Translator::Read(const pb::Relation& relation) {
   session_->relations().NoteUse(files, paths);
   sources_.insert(paths.begin(), paths.end());
   const auto open = [&] { return session_->Open(files); };
-  if (!relation.common().has_plan_id() || sql::delta::IsDelta(files.format)) return ast::Make(rel::Scan{open()});
+  if (!relation.common().has_plan_id() || sql::delta::IsDelta(files.format))
+    return ast::Make(rel::Scan{open()});
   std::string key = std::to_string(HashOf(relation));
   for (const auto& [path, revision] : paths) key += " " + revision;
   const sql::TablePtr listed = read_.emplace_back(frames_.Table(key, open));

@@ -52,8 +52,11 @@ ast::RowChange ChangeOf(ast::RowChange::When when, const pb::MergeAction& action
   if (type == pb::MergeAction::ACTION_TYPE_INVALID ||
       inserts != (when == ast::RowChange::When::kNotMatched))
     FailInvalid("A clause of the merge has an action that does not suit it.");
-  ast::RowChange change{when, action.has_condition() ? translator.Expr(action.condition()) : nullptr,
-                        inserts ? kInsert : type == pb::MergeAction::ACTION_TYPE_DELETE ? kDelete : kUpdate,
+  ast::RowChange change{when,
+                        action.has_condition() ? translator.Expr(action.condition()) : nullptr,
+                        inserts                                       ? kInsert
+                        : type == pb::MergeAction::ACTION_TYPE_DELETE ? kDelete
+                                                                      : kUpdate,
                         type == pb::MergeAction::ACTION_TYPE_INSERT_STAR ||
                             type == pb::MergeAction::ACTION_TYPE_UPDATE_STAR};
   for (const auto& assignment : action.assignments()) {

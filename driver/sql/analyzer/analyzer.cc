@@ -96,12 +96,14 @@ Scope Resolver::Step(const ast::rel::Named& node, const ast::Relation& relation)
   const auto find = [&]() -> Scope {
     for (size_t i = around_.ctes.size(); node.name.size() == 1 && i-- > 0;) {
       if (!SameName(around_.ctes[i].name, node.name[0])) continue;
-      if (travels) relation.position.Fail("UNSUPPORTED_FEATURE.TIME_TRAVEL", "A CTE has no versions.");
+      if (travels)
+        relation.position.Fail("UNSUPPORTED_FEATURE.TIME_TRAVEL", "A CTE has no versions.");
       return UseCte(around_.ctes[i], relation.position);
     }
-    const auto found = source_ == nullptr ? std::nullopt
-                       : travels ? source_->FindAsOf(node.name, constant(node.version), constant(node.timestamp))
-                       : source_->Find(node.name);
+    const auto found =
+        source_ == nullptr ? std::nullopt
+        : travels ? source_->FindAsOf(node.name, constant(node.version), constant(node.timestamp))
+                  : source_->Find(node.name);
     if (!found) {
       ast::Names known = source_ == nullptr ? ast::Names{} : source_->RelationNames();
       for (const Cte& cte : around_.ctes) known.push_back(cte.name);

@@ -121,7 +121,8 @@ void Writer::SaveAsTable(const std::string& name, Where where) const {
   const bool inserts = overwrites || (old && mode == SaveMode::kAppend);
   RunCommand({.kind = inserts ? ast::Statement::Kind::kInsert : ast::Statement::Kind::kCreateTable,
               .name = {table.database, table.name},
-              .query = ast::Make(ast::rel::Resolved{Renewed(session.relations().Analyze(rows_.relation()), session)}),
+              .query = ast::Make(ast::rel::Resolved{
+                  Renewed(session.relations().Analyze(rows_.relation()), session)}),
               .format = Lowered(format_),
               .options = {options_.begin(), options_.end()},
               .partitioned_by = partition_columns_,

@@ -97,7 +97,7 @@ class Relations::Lookup : public RelationSource {
     if (entry && delta::IsDelta(entry->format)) {
       used_[*full] = entry->revision;
       return FoundIn({entry->format, {entry->location}, options},
-                    {kCatalogName, full->database, full->name});
+                     {kCatalogName, full->database, full->name});
     }
     if (!Find(name)) return std::nullopt;
     throw SqlError("UNSUPPORTED_FEATURE.TIME_TRAVEL",

@@ -81,8 +81,8 @@ TempView Command::ViewOf(const CatalogName& view) const {
 FileSource Command::DeclaredFiles() const {
   FileSource files{.format = session_.FormatOr(statement_.format)};
   if (!IsFileFormat(files.format) && !delta::IsDelta(files.format)) {
-    Fail("DATA_SOURCE_NOT_FOUND",
-         "minispark has no format '" + files.format + "'. It has parquet, delta, orc, csv, json, xml and text.");
+    Fail("DATA_SOURCE_NOT_FOUND", "minispark has no format '" + files.format +
+                                      "'. It has parquet, delta, orc, csv, json, xml and text.");
   }
   if (!statement_.location.empty()) files.paths.push_back(AbsolutePath(statement_.location));
   for (const auto& [key, value] : statement_.options) {
@@ -206,7 +206,10 @@ void Command::CreateTable() {
   };
   if (is_delta) {
     CreateDeltaTable(table.location);
-    return store({.kind = table.kind, .comment = table.comment, .format = table.format, .location = table.location},
+    return store({.kind = table.kind,
+                  .comment = table.comment,
+                  .format = table.format,
+                  .location = table.location},
                  replaces_files);
   }
 

@@ -67,7 +67,8 @@ void Command::CreateDeltaTable(const std::string& path) const {
     }
     if (!statement_.replace && delta::Log(path).FindLatest() != nullptr) {
       if (statement_.if_not_exists) return;
-      Fail("TABLE_OR_VIEW_ALREADY_EXISTS", "There is a Delta table at " + path + ". Add OR REPLACE.");
+      Fail("TABLE_OR_VIEW_ALREADY_EXISTS",
+           "There is a Delta table at " + path + ". Add OR REPLACE.");
     }
   }
   for (const Field& column : statement_.columns) {
@@ -99,8 +100,8 @@ void Command::AlterDeltaTable(const std::string& path) const {
   } else {
     const bool sets = statement_.kind == Kind::kSetProperties;
     operation = {sets ? "SET TBLPROPERTIES" : "UNSET TBLPROPERTIES",
-                 {{"properties", delta::JsonMap({statement_.properties.begin(),
-                                                 statement_.properties.end()})}}};
+                 {{"properties",
+                   delta::JsonMap({statement_.properties.begin(), statement_.properties.end()})}}};
     for (const auto& [key, value] : statement_.properties) {
       ChangeProperty(key, sets ? std::optional(value) : std::nullopt, metadata);
     }
@@ -114,11 +115,10 @@ PlanPtr Command::ChangeRows() {
   delta::Transaction transaction(session_, DeltaTable(), {}, where_);
   const bool merges = statement_.kind == Kind::kMerge;
   const CatalogName name = relations_.Resolve(statement_.name);
-  const ast::Name qualifier =
-      !statement_.alias.empty() ? ast::Name{statement_.alias}
-      : IsTemporary(name) || delta::NamesPath(statement_.name)
-          ? statement_.name
-          : ast::Name{kCatalogName, name.database, name.name};
+  const ast::Name qualifier = !statement_.alias.empty() ? ast::Name{statement_.alias}
+                              : IsTemporary(name) || delta::NamesPath(statement_.name)
+                                  ? statement_.name
+                                  : ast::Name{kCatalogName, name.database, name.name};
   const bool evolves = statement_.evolves || session_.config()->Flag(settings::kDeltaAutoMerge);
   const auto [updated, deleted, inserted, copied] = delta::ChangeRows(
       transaction,
@@ -127,10 +127,10 @@ PlanPtr Command::ChangeRows() {
   if (!merges) {
     const bool deletes = statement_.kind == Kind::kDelete;
     if (affected > 0) {
-      transaction.Commit({deletes ? "DELETE" : "UPDATE",
-                          {},
-                          {{deletes ? "numDeletedRows" : "numUpdatedRows", affected},
-                           {"numCopiedRows", copied}}});
+      transaction.Commit(
+          {deletes ? "DELETE" : "UPDATE",
+           {},
+           {{deletes ? "numDeletedRows" : "numUpdatedRows", affected}, {"numCopiedRows", copied}}});
     }
     return delta::Counts({{"num_affected_rows", affected}});
   }

@@ -182,7 +182,11 @@ PlanPtr Command::ShowCreateTable() {
   ast::Names columns;
   for (const Field& column : entry.columns) {
     columns.push_back(NameInSql(column.name) +
-                      (entry.is_view() ? "" : " " + TypeInSql(column.type) + (column.nullable ? "" : " NOT NULL") + DefaultInSql(column)) + CommentInSql(column));
+                      (entry.is_view()
+                           ? ""
+                           : " " + TypeInSql(column.type) + (column.nullable ? "" : " NOT NULL") +
+                                 DefaultInSql(column)) +
+                      CommentInSql(column));
   }
   std::string text =
       (entry.is_view() ? "CREATE VIEW " : "CREATE TABLE " + std::string(kCatalogName) + ".") +

@@ -103,7 +103,8 @@ void Command::WriteDirectory() {
 TableEntry Command::WritableTable(const CatalogName& name) const {
   if (const std::optional<std::string> path = FindDeltaTable()) return delta::EntryAt(*path);
   const std::optional<TempView> view = relations_.FindTempView(name);
-  if (const std::optional<FileSource> folder = FolderOf(view); folder && !delta::IsDelta(folder->format)) {
+  if (const std::optional<FileSource> folder = FolderOf(view);
+      folder && !delta::IsDelta(folder->format)) {
     const FileSource& files = *folder;
     return {.kind = TableEntry::Kind::kExternal,
             .columns = *files.schema,

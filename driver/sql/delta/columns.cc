@@ -20,7 +20,9 @@ namespace {
 Type ArrangedLike(const Type& from, const Field& to) {
   if (!from.is_nested() || from.id() != to.type.id()) return from;
   const Schema& wanted = to.type.children();
-  const auto is_wanted = [&](const Field& field) { return FindField(wanted, field.name).has_value(); };
+  const auto is_wanted = [&](const Field& field) {
+    return FindField(wanted, field.name).has_value();
+  };
   Schema parts = from.children();
   if (from.is(TypeId::kStruct) && std::ranges::any_of(parts, is_wanted)) {
     if (const auto extra = std::ranges::find_if_not(parts, is_wanted); extra != parts.end()) {
@@ -61,7 +63,9 @@ ExprPtr StoreAs(const ExprPtr& value, const Field& column, const Config& config)
   const Type type = WithNullableChildren(column.type);
   const Type arranged = ArrangedLike(value->type, column);
   const ExprPtr matched =
-      arranged == value->type ? value : ResolveCall("$fields_by_name", {value, MakeLiteral(arranged, {})}, config);
+      arranged == value->type
+          ? value
+          : ResolveCall("$fields_by_name", {value, MakeLiteral(arranged, {})}, config);
   Config ansi = config;
   ThrowIfError(ansi.Set(settings::kAnsi, "true"));
   const bool is_plain = CanCast(arranged, type, CastMode::kStore, /*ansi=*/true);

@@ -149,9 +149,10 @@ std::string MappingMode(const Snapshot& table) {
 
 void CheckVersion(const Snapshot& table, const char* role, int64_t version, int most) {
   if (version >= 1 && version <= most) return;
-  throw SqlError("DELTA_INVALID_PROTOCOL_VERSION",
-                 absl::StrFormat("%s needs %s version %d of Delta's protocol. minispark has 1 to %d.",
-                                 table.root, role, version, most));
+  throw SqlError(
+      "DELTA_INVALID_PROTOCOL_VERSION",
+      absl::StrFormat("%s needs %s version %d of Delta's protocol. minispark has 1 to %d.",
+                      table.root, role, version, most));
 }
 
 std::string InBackticks(const std::string& name) {
@@ -171,7 +172,8 @@ void AddConstraints(const Field& field, const std::string& value, const std::str
     JsonParser parser({});
     const JsonNode* sql = MemberOf(MemberOf(parser.Parse(invariant), "expression"), "expression");
     if (sql == nullptr) {
-      throw SqlError("DELTA_UNRECOGNIZED_INVARIANT", "`" + name + "` has the invariant " + invariant);
+      throw SqlError("DELTA_UNRECOGNIZED_INVARIANT",
+                     "`" + name + "` has the invariant " + invariant);
     }
     all.push_back({std::string(sql->text),
                    absl::StrFormat("[DELTA_VIOLATE_CONSTRAINT_WITH_VALUES] A row violates the "
@@ -181,13 +183,14 @@ void AddConstraints(const Field& field, const std::string& value, const std::str
   const Schema& parts = field.type.children();
   for (size_t place = field.type.is(TypeId::kMap) ? 1 : 0; place < parts.size(); ++place) {
     const bool is_struct = field.type.is(TypeId::kStruct);
-    const std::string part = is_struct ? absl::StrFormat("%s.%s", value, InBackticks(parts[place].name))
-                                       : absl::StrFormat("item%d", name.size());
+    const std::string part = is_struct
+                                 ? absl::StrFormat("%s.%s", value, InBackticks(parts[place].name))
+                                 : absl::StrFormat("item%d", name.size());
     const Quantifier inner = [&](const std::string& condition) {
-      return within(is_struct ? absl::StrFormat("(%s IS NULL OR %s)", value, condition)
-                              : absl::StrFormat("(%s IS NULL OR forall(%s(%s), %s -> %s))", value,
-                                                place == 0 ? "" : "map_values", value, part,
-                                                condition));
+      return within(is_struct
+                        ? absl::StrFormat("(%s IS NULL OR %s)", value, condition)
+                        : absl::StrFormat("(%s IS NULL OR forall(%s(%s), %s -> %s))", value,
+                                          place == 0 ? "" : "map_values", value, part, condition));
     };
     AddConstraints(parts[place], part, Joined({name, parts[place].name}, "."), inner, all);
   }
@@ -196,8 +199,9 @@ void AddConstraints(const Field& field, const std::string& value, const std::str
 }  // namespace
 
 void RefuseReading(const std::string& root, const std::string& feature) {
-  throw SqlError("DELTA_UNSUPPORTED_FEATURES_FOR_READ",
-                 "minispark cannot read " + root + ", which has the table feature " + feature + ".");
+  throw SqlError(
+      "DELTA_UNSUPPORTED_FEATURES_FOR_READ",
+      "minispark cannot read " + root + ", which has the table feature " + feature + ".");
 }
 
 Schema CheckReadable(const Snapshot& table) {
@@ -209,14 +213,16 @@ Schema CheckReadable(const Snapshot& table) {
     RefuseReading(table.root, "columnMapping in the mode '" + mode + "'");
   }
   if (table.metadata.provider != "parquet") {
-    ThrowUnsupported("a Delta table whose files are of the format '" + table.metadata.provider + "'");
+    ThrowUnsupported("a Delta table whose files are of the format '" + table.metadata.provider +
+                     "'");
   }
   const Type row = TypeFromJson(table.metadata.schema_json);
   const auto is_column = [&](const std::string& name) {
     const std::optional<int> place = FindField(row.children(), name);
     return place && !row.children()[*place].type.is_nested();
   };
-  if (!row.is(TypeId::kStruct) || !std::ranges::all_of(table.metadata.partition_columns, is_column)) {
+  if (!row.is(TypeId::kStruct) ||
+      !std::ranges::all_of(table.metadata.partition_columns, is_column)) {
     throw SqlError("DELTA_STATE_RECOVER_ERROR",
                    "The schema of " + table.root + " does not fit its partition columns.");
   }
@@ -238,16 +244,17 @@ void CheckWritable(const Snapshot& table) {
   if (used.empty()) return;
   throw SqlError("DELTA_UNSUPPORTED_FEATURES_FOR_WRITE",
                  "minispark can read but not change " + table.root +
-                     ", which has the table feature " + Joined({used.begin(), used.end()}, ", ") + ".");
+                     ", which has the table feature " + Joined({used.begin(), used.end()}, ", ") +
+                     ".");
 }
 
 void CheckDefinition(const Snapshot& table) {
   AnyField(table.schema, [](const Field& field) {
     if (field.type.is(TypeId::kNull) || field.type.is(TypeId::kVariant) ||
         IsAnyInterval(field.type)) {
-      throw SqlError("DELTA_UNSUPPORTED_DATA_TYPES",
-                     "minispark cannot give a Delta table `" + field.name + "` of type " +
-                         field.type.ToString() + ". Cast it.");
+      throw SqlError("DELTA_UNSUPPORTED_DATA_TYPES", "minispark cannot give a Delta table `" +
+                                                         field.name + "` of type " +
+                                                         field.type.ToString() + ". Cast it.");
     }
     if (field.name.find_first_of(" ,;{}()\n\t=") != std::string::npos) {
       throw SqlError("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES",

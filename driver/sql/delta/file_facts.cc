@@ -152,7 +152,8 @@ std::optional<int64_t> FactReader::Rows() const {
 Value FactReader::BoundOf(const char* kind, const Field& column) const {
   const JsonNode* node = MemberOf(MemberOf(statistics_, kind), column.name);
   const Type& type = column.type;
-  if (node == nullptr || node->kind >= JsonNode::Kind::kArray || type.is(TypeId::kBinary)) return {};
+  if (node == nullptr || node->kind >= JsonNode::Kind::kArray || type.is(TypeId::kBinary))
+    return {};
   Value bound = Parse(node->text, type);
   const bool is_unsure = (type.is_floating() && std::isnan(bound.real())) ||
                          (type.is(TypeId::kDecimal) && (bound.integer() > kMostExactDecimal ||

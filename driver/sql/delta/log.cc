@@ -178,10 +178,11 @@ SnapshotPtr Log::Rebuild(const Listing& listing, int64_t version) const {
     std::optional<Actions> actions = ReadCommit(next);
     if (!actions && listing.has_v2_checkpoint) RefuseReading(root_, "v2Checkpoint");
     if (!actions) {
-      throw SqlError(next == 0 ? "DELTA_TRUNCATED_TRANSACTION_LOG" : "DELTA_VERSIONS_NOT_CONTIGUOUS",
-                     absl::StrFormat("Version %d cannot be rebuilt, since %s is gone and no "
-                                     "checkpoint stands in for it.",
-                                     version, PathOf(next)));
+      throw SqlError(
+          next == 0 ? "DELTA_TRUNCATED_TRANSACTION_LOG" : "DELTA_VERSIONS_NOT_CONTIGUOUS",
+          absl::StrFormat("Version %d cannot be rebuilt, since %s is gone and no "
+                          "checkpoint stands in for it.",
+                          version, PathOf(next)));
     }
     replay.Apply(*std::move(actions), next);
   }

@@ -53,7 +53,9 @@ std::string_view NameOf(std::string_view path) { return path.substr(path.rfind('
 bool IsHidden(const std::string& path, const Metadata& metadata) {
   const std::vector<std::string> parts = absl::StrSplit(path, '/');
   return std::ranges::any_of(parts, [&](const std::string& part) {
-    const auto is_partition = [&](const std::string& column) { return part.starts_with(column + "="); };
+    const auto is_partition = [&](const std::string& column) {
+      return part.starts_with(column + "=");
+    };
     return (part.starts_with('_') || part.starts_with('.')) && part != "_change_data" &&
            std::ranges::none_of(metadata.partition_columns, is_partition);
   });

@@ -183,7 +183,8 @@ class Changer {
       facts.Load(*file);
       if (facts.Rows() != change.deleted) rewritten.push_back(file);
     }
-    if (!rewritten.empty()) counts.copied = transaction_.Write(Rewritten(rewritten)) - counts.updated;
+    if (!rewritten.empty())
+      counts.copied = transaction_.Write(Rewritten(rewritten)) - counts.updated;
     if (Has(When::kNotMatched)) counts.inserted = transaction_.Write(Inserted(matched));
     return counts;
   }
@@ -297,8 +298,9 @@ class Changer {
       if (FindField(SchemaOf(source_->plan->output), name)) {
         add({column}, ColumnOf(source_, name));
       } else if (!changes_.evolves) {
-        throw SqlError("DELTA_MERGE_UNRESOLVED_EXPRESSION",
-                       "With *, the source needs every column of the table. It lacks `" + name + "`.");
+        throw SqlError(
+            "DELTA_MERGE_UNRESOLVED_EXPRESSION",
+            "With *, the source needs every column of the table. It lacks `" + name + "`.");
       }
     }
   }
@@ -383,7 +385,8 @@ class Changer {
       kept.items.push_back(ColumnOf(target, column.name));
     }
     for (const Assignment& each : assignments_) {
-      if (changes_.clauses[each.clause].when == When::kMatched) kept.items.push_back(Own(each.name));
+      if (changes_.clauses[each.clause].when == When::kMatched)
+        kept.items.push_back(Own(each.name));
     }
     return WithClauses(ast::Make(std::move(kept), {rows}), When::kNotMatchedBySource, is_matched,
                        Own(kClause));
@@ -394,7 +397,8 @@ class Changer {
                    const Field& field, const ExprPtr& old) const {
     bool is_within = false;
     for (const Assignment& each : assignments_) {
-      if (each.clause != clause || std::ranges::mismatch(path, each.path).in1 != path.end()) continue;
+      if (each.clause != clause || std::ranges::mismatch(path, each.path).in1 != path.end())
+        continue;
       if (each.path == path) return StoreAs(OutputOf(rows, each.name), field, *config_);
       is_within = true;
     }
@@ -425,7 +429,8 @@ class Changer {
         const ExprPtr number = MakeLiteral(TypeId::kInt, Value::Integer(clause));
         branches.insert(branches.end(), {MakeTest("=", {OutputOf(rows, kClause), number}), value});
       }
-      values.exprs.push_back(branches.empty() ? old : MakeCall("case", type, Concat(branches, {old})));
+      values.exprs.push_back(branches.empty() ? old
+                                              : MakeCall("case", type, Concat(branches, {old})));
       output.push_back(Attribute::New(field.name, type));
     }
     return MakePlan(std::move(values), {rows}, std::move(output));
@@ -464,7 +469,8 @@ class Changer {
 
 ChangedRows ChangeRows(Transaction& transaction, RowChanges changes) {
   const auto changer = std::make_shared<Changer>(transaction, std::move(changes));
-  transaction.DependOnNew([changer](const FileList& files) { return !changer->Probe(files).empty(); });
+  transaction.DependOnNew(
+      [changer](const FileList& files) { return !changer->Probe(files).empty(); });
   return changer->Run();
 }
 

@@ -26,9 +26,10 @@ constexpr int kLongestPauseMillis = 50;
 
 [[noreturn]] void ThrowConflict(const char* condition, const std::string& root, int64_t version,
                                 const char* what) {
-  throw SqlError(condition, absl::StrFormat("Version %d of %s, which another writer made meanwhile, "
-                                            "%s. Nothing was changed. Run the statement again.",
-                                            version, root, what));
+  throw SqlError(condition,
+                 absl::StrFormat("Version %d of %s, which another writer made meanwhile, "
+                                 "%s. Nothing was changed. Run the statement again.",
+                                 version, root, what));
 }
 
 // The message of a constraint that `Checked` raised is a whole error.
@@ -119,7 +120,9 @@ PlanPtr Transaction::Checked(const PlanPtr& rows, const ast::ExprPtr& replaced) 
   };
   for (const auto& [sql, error] : ConstraintsOf(table_)) demand(ParseExpression(sql), error);
   if (replaced != nullptr) {
-    demand(replaced, "[DELTA_REPLACE_WHERE_MISMATCH] A new row does not meet the condition of the overwrite.");
+    demand(
+        replaced,
+        "[DELTA_REPLACE_WHERE_MISMATCH] A new row does not meet the condition of the overwrite.");
   }
   if (branches.empty()) return rows;
   const std::string& first = table_.schema[0].name;
@@ -166,8 +169,9 @@ int64_t Transaction::Write(const PlanPtr& rows, const ast::ExprPtr& replaced) {
 
 void Transaction::Remove(const FilePtr& file) {
   if (IsAppendOnly(table_.metadata)) {
-    throw SqlError("DELTA_CANNOT_MODIFY_APPEND_ONLY",
-                   log_.root() + " takes only new rows, since its property delta.appendOnly is true.");
+    throw SqlError(
+        "DELTA_CANNOT_MODIFY_APPEND_ONLY",
+        log_.root() + " takes only new rows, since its property delta.appendOnly is true.");
   }
   DataFile removed = *file;
   removed.time = NowInMillis();
@@ -217,7 +221,8 @@ void Transaction::CheckAgainst(const Actions& other, int64_t version) const {
     check(other.applications.contains(application), "DELTA_CONCURRENT_TRANSACTION",
           "has the same txnAppId");
   }
-  check(removes(removed_), "DELTA_CONCURRENT_DELETE_DELETE", "removed a file that this removes too");
+  check(removes(removed_), "DELTA_CONCURRENT_DELETE_DELETE",
+        "removed a file that this removes too");
   check(removes(read_) || (depends_on_all_ && !other.removed.empty()),
         "DELTA_CONCURRENT_DELETE_READ", "removed a file that this has read");
   check(!other.added.empty() && (depends_on_all_ || (matters_ && matters_(other.added))),

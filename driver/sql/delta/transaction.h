@@ -44,7 +44,8 @@ class Transaction {
   bool IsRepeat() const;
 
   void SetMetadata(Metadata metadata);
-  // `rows` has the table's columns, and each must meet `replaced` if that is given. Gives their number.
+  // `rows` has the table's columns, and each must meet `replaced` if that is given. Gives their
+  // number.
   int64_t Write(const PlanPtr& rows, const ast::ExprPtr& replaced = nullptr);
   void Add(const FilePtr& file) { actions_.added.push_back(file); }
   void Remove(const FilePtr& file);

@@ -98,7 +98,8 @@ void RemoveWrittenPartitions(Transaction& transaction, const Options& options) {
   for (const FilePtr& file : transaction.base().files) {
     if (is_replaced(file)) transaction.Remove(file);
   }
-  transaction.DependOnNew([=](const FileList& files) { return std::ranges::any_of(files, is_replaced); });
+  transaction.DependOnNew(
+      [=](const FileList& files) { return std::ranges::any_of(files, is_replaced); });
 }
 
 // One attempt at a Save.
@@ -192,17 +193,19 @@ class Saver {
     }
     if (!HasPartitioning(metadata, target_.partition_columns)) {
       throw SqlError("DELTA_METADATA_MISMATCH",
-                     table.root + " is partitioned by (" + Joined(metadata.partition_columns, ", ") +
+                     table.root + " is partitioned by (" +
+                         Joined(metadata.partition_columns, ", ") +
                          "). To change that, overwrite it with the option overwriteSchema.");
     }
     const Schema merged = MergeSchemas(table.schema, given, /*strict=*/!request_.casts);
     if (Type::Struct(merged) == Type::Struct(table.schema)) return;
     if (!transaction_.options().Flag("mergeSchema", config_->Flag(settings::kDeltaAutoMerge))) {
-      throw SqlError("DELTA_METADATA_MISMATCH",
-                     "The rows have a column or field that " + table.root + " lacks. They are " +
-                         Type::Struct(given).ToString() + ", and the table is " +
-                         Type::Struct(table.schema).ToString() +
-                         ". Set the option mergeSchema to add it, or overwriteSchema to overwrite.");
+      throw SqlError(
+          "DELTA_METADATA_MISMATCH",
+          "The rows have a column or field that " + table.root + " lacks. They are " +
+              Type::Struct(given).ToString() + ", and the table is " +
+              Type::Struct(table.schema).ToString() +
+              ". Set the option mergeSchema to add it, or overwriteSchema to overwrite.");
     }
     SetSchema(merged, metadata);
     transaction_.SetMetadata(std::move(metadata));
@@ -274,10 +277,12 @@ void CreateTable(SessionState& session, const FileTarget& target, const TableDef
   Transaction transaction(session, target.path, target.options, where);
   const std::string& root = transaction.log().root();
   if (transaction.table_exists() && !definition.replaces) {
-    throw SqlError("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
-                   "There is a Delta table at " + root + ". Add OR REPLACE, or leave out the query.");
+    throw SqlError(
+        "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+        "There is a Delta table at " + root + ". Add OR REPLACE, or leave out the query.");
   }
-  if (transaction.table_exists() && (OverwritesDynamically(options) || options.Find("replaceWhere"))) {
+  if (transaction.table_exists() &&
+      (OverwritesDynamically(options) || options.Find("replaceWhere"))) {
     ThrowUnsupported("replacing only some rows together with a table's definition");
   }
   if (rows == nullptr && definition.columns.empty()) {

@@ -31,7 +31,8 @@ struct TableDefinition {
   bool replaces = false;
 };
 
-// Of `target`, it uses the path and the options. `rows` may be null. Without them and `replaces`, a table that is there stays, if it agrees.
+// Of `target`, it uses the path and the options. `rows` may be null. Without them and `replaces`, a
+// table that is there stays, if it agrees.
 void CreateTable(SessionState& session, const FileTarget& target, const TableDefinition& definition,
                  const PlanPtr& rows, internal::Where where);
 

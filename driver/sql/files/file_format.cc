@@ -74,8 +74,9 @@ bool IsFileFormat(const std::string& name) { return FindFormat(name) || IsBinary
 Format ParseFormat(const std::string& name) {
   if (const std::optional<Format> format = FindFormat(name)) return *format;
   if (IsBinaryFormat(name)) ThrowUnsupported("writing the format binaryFile");
-  throw SqlError("DATA_SOURCE_NOT_FOUND",
-                 "There is no format '" + name + "'. Use parquet, delta, orc, csv, json, xml or text.");
+  throw SqlError(
+      "DATA_SOURCE_NOT_FOUND",
+      "There is no format '" + name + "'. Use parquet, delta, orc, csv, json, xml or text.");
 }
 
 Schema MergeFields(Schema fields, const Schema& more, const std::string& path) {

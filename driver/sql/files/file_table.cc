@@ -141,8 +141,8 @@ class FileTable : public Table {
   TablePtr WithMetadata() const {
     const std::lock_guard lock(mutex_);
     if (!has_metadata_ && with_metadata_ == nullptr) {
-      with_metadata_ =
-          std::make_shared<FileTable>(description_, format_, WithFileMetadata(files_, *format_), true);
+      with_metadata_ = std::make_shared<FileTable>(description_, format_,
+                                                   WithFileMetadata(files_, *format_), true);
     }
     return with_metadata_;
   }
@@ -289,7 +289,8 @@ TablePtr OpenFiles(const FileSource& source, const std::shared_ptr<internal::Run
   for (const Field& field : columns) {
     if (!FindField(table.partitioning, field.name)) table.stored.push_back(Nullable(field));
   }
-  is_binary ? CheckBinaryFileColumns(table.stored) : CheckColumns(table.format, table.stored, /*for_writing=*/false);
+  is_binary ? CheckBinaryFileColumns(table.stored)
+            : CheckColumns(table.format, table.stored, /*for_writing=*/false);
   return MakeFileTable(std::move(description), std::move(format), std::move(table));
 }
 

@@ -28,7 +28,8 @@ WriteSpec SpecOf(const FileTarget& target, const Schema& schema) {
 }
 
 bool IsDynamic(const FileTarget& target, const Options& options) {
-  return OverwritesDynamically(options) && target.static_partition.size() < target.partition_columns.size();
+  return OverwritesDynamically(options) &&
+         target.static_partition.size() < target.partition_columns.size();
 }
 
 IfExists PublishingOf(const FileTarget& target, const Options& options) {

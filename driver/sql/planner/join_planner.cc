@@ -36,7 +36,6 @@ constexpr int kRight = 1;
 constexpr std::array kTypeNames = {"inner",  "left", "right", "full",
                                    "single", "semi", "anti",  "mark"};
 
-
 bool Has(const Attributes& columns, ColumnId id) {
   return std::ranges::count(columns, id, &Attribute::id) > 0;
 }

@@ -109,9 +109,9 @@ class FolderWriter {
       return ValueOrThrow(file_system.Create(root + "/" + name, Durability::kSynced));
     }
     const auto note = [this](std::string staged) { files_[place_].name = std::move(staged); };
-    return ValueOrThrow(file_system.CreateStaged(
-        root, {absl::StrFormat("task-%d-%d", task_.info.id, place_), name}, note,
-        Durability::kCached));
+    return ValueOrThrow(
+        file_system.CreateStaged(root, {absl::StrFormat("task-%d-%d", task_.info.id, place_), name},
+                                 note, Durability::kCached));
   }
 
   TaskContext& task_;
