@@ -1,0 +1,28 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <map>
+#include <string>
+
+#include "common/storage/plugin.h"
+
+namespace minispark::remote {
+
+// The properties of core-site.xml and hdfs-site.xml, with the application's settings on top.
+class HadoopConfig {
+ public:
+  static absl::StatusOr<HadoopConfig> Load(const StorageSettings& settings);
+
+  // With `${other.property}` filled in. `otherwise` if it is unset or empty.
+  std::string Get(const std::string& name, const std::string& otherwise = "") const;
+  // A variable of the driver's environment.
+  std::string Variable(const std::string& name, const std::string& otherwise = "") const;
+
+  const std::map<std::string, std::string>& properties() const { return settings_.properties; }
+
+ private:
+  StorageSettings settings_;
+};
+
+}  // namespace minispark::remote
