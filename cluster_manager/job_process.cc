@@ -12,6 +12,7 @@
 #include "common/log_file.h"
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "common/storage/plugin_loader.h"
 #include "common/units.h"
 
 namespace minispark {
@@ -136,6 +137,7 @@ absl::Status JobProcess::Start(SpawnOptions options, const std::string& output,
   options.output = out.fd();
   options.error = err.fd();
   options.environment["MINISPARK_STATE_DIR"] = StateDir();
+  options.environment.insert(PluginFolderVariable());
   const std::lock_guard lock(mutex_);
   if (killed_) return absl::CancelledError("it was no longer wanted");
   MS_ASSIGN_OR_RETURN(process_, GuardedProcess::Start(options));

@@ -30,8 +30,25 @@ minispark_layer(
   storage/compression.cc
   storage/file_system.cc
   storage/local_file_system.cc
+  storage/paths.cc
+  storage/plugin_loader.cc
   units.cc)
 target_link_libraries(minispark_common
   PUBLIC minispark_proto absl::cleanup absl::statusor absl::str_format absl::strings absl::time
          Boost::headers spdlog::spdlog Threads::Threads
-  PRIVATE absl::synchronization gRPC::grpc++ OpenSSL::Crypto PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB)
+  PRIVATE absl::synchronization gRPC::grpc++ OpenSSL::Crypto PkgConfig::xxhash PkgConfig::zstd ZLIB::ZLIB
+          ${CMAKE_DL_LIBS})
+
+# A job and a storage plug-in must have been built from the same headers.
+set(shared_headers storage/file_info.h storage/file_system.h storage/plugin.h storage/write_options.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shared_headers})
+set(digest "")
+foreach(header ${shared_headers})
+  file(READ ${header} text)
+  string(SHA256 digest "${digest}${text}")
+endforeach()
+string(SUBSTRING ${digest} 0 8 digest)
+set(storage_version MINISPARK_STORAGE_VERSION="${PROJECT_VERSION}+${digest}")
+set(MINISPARK_STORAGE_VERSION ${storage_version} PARENT_SCOPE)
+set_source_files_properties(storage/plugin_loader.cc PROPERTIES COMPILE_DEFINITIONS
+  "${storage_version};MINISPARK_BUILT_PLUGIN_DIR=\"${PROJECT_BINARY_DIR}/lib\"")

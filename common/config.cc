@@ -13,6 +13,7 @@
 
 #include "common/spark_settings.h"
 #include "common/status.h"
+#include "common/storage/plugin_loader.h"
 #include "common/units.h"
 
 namespace minispark {
@@ -100,7 +101,7 @@ absl::Status Config::Set(const std::string& key, const std::string& value) {
   }
   const Setting* found = FindDeclaredSetting(key);
   if (found == nullptr) {
-    if (!FindSparkSetting(key) && key.starts_with("spark.")) {
+    if (!FindSparkSetting(key) && !IsStorageKey(key) && key.starts_with("spark.")) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "Setting '%s' is not supported. 'minispark settings' lists those that are.", key));
     }

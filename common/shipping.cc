@@ -6,6 +6,7 @@
 
 #include "common/sha256.h"
 #include "common/status.h"
+#include "common/storage/plugin_loader.h"
 #include "proto/cluster.pb.h"
 
 namespace minispark {
@@ -46,7 +47,9 @@ absl::Status DescribeJob(const std::string& binary, const Config& config,
   MS_ASSIGN_OR_RETURN(const std::vector<fs::path> files, FilesToShip(config));
   MS_RETURN_IF_ERROR(ship(binary, *description.mutable_binary()));
   for (const fs::path& path : files) MS_RETURN_IF_ERROR(ship(path, *description.add_files()));
-  for (const auto& [key, value] : config.values()) {
+  std::map<std::string, std::string> values = InheritedStorageSettings(config);
+  values.insert(config.values().begin(), config.values().end());
+  for (const auto& [key, value] : values) {
     proto::SettingValue& setting = *description.add_settings();
     setting.set_key(key);
     setting.set_value(value);

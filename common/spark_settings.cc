@@ -8,6 +8,7 @@
 #include "common/connect_settings.h"
 #include "common/python_home.h"
 #include "common/sql_settings.h"
+#include "common/storage/storage_settings.h"
 
 namespace minispark {
 namespace {
@@ -71,6 +72,8 @@ constexpr std::string_view kTuning[] = {
     "driver.memory",
     "executor.extraJavaOptions",
     "executor.memoryOverhead",
+    "hadoop.fs.s3.impl",
+    "hadoop.mapreduce.fileoutputcommitter.algorithm.version",
     "kryo",
     "serializer",
     "sql.adaptive.",
@@ -169,6 +172,8 @@ std::vector<const Setting*> DeclaredSettings() {
   all.insert(all.end(), settings::kAllOfSql.begin(), settings::kAllOfSql.end());
   all.insert(all.end(), settings::kAllOfConnect.begin(), settings::kAllOfConnect.end());
   all.insert(all.end(), settings::kAllOfPython.begin(), settings::kAllOfPython.end());
+  all.insert(all.end(), settings::kAllOfS3.begin(), settings::kAllOfS3.end());
+  all.insert(all.end(), settings::kAllOfHdfs.begin(), settings::kAllOfHdfs.end());
   return all;
 }
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs what is missing, then makes a release build in build/: deploy/build.sh [TARGET...]
 # With no TARGET: build/bin/minispark and build/examples/NAME. MINISPARK_CORE_ONLY=1 installs nothing
-# for SQL.
+# for SQL, S3 and HDFS.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/common.sh"
@@ -15,7 +15,7 @@ install_packages g++ cmake ninja-build ccache mold pkg-config \
 
 # Debian has no Arrow, so SQL takes it from Arrow's own wheel.
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_packages bison libedit-dev python3-dev libpugixml-dev \
-  libmurmurhash-dev
+  libmurmurhash-dev libcurl4-openssl-dev
 [[ ${MINISPARK_CORE_ONLY:-} ]] || install_venv build/venv pyarrow==27.0.0 pyspark==4.1.2 \
   pandas==2.3.3 grpcio==1.86.1 grpcio-status==1.86.1 zstandard==0.26.0 cloudpickle==3.1.2
 

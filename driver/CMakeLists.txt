@@ -18,6 +18,7 @@ minispark_layer(
   embedded_backend.cc
   event_log.cc
   executor_scaler.cc
+  input_hosts.cc
   lineage.cc
   map_outputs.cc
   master_session.cc

@@ -1,5 +1,7 @@
 #include "driver/coordinator.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <absl/strings/str_join.h>
 #include <absl/time/clock.h>
 
@@ -127,7 +129,9 @@ void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
   log_.Append(event);
   executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
   vacated_workers_.OnExecutorAdded(grant);
-  Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores()});
+  const std::string& address = grant.worker().address();
+  const std::string host = absl::StrReplaceAll(address.substr(0, address.rfind(':')), {{"[", ""}, {"]", ""}});
+  Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores(), host});
   Dispatch();
 }
 

@@ -10,6 +10,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "driver/input_hosts.h"
+
 namespace minispark {
 namespace {
 
@@ -143,6 +145,7 @@ PlannedStage Planner::PlanStage(Node& last, std::vector<int> partitions) {
                      .name = NameOf(nodes)};
   stage.plan.set_stage(stage.spec.id);
   stage.spec.cache_keys = CacheKeysOf(nodes, stage.spec.partitions);
+  stage.spec.hosts = InputHostsOf(last, stage.spec.partitions);
   std::unordered_map<const Node*, int> places;
   for (const Node* node : nodes) {
     places[node] = stage.plan.nodes_size();

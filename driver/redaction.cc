@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array kSecretWords = {"secret",     "passw",        "passphrase", "token",
                                      "credential", "apikey",       "accesskey",  "privatekey",
-                                     "accountkey", "authorization"};
+                                     "accountkey", "authorization", "encryptionkey"};
 
 bool SpeaksOfSecret(const std::string& text) {
   const std::string plain =

@@ -15,6 +15,7 @@
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/status_line.h"
+#include "common/storage/plugin_loader.h"
 #include "driver/redaction.h"
 #include "executor/environment.h"
 #include "executor/task_context.h"
@@ -100,6 +101,7 @@ Runtime::Runtime(Config config, std::function<void()> on_killed)
                .on_killed = std::move(on_killed)};
   if (app.name.empty()) app.name = program_invocation_short_name;
   SetShippedFiles(ValueOrThrow(FilesToShip(config_)));
+  ConfigureStorage(config_);
   checkpoint_dir_ = config_.Text(settings::kCheckpointDir);
 
   app.id = id_ = ClaimAppId();

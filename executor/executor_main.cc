@@ -14,6 +14,7 @@
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "common/storage/plugin_loader.h"
 #include "common/units.h"
 #include "executor/crash_report.h"
 #include "executor/executor.h"
@@ -77,6 +78,7 @@ void WatchLogSize(rpc::EventLoop& loop) {
   for (const auto& setting : launch.app().settings()) {
     ThrowIfError(config.Set(setting.key(), setting.value()));
   }
+  ConfigureStorage(config);
   // The worker has pointed standard output and error at the same file.
   StartLogging(ValueOrThrow(LogFile::Open(ExecutorLogPath(grant.app(), grant.id()), config,
                                           /*takes_output=*/true)),

@@ -2,6 +2,7 @@
 
 #include "common/status.h"
 #include "common/storage/local_file_system.h"
+#include "common/storage/plugin_loader.h"
 
 namespace minispark {
 namespace {
@@ -29,6 +30,7 @@ std::vector<std::string> SplitAtCommas(const std::string& patterns) {
 }  // namespace
 
 bool IsRemote(std::string_view path) {
+  if (path.starts_with("hdfs:/")) return true;
   const size_t scheme_end = path.find("://");
   return scheme_end != std::string::npos && path.find('/') > scheme_end &&
          !path.starts_with("file:");
@@ -36,9 +38,7 @@ bool IsRemote(std::string_view path) {
 
 absl::StatusOr<FileSystem*> FileSystem::For(const std::string& path) {
   if (!IsRemote(path)) return &LocalFileSystem();
-  const size_t scheme_end = path.find("://");
-  return absl::UnimplementedError(absl::StrFormat(
-      "Cannot use %s: the file system '%s' is not supported.", path, path.substr(0, scheme_end)));
+  return FileSystemOfScheme(path.substr(0, path.find(':')));
 }
 
 absl::StatusOr<std::string> ReadWhole(const std::string& path) {

@@ -15,6 +15,7 @@
 #include "common/ids.h"
 #include "common/scratch_dir.h"
 #include "common/status.h"
+#include "common/storage/paths.h"
 
 namespace minispark {
 namespace {
@@ -28,10 +29,7 @@ absl::StatusOr<fs::path> AbsolutePath(std::string path) {
   return fs::absolute(path);
 }
 
-bool IsHidden(const fs::path& path) {
-  const std::string name = path.filename();
-  return name.starts_with('_') || name.starts_with('.');
-}
+bool IsHidden(const fs::path& path) { return IsHiddenName(path.filename().native()); }
 
 uint64_t NanosOf(timespec time) { return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec; }
 
@@ -39,13 +37,6 @@ uint64_t NanosOf(timespec time) { return time.tv_sec * uint64_t{1'000'000'000} +
 // and `tar` do, and a new file often gets the inode of the one that it replaces.
 uint64_t VersionOf(const struct stat& info) {
   return NanosOf(info.st_ctim) ^ (info.st_ino * 0x9E3779B97F4A7C15);
-}
-
-absl::Status InputChanged(const std::string& path) {
-  return absl::FailedPreconditionError(absl::StrFormat(
-      "The input %s has changed since the job was planned. Run the job again, on files that "
-      "nothing writes to.",
-      path));
 }
 
 FolderEntry EntryOf(const fs::path& path, const struct stat& info) {
@@ -99,21 +90,14 @@ absl::Status AddFiles(const fs::path& path, Descend descend, std::vector<FileInf
     return absl::InvalidArgumentError(absl::StrFormat(
         "The input %s is a pipe or a device. Save its content to a file first.", path.string()));
   }
-  if (descend == Descend::kNot) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "The input folder %s holds the folder %s. Name the files with a glob, such as '%s'.",
-        path.parent_path().string(), path.filename().string(),
-        (path.parent_path() / "*").string()));
-  }
+  if (descend == Descend::kNot) return InputHoldsFolder(path.parent_path(), path.filename());
   std::error_code error;
   std::vector<fs::path> children(fs::directory_iterator(path, error), {});
   if (error) return ErrnoError("list", path, error.value());
   std::ranges::sort(children);
   const bool is_tree = descend == Descend::kAlways;
   for (const fs::path& child : children) {
-    const std::string name = child.filename();
-    const bool is_partition = is_tree && name[0] != '.' && name.find('=') != std::string::npos;
-    if (IsHidden(child) && !is_partition) continue;
+    if (is_tree ? IsHiddenInTree(child.filename().native()) : IsHidden(child)) continue;
     MS_RETURN_IF_ERROR(AddFiles(child, is_tree ? descend : Descend::kNot, files));
   }
   return absl::OkStatus();
@@ -121,7 +105,7 @@ absl::Status AddFiles(const fs::path& path, Descend descend, std::vector<FileInf
 
 absl::StatusOr<std::vector<fs::path>> Expand(const std::string& pattern) {
   MS_ASSIGN_OR_RETURN(const fs::path path, AbsolutePath(pattern));
-  if (pattern.find_first_of("*?[{") == std::string::npos || access(path.c_str(), F_OK) == 0) {
+  if (!HasGlob(pattern) || access(path.c_str(), F_OK) == 0) {
     return std::vector{path};
   }
   // Not `path`: the working folder's own name is no pattern.
@@ -135,7 +119,7 @@ absl::StatusOr<std::vector<fs::path>> Expand(const std::string& pattern) {
     if (!IsHidden(match) || IsHidden(path)) paths.push_back(match);
   }
   if (!paths.empty()) return paths;
-  return absl::NotFoundError(absl::StrFormat("The input %s matches no file.", path.string()));
+  return InputMatchesNothing(path);
 }
 
 class LocalInput : public InputFile {
@@ -176,11 +160,6 @@ absl::Status SyncFolder(const fs::path& path, Durability durability) {
   if (durability == Durability::kCached) return absl::OkStatus();
   MS_ASSIGN_OR_RETURN(const File folder, File::OpenForRead(path));
   return folder.Sync();
-}
-
-absl::Status OutputExists(const fs::path& path) {
-  return absl::AlreadyExistsError(absl::StrFormat(
-      "The output %s already exists. Remove it, or choose another path.", path.string()));
 }
 
 absl::Status MakeFolders(const fs::path& path) {
@@ -236,7 +215,7 @@ absl::Status Replace(const fs::path& from, const fs::path& to) {
 }
 
 // Each host sweeps only its own folders: over NFS, it would not see another host's lock on one.
-std::string StagingPrefix() { return absl::StrFormat(".minispark-staging-%s-", HostName()); }
+std::string StagingPrefix() { return kStagingPrefix + HostName() + "-"; }
 
 // Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
 // all.
@@ -253,7 +232,7 @@ class LocalStagedFolder : public StagedFolder {
     for (const Rename& file : files) {
       MS_RETURN_IF_ERROR(Move(staging_.path() / file.staged_name, ready / file.final_name));
     }
-    MS_RETURN_IF_ERROR(File::Create(ready / kSuccess, 0666).status());
+    MS_RETURN_IF_ERROR(File::Create(ready / kSuccessName, 0666).status());
     MS_RETURN_IF_ERROR(SyncFolder(ready, durability));
     // rename(2) replaces nothing but an empty folder, so a rival's output is safe.
     if (if_exists_ == IfExists::kReplace) {
@@ -270,10 +249,8 @@ class LocalStagedFolder : public StagedFolder {
   }
 
  private:
-  static constexpr char kSuccess[] = "_SUCCESS";
-
   absl::Status MergeInto(const fs::path& ready, const std::vector<Rename>& files) {
-    unlink((target_ / kSuccess).c_str());
+    unlink((target_ / kSuccessName).c_str());
     std::set<fs::path> replaced;
     for (const Rename& file : files) {
       const fs::path folder = fs::path(file.final_name).parent_path();
@@ -283,7 +260,7 @@ class LocalStagedFolder : public StagedFolder {
         MS_RETURN_IF_ERROR(Replace(ready / folder, target_ / folder));
       }
     }
-    return Move(ready / kSuccess, target_ / kSuccess);
+    return Move(ready / kSuccessName, target_ / kSuccessName);
   }
 
   const fs::path target_;

@@ -1,6 +1,7 @@
 #include "common/storage/plugin_loader.h"
 
 #include <dlfcn.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,17 +36,19 @@ Loaded& LoadedFileSystems() {
   return *loaded;
 }
 
-fs::path FolderBesideThisBinary() {
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "lib";
+// A job that is run directly may lie anywhere, and uses the build that it was linked with.
+fs::path PluginPath(const std::string& plugin) {
+  return fs::path(GetEnv(kPluginFolderVariable).value_or(MINISPARK_BUILT_PLUGIN_DIR)) /
+         ("libminispark_" + plugin + ".so");
 }
 
-// A job that is run directly may lie anywhere, and then uses the build that it was linked with.
-fs::path PluginPath(const std::string& plugin) {
-  const std::string name = "libminispark_" + plugin + ".so";
-  if (const auto folder = GetEnv(kPluginFolderVariable)) return fs::path(*folder) / name;
-  const fs::path beside = FolderBesideThisBinary() / name;
-  return access(beside.c_str(), F_OK) == 0 ? beside : fs::path(MINISPARK_BUILT_PLUGIN_DIR) / name;
+// Empty if the account has no name.
+std::string UserName() {
+  passwd entry = {};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer = {};
+  getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? found->pw_name : "";
 }
 
 StorageSettings StorageSettingsOf(const Config& config) {
@@ -55,6 +58,8 @@ StorageSettings StorageSettingsOf(const Config& config) {
   for (const auto& [key, value] : all) {
     if (key.starts_with(settings::kHadoopPrefix)) {
       chosen.properties[key.substr(settings::kHadoopPrefix.size())] = value;
+    } else if (key.starts_with("fs.s3a.")) {
+      chosen.properties[key] = value;
     } else if (key.starts_with(settings::kInheritedPrefix)) {
       chosen.environment[key.substr(settings::kInheritedPrefix.size())] = value;
     }
@@ -97,12 +102,11 @@ std::map<std::string, std::string> InheritedStorageSettings(const Config& config
   const std::vector<std::vector<const char*>> groups = {
       {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"},
       {"AWS_REGION", "AWS_DEFAULT_REGION"},
-      {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"},
-      {"HADOOP_USER_NAME"}};
+      {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}};
   const auto is_set = [&](const char* name) { return config.values().contains(key_of(name)); };
   const auto add = [&](const char* name, std::string value) {
     // A setting is one line.
-    std::ranges::replace(value, '\n', ' ');
+    std::ranges::replace_if(value, [](char c) { return c == '\n' || c == '\r'; }, ' ');
     inherited[key_of(name)] = std::move(value);
   };
   for (const std::vector<const char*>& group : groups) {
@@ -110,6 +114,9 @@ std::map<std::string, std::string> InheritedStorageSettings(const Config& config
     for (const char* name : group) {
       if (const std::optional<std::string> value = GetEnv(name)) add(name, *value);
     }
+  }
+  if (constexpr const char* kUser = "HADOOP_USER_NAME"; !is_set(kUser)) {
+    add(kUser, GetEnv(kUser).value_or(UserName()));
   }
   const std::optional<std::string> folder = GetEnv("HADOOP_CONF_DIR");
   for (const char* name : {"core-site.xml", "hdfs-site.xml"}) {
@@ -126,7 +133,9 @@ bool IsStorageKey(std::string_view key) {
 }
 
 std::pair<std::string, std::string> PluginFolderVariable() {
-  return {kPluginFolderVariable, GetEnv(kPluginFolderVariable).value_or(FolderBesideThisBinary())};
+  std::error_code ignored;
+  const fs::path home = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  return {kPluginFolderVariable, GetEnv(kPluginFolderVariable).value_or(home / "lib")};
 }
 
 absl::StatusOr<FileSystem*> FileSystemOfScheme(const std::string& scheme) {

@@ -19,7 +19,7 @@ inline constexpr Setting kS3Endpoint{
     "settings apply to one bucket."};
 inline constexpr Setting kS3Region{
     "spark.hadoop.fs.s3a.endpoint.region", kText, "",
-    "By default the bucket's own on Amazon, else `AWS_REGION`, else `us-east-1`."};
+    "The region to try first. By default `AWS_REGION`, else `us-east-1`."};
 inline constexpr Setting kS3AccessKey{"spark.hadoop.fs.s3a.access.key", kText, "",
                                       "The key's id. By default that of AWS's credential chain."};
 inline constexpr Setting kS3SecretKey{"spark.hadoop.fs.s3a.secret.key", kText, "",
@@ -52,9 +52,9 @@ inline constexpr Setting kHdfsProperty{
     "spark.hadoop.dfs.*", kText, "",
     "A property in place of the one in `hdfs-site.xml`, such as `dfs.namenode.http-address`."};
 
-inline constexpr std::array kAllOfStorage = {
-    &kS3Endpoint, &kS3Region,          &kS3AccessKey, &kS3SecretKey, &kS3SessionToken,
-    &kS3Provider, &kS3PathStyle,       &kS3Tls,       &kS3Retries,   &kS3Timeout,
-    &kS3PartSize, &kDefaultFileSystem, &kHdfsProperty};
+inline constexpr std::array kAllOfS3 = {
+    &kS3Endpoint, &kS3Region, &kS3AccessKey, &kS3SecretKey, &kS3SessionToken,
+    &kS3Provider, &kS3PathStyle, &kS3Tls, &kS3Retries, &kS3Timeout, &kS3PartSize};
+inline constexpr std::array kAllOfHdfs = {&kDefaultFileSystem, &kHdfsProperty};
 
 }  // namespace minispark::settings

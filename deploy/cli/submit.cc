@@ -5,6 +5,7 @@
 #include "common/config.h"
 #include "common/python_home.h"
 #include "common/status.h"
+#include "common/storage/plugin_loader.h"
 #include "deploy/cli/cluster_mode.h"
 #include "deploy/cli/commands.h"
 
@@ -15,8 +16,9 @@ namespace {
 // Returns only on failure. `run` is execv or execvp.
 absl::Status Become(const Config& config, const std::vector<std::string>& command,
                     decltype(&execv) run = execv) {
-  const auto [name, value] = config.AsVariable();
-  setenv(name.c_str(), value.c_str(), /*replace=*/1);
+  for (const auto& [name, value] : {config.AsVariable(), PluginFolderVariable()}) {
+    setenv(name.c_str(), value.c_str(), /*replace=*/1);
+  }
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));

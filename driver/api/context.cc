@@ -2,6 +2,7 @@
 
 #include "common/status.h"
 #include "common/units.h"
+#include "driver/input_hosts.h"
 #include "driver/runtime.h"
 #include "driver/text_splits.h"
 #include "executor/rdd/plain_sources.h"
@@ -11,6 +12,21 @@ namespace minispark {
 using internal::Node;
 using internal::NodePtr;
 using internal::NodeSpec;
+
+namespace {
+
+std::shared_ptr<void> Located(const std::vector<internal::TextSplit>& splits) {
+  std::vector<std::vector<InputPiece>> partitions;
+  for (const internal::TextSplit& split : splits) {
+    std::vector<InputPiece>& pieces = partitions.emplace_back();
+    for (const internal::TextPiece& piece : split) {
+      pieces.push_back({{piece.path}, {piece.begin, piece.end - piece.begin}});
+    }
+  }
+  return LocateInput(partitions);
+}
+
+}  // namespace
 
 Context::Context(std::shared_ptr<internal::Runtime> runtime) : runtime_(std::move(runtime)) {
   runtime_->Start();
@@ -39,7 +55,7 @@ Rdd<std::string_view> Context::TextFile(const std::string& path, std::optional<i
                                            .where = where,
                                            .partitions = static_cast<int>(splits.size()),
                                            .kernel = internal::kKernelId<internal::TextSource>,
-                                           .payload = internal::Serialize(splits)}));
+                                           .payload = internal::Serialize(splits), .resource = Located(splits)}));
 }
 
 NodePtr Context::WholeFileNode(const std::string& path, std::optional<int> min_partitions,
@@ -50,7 +66,7 @@ NodePtr Context::WholeFileNode(const std::string& path, std::optional<int> min_p
                      .where = where,
                      .partitions = static_cast<int>(splits.size()),
                      .kernel = internal::kKernelId<internal::WholeFileSource>,
-                     .payload = internal::Serialize(splits, as_text)});
+                     .payload = internal::Serialize(splits, as_text), .resource = Located(splits)});
 }
 
 Rdd<internal::WholeFileSource::Row> Context::WholeTextFiles(const std::string& path,

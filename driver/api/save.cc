@@ -3,6 +3,7 @@
 #include "common/status.h"
 #include "common/storage/compression.h"
 #include "driver/runtime.h"
+#include "executor/rdd/part_name.h"
 #include "executor/rdd/text_sink.h"
 
 namespace minispark::internal {
@@ -16,13 +17,10 @@ void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::s
       action.RunAll(input, kernel,
                     Serialize(StagingSpec{folder->staging_path(), compression,
                                           static_cast<uint32_t>(input->partitions), durability}));
-  // Equally long numbers, so that the names sort as the partitions do.
-  const int digits = std::max<int>(5, std::to_string(staged.size() - !staged.empty()).size());
   std::vector<StagedFolder::Rename> files;
   files.reserve(staged.size());
   for (const std::string& name : staged) {
-    files.push_back(
-        {name, absl::StrFormat("part-%0*d%s", digits, files.size(), ExtensionOf(compression))});
+    files.push_back({name, PartName(files.size(), staged.size(), compression)});
   }
   ThrowIfError(folder->Publish(files, durability));
 }

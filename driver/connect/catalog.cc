@@ -79,7 +79,7 @@ class Calls {
       rows.push_back({name[0], Words(sql::kCatalogName),
                       Value::Bytes(name[0].bytes() == sql::kDefaultDatabase ? "default database"
                                                                             : entry.comment),
-                      Words("file:" + entry.location)});
+                      Words((entry.location.starts_with('/') ? "file:" : "") + entry.location)});
     }
     return Listing("tttt", std::move(rows));
   }

@@ -36,6 +36,8 @@ struct StageSpec {
   std::vector<std::vector<CacheKey>> cache_keys;
   // All caches that its tasks may fill.
   std::vector<int> caches;
+  // Empty, or for each task the hosts that store its input.
+  std::vector<std::vector<std::string>> hosts;
 };
 
 // `new_stages` are those that the scheduler has not been told of yet.
@@ -56,6 +58,7 @@ struct ExecutorAdded {
   ExecutorId executor = 0;
   WorkerId worker = 0;
   int slots = 0;
+  std::string host;
 };
 struct ExecutorLost {
   ExecutorId executor = 0;

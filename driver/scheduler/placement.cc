@@ -32,12 +32,23 @@ std::optional<ExecutorId> Scheduler::PreferredExecutor(const Stage& stage, int i
       tried != stage.failed_at.end() && executors_.size() > 1) {
     return LeastTried(tried->second, index);
   }
-  if (stage.spec.cache_keys.empty()) return std::nullopt;
-  for (const CacheKey key : stage.spec.cache_keys[index]) {
-    const auto holder = cached_.find(key);
-    if (holder != cached_.end() && TakesTasks(executors_.at(holder->second))) return holder->second;
+  if (!stage.spec.cache_keys.empty()) {
+    for (const CacheKey key : stage.spec.cache_keys[index]) {
+      const auto holder = cached_.find(key);
+      if (holder != cached_.end() && TakesTasks(executors_.at(holder->second))) return holder->second;
+    }
   }
-  return std::nullopt;
+  return stage.spec.hosts.empty() ? std::nullopt : ExecutorOn(stage.spec.hosts[index], index);
+}
+
+// Nothing if no executor is nearer than another.
+std::optional<ExecutorId> Scheduler::ExecutorOn(const std::vector<std::string>& hosts, int index) const {
+  std::vector<ExecutorId> near;
+  for (const auto& [id, executor] : executors_) {
+    if (TakesTasks(executor) && std::ranges::count(hosts, executor.host) > 0) near.push_back(id);
+  }
+  if (near.empty() || near.size() == executors_.size()) return std::nullopt;
+  return near[index % near.size()];
 }
 
 // A task that has failed goes to another worker, or at least another executor. The search starts at
@@ -187,6 +198,14 @@ std::deque<int>* Scheduler::QueueFor(Stage& stage, ExecutorId id) const {
   if (const auto own = stage.pending_on.find(id); own != stage.pending_on.end())
     return &own->second;
   if (!stage.pending.empty()) return &stage.pending;
+  // Reading a stored block from afar costs less than waiting for a slot on its host.
+  if (!stage.spec.hosts.empty() && stage.spec.cache_keys.empty() && stage.failed_at.empty() &&
+      executors_.at(id).backlog() < 0) {
+    for (auto& [owner, queue] : stage.pending_on) {
+      const auto executor = executors_.find(owner);
+      if (executor == executors_.end() || executor->second.backlog() >= 0) return &queue;
+    }
+  }
   if (stage.pending_on.empty() || stage.idle_ticks < limits_.locality_ticks ||
       executors_.at(id).backlog() >= 0) {
     return nullptr;

@@ -39,7 +39,7 @@ void Scheduler::Apply(const StageReleased& event) { stages_.erase(event.stage); 
 
 void Scheduler::Apply(const ExecutorAdded& event) {
   const auto [entry, added] =
-      executors_.try_emplace(event.executor, Executor{event.worker, event.slots});
+      executors_.try_emplace(event.executor, Executor{event.worker, event.slots, event.host});
   if (!added) return;
   executors_by_backlog_.emplace(-event.slots, event.executor);
   total_slots_ += event.slots;

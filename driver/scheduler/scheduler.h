@@ -114,6 +114,7 @@ class Scheduler {
 
     WorkerId worker = 0;
     int slots = 0;
+    std::string host;
     std::set<TaskId> tasks;
     // Of those tasks, the ones that have seen one crash, and several.
     int suspects = 0;
@@ -175,6 +176,7 @@ class Scheduler {
   // Choosing tasks for slots, in placement.cc.
   void Enqueue(Stage& stage, int index);
   std::optional<ExecutorId> PreferredExecutor(const Stage& stage, int index) const;
+  std::optional<ExecutorId> ExecutorOn(const std::vector<std::string>& hosts, int index) const;
   ExecutorId LeastTried(const std::vector<Place>& tried, int index) const;
   void RebuildQueues(Stage& stage);
   void FillSlots();

@@ -34,6 +34,8 @@ class FrameScanner {
     return frame_;
   }
 
+  void ReadAhead() { file_->WillRead({{offset_, size_ - offset_}}); }
+
   bool at_end() const { return offset_ == size_; }
 
   [[noreturn]] void Fail(const char* what) const {
@@ -74,6 +76,7 @@ ObjectHeader ReadObjectFile(const TextPiece& file,
                             const std::function<void(const Frame&)>& consume) {
   FrameScanner scanner(file);
   auto header = Deserialize<ObjectHeader>(scanner.Next().payload());
+  if (consume) scanner.ReadAhead();
   for (uint64_t rows = 0; consume;) {
     const Frame& frame = scanner.Next();
     if (frame.rows() == 0) {

@@ -2,15 +2,17 @@
 
 #include "common/status.h"
 #include "common/storage/compression.h"
+#include "executor/rdd/part_name.h"
 
 namespace minispark::internal {
 
 PartFile::PartFile(TaskContext& task, const StagingSpec& spec)
     : task_(task), name_(absl::StrFormat("task-%d", task.info.id)) {
   FileSystem* file_system = ValueOrThrow(FileSystem::For(spec.folder));
-  file_ =
-      Compressing(spec.compression,
-                  ValueOrThrow(file_system->Create(spec.folder + "/" + name_, spec.durability)));
+  const StagedFolder::Rename names{name_, PartName(task.info.partition, spec.parts, spec.compression)};
+  const auto report = [&task](const std::string& staged_name) { task.result.Append(staged_name); };
+  file_ = Compressing(spec.compression,
+                      ValueOrThrow(file_system->CreateStaged(spec.folder, names, report, spec.durability)));
 }
 
 PartFile::~PartFile() = default;
@@ -26,7 +28,6 @@ void PartFile::Write(size_t size) {
 void PartFile::Commit() {
   Write(buffer_.size());
   ThrowIfError(file_->Close());
-  task_.result.Append(name_);
 }
 
 }  // namespace minispark::internal

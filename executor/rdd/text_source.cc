@@ -27,7 +27,7 @@ class LineReader {
     after_return_ = false;
     buffer_.Clear();
     const auto content =
-        InputOrThrow(OpenContent({piece.path, piece.file_size, piece.file_version}, base_));
+        InputOrThrow(OpenContent({piece.path, piece.file_size, piece.file_version}, base_, piece.end + kReadBytes));
 
     size_t scanned = 0;
     for (bool first = piece.begin == 0; base_ < end_; first = false) {

@@ -26,10 +26,11 @@ function(minispark_storage_plugin name entry)
   set_source_files_properties(${entry} PROPERTIES COMPILE_DEFINITIONS ${MINISPARK_STORAGE_VERSION})
 endfunction()
 
-minispark_storage_plugin(hdfs hdfs_file_system.cc webhdfs.cc)
+minispark_storage_plugin(hdfs hdfs_file_system.cc name_nodes.cc webhdfs.cc)
 target_link_libraries(minispark_hdfs PRIVATE nlohmann_json::nlohmann_json)
 
-if(MINISPARK_SQL)
-  minispark_storage_plugin(s3 s3_file_system.cc s3_bucket.cc s3_staged_folder.cc s3_writer.cc)
-  target_link_libraries(minispark_s3 PRIVATE minispark_arrow_s3 OpenSSL::Crypto)
-endif()
+# Arrow's S3 client can neither write conditionally nor leave an upload pending, so it serves only
+# to find credentials.
+minispark_storage_plugin(s3 s3_file_system.cc aws_credentials.cc s3_bucket.cc s3_client.cc
+                         s3_settings.cc s3_staging.cc s3_upload.cc)
+target_link_libraries(minispark_s3 PRIVATE minispark_arrow_s3 OpenSSL::Crypto)

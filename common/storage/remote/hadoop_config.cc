@@ -53,7 +53,7 @@ std::string HadoopConfig::Get(const std::string& name, const std::string& otherw
 
 std::string HadoopConfig::Variable(const std::string& name, const std::string& otherwise) const {
   const auto found = settings_.environment.find(name);
-  return found == settings_.environment.end() ? otherwise : found->second;
+  return found == settings_.environment.end() || found->second.empty() ? otherwise : found->second;
 }
 
 }  // namespace minispark::remote

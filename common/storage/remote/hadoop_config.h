@@ -25,4 +25,12 @@ class HadoopConfig {
   StorageSettings settings_;
 };
 
+// A plug-in's `open`.
+template <class Kind>
+absl::StatusOr<std::unique_ptr<FileSystem>> OpenWithConfig(const StorageSettings& settings) {
+  absl::StatusOr<HadoopConfig> config = HadoopConfig::Load(settings);
+  if (!config.ok()) return config.status();
+  return std::make_unique<Kind>(*std::move(config));
+}
+
 }  // namespace minispark::remote

@@ -31,6 +31,10 @@ std::string Encode(std::string_view text, std::string_view kept) {
   return encoded;
 }
 
+bool HasBody(const HttpRequest& request) {
+  return request.method == "PUT" || request.method == "POST";
+}
+
 // A handle keeps its connections.
 class HandlePool {
  public:
@@ -78,6 +82,9 @@ class Transfer {
     Set(CURLOPT_ERRORBUFFER, error_);
     Set(CURLOPT_WRITEFUNCTION, &Transfer::Receive);
     Set(CURLOPT_WRITEDATA, this);
+    Set(CURLOPT_PREREQFUNCTION, &Transfer::CountSending);
+    Set(CURLOPT_PREREQDATA, this);
+    if (HasBody(request)) headers_ = curl_slist_append(headers_, "Content-Type: application/octet-stream");
     for (const std::string& header : request.headers) {
       headers_ = curl_slist_append(headers_, header.c_str());
     }
@@ -109,10 +116,7 @@ class Transfer {
                           *error_ != '\0' ? error_ : curl_easy_strerror(code));
     }
     response_.status = StatusCode();
-    if (response_.ok() && received_ != request_.destination.size()) {
-      return absl::UnavailableError(absl::StrFormat("The reply has %d bytes, not %d", received_,
-                                                    request_.destination.size()));
-    }
+    response_.is_repeated = sendings_ > 1;
     for (curl_header* header = nullptr;
          (header = curl_easy_nextheader(handle_, CURLH_HEADER, -1, header)) != nullptr;) {
       response_.headers[absl::AsciiStrToLower(header->name)] = header->value;
@@ -127,6 +131,12 @@ class Transfer {
     return static_cast<int>(status);
   }
 
+  static int CountSending(void* transfer, char* /*peer*/, char* /*own*/, int /*peer_port*/,
+                          int /*own_port*/) {
+    ++static_cast<Transfer*>(transfer)->sendings_;
+    return CURL_PREREQFUNC_OK;
+  }
+
   static size_t Receive(char* bytes, size_t /*one*/, size_t size, void* transfer) {
     auto& self = *static_cast<Transfer*>(transfer);
     const std::span<char> destination = self.request_.destination;
@@ -134,9 +144,9 @@ class Transfer {
       self.response_.body.append(bytes, size);
       return size;
     }
-    if (size > destination.size() - self.received_) return 0;
-    std::copy_n(bytes, size, destination.data() + self.received_);
-    self.received_ += size;
+    if (size > destination.size() - self.response_.filled) return 0;
+    std::copy_n(bytes, size, destination.data() + self.response_.filled);
+    self.response_.filled += size;
     return size;
   }
 
@@ -145,7 +155,7 @@ class Transfer {
   curl_slist* headers_ = nullptr;
   char error_[CURL_ERROR_SIZE] = {};
   HttpResponse response_;
-  size_t received_ = 0;
+  int sendings_ = 0;
 };
 
 }  // namespace
@@ -158,6 +168,14 @@ std::string EncodeQuery(const Query& query) {
     absl::StrAppend(&encoded, encoded.empty() ? "?" : "&", name, "=", Encode(value, "-._~"));
   }
   return encoded;
+}
+
+std::string DecodeQueryValue(std::string text) {
+  std::ranges::replace(text, '+', ' ');
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, text.c_str(), 0, &size), curl_free);
+  return {decoded.get(), static_cast<size_t>(size)};
 }
 
 std::string TrustedCertificates() {
@@ -183,7 +201,7 @@ absl::StatusOr<HttpResponse> Send(const HttpRequest& request) {
   transfer.Set(CURLOPT_LOW_SPEED_LIMIT, int64_t{1});
   transfer.Set(CURLOPT_LOW_SPEED_TIME,
                absl::ToInt64Seconds(absl::Ceil(request.patience, absl::Seconds(1))));
-  if (request.method == "PUT" || request.method == "POST") {
+  if (HasBody(request)) {
     transfer.Set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
     transfer.Set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
   }

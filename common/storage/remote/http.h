@@ -18,6 +18,8 @@ using Query = std::map<std::string, std::string>;
 std::string EncodePath(std::string_view path);
 // Sorted and with every '=', which is also the form that AWS signs. Empty, or starts with '?'.
 std::string EncodeQuery(const Query& query);
+// A '+' is a space.
+std::string DecodeQueryValue(std::string text);
 
 // The certificates that servers are checked against: those in SSL_CERT_FILE, else the system's.
 std::string TrustedCertificates();
@@ -41,7 +43,7 @@ struct HttpRequest {
   absl::Duration patience = absl::Seconds(60);
   // If it has a key, the request is signed for S3.
   AwsSigner signer;
-  // If not empty, takes the body of a successful reply, which must fill it.
+  // If not empty, takes the body of a successful reply, which must fit.
   std::span<char> destination;
 };
 
@@ -53,9 +55,14 @@ struct HttpResponse {
   int status = 0;
   std::map<std::string, std::string> headers;
   std::string body;
+  // The bytes that went to the request's destination.
+  size_t filled = 0;
+  // The server may have got the request more than once.
+  bool is_repeated = false;
 };
 
-// Makes one attempt, and follows no redirect. Unavailable if no whole reply came.
+// Follows no redirect, and repeats the request only if a kept connection closes without a reply.
+// Unavailable if no whole reply came.
 absl::StatusOr<HttpResponse> Send(const HttpRequest& request);
 
 // A request whose body is sent as it is written. Destroying it early breaks the connection.

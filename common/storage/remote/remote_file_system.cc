@@ -36,6 +36,16 @@ absl::Status Failure(const char* action, const Url& url, const absl::Status& cau
                                         absl::StripSuffix(cause.message(), "."))};
 }
 
+absl::Status NoSuchPath(const Url& url) {
+  return Failure("find", url, absl::NotFoundError("No such file or directory"));
+}
+
+absl::Status CheckFilled(const Url& url, size_t filled, size_t wanted) {
+  if (filled == wanted) return absl::OkStatus();
+  return Failure("read", url,
+                 absl::UnknownError(absl::StrFormat("The reply has %d bytes, not %d", filled, wanted)));
+}
+
 std::string NewStagingName() { return absl::StrFormat("%s%016x", kStagingPrefix, RandomId()); }
 
 uint64_t RemoteFileSystem::VersionOf(int64_t modified_millis, uint64_t tag) {
@@ -44,6 +54,28 @@ uint64_t RemoteFileSystem::VersionOf(int64_t modified_millis, uint64_t tag) {
 
 int64_t RemoteFileSystem::MillisOf(uint64_t version) {
   return static_cast<int64_t>(version % (uint64_t{1} << kTimeBits));
+}
+
+absl::StatusOr<Url> RemoteFileSystem::LocateBelowRoot(const char* action, const std::string& path) {
+  MS_ASSIGN_OR_RETURN(Url url, Locate(path));
+  if (!url.path.empty()) return url;
+  return Failure(action, url, absl::InvalidArgumentError("It is the root. Name a path below it"));
+}
+
+absl::StatusOr<Url> RemoteFileSystem::CheckOutput(const std::string& path, IfExists if_exists) {
+  if (if_exists == IfExists::kReplace) return LocateBelowRoot("overwrite", path);
+  MS_ASSIGN_OR_RETURN(Url url, Locate(path));
+  if (if_exists != IfExists::kFail) return url;
+  MS_ASSIGN_OR_RETURN(const bool exists, Exists(path));
+  if (exists) return OutputExists(url.ToString());
+  return url;
+}
+
+absl::Status RemoteFileSystem::CheckUnchanged(const FileInfo& planned, const FolderEntry& now) const {
+  const bool is_same =
+      !now.is_folder && now.file.size == planned.size &&
+      (planned.version == kAnyVersion || IsSameVersion(now.file.version, planned.version));
+  return is_same ? absl::OkStatus() : InputChanged(planned.path);
 }
 
 absl::StatusOr<std::string> RemoteFileSystem::Resolve(const std::string& path) {
@@ -181,10 +213,7 @@ absl::StatusOr<int64_t> RemoteFileSystem::ModifiedAt(const FileInfo& file) {
 absl::StatusOr<std::unique_ptr<InputFile>> RemoteFileSystem::Open(const FileInfo& file) {
   const auto check = [this, file]() -> absl::Status {
     MS_ASSIGN_OR_RETURN(const FolderEntry now, Inspect(file.path));
-    const bool is_same =
-        !now.is_folder && now.file.size == file.size &&
-        (file.version == kAnyVersion || IsSameVersion(now.file.version, file.version));
-    return is_same ? absl::OkStatus() : InputChanged(file.path);
+    return CheckUnchanged(file, now);
   };
   RangeSource source{[this, file, check](uint64_t offset, std::span<char> buffer) {
     absl::Status status = Fetch(file, offset, buffer);
@@ -193,7 +222,7 @@ absl::StatusOr<std::unique_ptr<InputFile>> RemoteFileSystem::Open(const FileInfo
     absl::Status cause = check();
     return absl::IsNotFound(cause) || absl::IsFailedPrecondition(cause) ? cause : status;
   }};
-  if (file.version != kAnyVersion) source.check = check;
+  if (file.version != kAnyVersion && !fetch_checks_version()) source.check = check;
   return ReadingAhead(file, std::move(source));
 }
 

@@ -15,6 +15,10 @@ inline constexpr char kPublishingName[] = "_PUBLISHING";
 // "Cannot <action> <url>: <cause>.", with the cause's code.
 absl::Status Failure(const char* action, const Url& url, const absl::Status& cause);
 
+absl::Status NoSuchPath(const Url& url);
+// Fails unless a read has given all the bytes that were wanted.
+absl::Status CheckFilled(const Url& url, size_t filled, size_t wanted);
+
 // A hidden name that no other writer has.
 std::string NewStagingName();
 
@@ -35,6 +39,12 @@ class RemoteFileSystem : public FileSystem {
   static uint64_t VersionOf(int64_t modified_millis, uint64_t tag);
   static int64_t MillisOf(uint64_t version);
 
+  // `Locate`, for what must not be done to a whole bucket or file system.
+  absl::StatusOr<Url> LocateBelowRoot(const char* action, const std::string& path);
+  // `Locate`, for a folder that is about to be staged.
+  absl::StatusOr<Url> CheckOutput(const std::string& path, IfExists if_exists);
+  absl::Status CheckUnchanged(const FileInfo& planned, const FolderEntry& now) const;
+
   // Sends no request.
   virtual absl::StatusOr<Url> Locate(const std::string& path) = 0;
   virtual absl::StatusOr<FolderEntry> EntryAt(const Url& url) = 0;
@@ -42,6 +52,8 @@ class RemoteFileSystem : public FileSystem {
   virtual absl::StatusOr<std::vector<FolderEntry>> EntriesIn(
       const Url& folder, Depth depth, bool (*skips)(std::string_view name)) = 0;
   virtual absl::Status Fetch(const FileInfo& file, uint64_t offset, std::span<char> buffer) = 0;
+  // If not, the file is inspected after its bytes have come.
+  virtual bool fetch_checks_version() const { return false; }
   virtual bool IsSameVersion(uint64_t a, uint64_t b) const { return a == b; }
 
  private:

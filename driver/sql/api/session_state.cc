@@ -4,6 +4,7 @@
 #include "common/spark_settings.h"
 #include "common/sql_settings.h"
 #include "common/state_dir.h"
+#include "common/storage/plugin_loader.h"
 #include "driver/runtime.h"
 #include "driver/sql/analyzer/scope.h"
 #include "driver/sql/catalog/origins.h"
@@ -16,6 +17,7 @@ namespace minispark::sql {
 namespace {
 
 bool IsOfTheApplication(const std::string& key) {
+  if (IsStorageKey(key)) return true;
   const Setting* setting = FindDeclaredSetting(key);
   return setting != nullptr && std::ranges::count(settings::kAllOfSql, key, &Setting::name) == 0;
 }

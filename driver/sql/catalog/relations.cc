@@ -6,6 +6,8 @@
 #include <filesystem>
 
 #include "common/columnar/sql_error.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/catalog/origins.h"
 #include "driver/sql/catalog/views.h"
@@ -379,6 +381,7 @@ FileSource FilesOf(const TableEntry& table) {
 }
 
 std::string AbsolutePath(const std::string& path) {
+  if (IsRemote(path)) return ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Resolve(path));
   if (path.empty() || path.find(":/") != std::string::npos) return path;
   std::string absolute = std::filesystem::absolute(path).lexically_normal();
   if (absolute.size() > 1 && absolute.ends_with('/')) absolute.pop_back();

@@ -4,6 +4,8 @@
 #include <filesystem>
 
 #include "common/columnar/sql_error.h"
+#include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/parser/parser.h"
 
@@ -15,8 +17,11 @@ std::string AlreadyExists(const CatalogName& name) {
 }
 
 bool HoldsFiles(const std::string& folder) {
-  std::error_code error;
-  return !std::filesystem::is_empty(folder, error) && !error;
+  FileSystem& file_system = *ValueOrThrow(FileSystem::For(folder));
+  const absl::StatusOr<FolderEntry> entry = file_system.Inspect(folder);
+  if (absl::IsNotFound(entry.status())) return false;
+  if (!ValueOrThrow(entry).is_folder) return entry->file.size > 0;
+  return !ValueOrThrow(file_system.ListFolder(folder, Depth::kChildren)).empty();
 }
 
 }  // namespace

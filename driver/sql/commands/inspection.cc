@@ -7,6 +7,8 @@
 #include <algorithm>
 
 #include "common/columnar/sql_error.h"
+#include "common/storage/plugin_loader.h"
+#include "driver/redaction.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
 
@@ -84,15 +86,18 @@ PlanPtr Command::ShowColumns() {
 
 PlanPtr Command::Set() {
   Listing listing({"key", "value"});
+  const auto add = [&](const std::string& name, const std::string& value) {
+    listing.Add({name, IsStorageKey(name) ? Redacted(name, value) : value});
+  };
   const std::string& key = statement_.key;
   if (key.empty()) {
-    for (const auto& [name, value] : session_.AllSettings()) listing.Add({name, value});
+    for (const auto& [name, value] : session_.AllSettings()) add(name, value);
   } else {
     if (statement_.value && relations_.variables().Find(Lowered(key)).value != nullptr)
       Fail("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
            "`" + key + "` is a variable. Use SET VARIABLE.");
     if (statement_.value) session_.Set(key, *statement_.value);
-    listing.Add({key, session_.Get(key).value_or("<undefined>")});
+    add(key, session_.Get(key).value_or("<undefined>"));
   }
   return listing.Finish();
 }

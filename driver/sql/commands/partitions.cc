@@ -1,10 +1,10 @@
 // A table's partitions are the folders that it has. The catalog keeps no list of them.
 
 #include <algorithm>
-#include <filesystem>
 
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
 #include "driver/sql/parser/spelling.h"
@@ -13,19 +13,18 @@
 namespace minispark::sql {
 namespace {
 
-namespace fs = std::filesystem;
-
 // The paths within the table's folder that match, sorted, each with a slash at its end.
 ast::Names FindPartitions(const TableEntry& table, const std::vector<std::string>& folders) {
+  FileSystem& file_system = *ValueOrThrow(FileSystem::For(table.location));
   ast::Names paths = {""};
   for (size_t level = 0; level < folders.size(); ++level) {
     for (const std::string& parent : std::exchange(paths, {})) {
-      const fs::path above = fs::path(table.location) / parent;
-      std::error_code error;
-      for (const fs::directory_entry& entry : fs::directory_iterator(above, error)) {
-        const std::string name = entry.path().filename();
+      const auto entries = file_system.ListFolder(table.location + "/" + parent, Depth::kChildren);
+      if (absl::IsNotFound(entries.status())) continue;
+      for (const FolderEntry& entry : ValueOrThrow(entries)) {
+        const std::string name = entry.file.path.substr(entry.file.path.rfind('/') + 1);
         const std::vector<PartitionFolder> parsed = ParsePartitionPath(name);
-        if (parsed.empty() || !entry.is_directory() ||
+        if (parsed.empty() || !entry.is_folder ||
             !SameLetters(parsed[0].name, table.partition_columns[level]))
           continue;
         const std::string written =
@@ -33,7 +32,6 @@ ast::Names FindPartitions(const TableEntry& table, const std::vector<std::string
         if (folders[level].empty() || folders[level] == written)
           paths.push_back(parent + name + "/");
       }
-      if (error && error.value() != ENOENT) ThrowIfError(ErrnoError("list", above, error.value()));
     }
   }
   std::ranges::sort(paths);
@@ -50,9 +48,6 @@ TableEntry Command::PartitionedTable() const {
              : "INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
          "`" + statement_.name.back() + "` has no partition columns.");
   }
-  const bool needs_folders = statement_.kind != ast::Statement::Kind::kRepair;
-  if (needs_folders && table.location.find("://") != std::string::npos)
-    ThrowUnsupported("listing or changing the partitions of a table at a URL");
   return table;
 }
 
@@ -104,9 +99,7 @@ void Command::ChangePartitions() {
   }
   for (const std::string& path : paths) {
     const std::string folder = AbsolutePath(table.location + "/" + path);
-    std::error_code error;
-    if (adds) fs::create_directories(folder, error);
-    if (error) ThrowIfError(ErrnoError("create", folder, error.value()));
+    if (adds) ThrowIfError(ValueOrThrow(FileSystem::For(folder))->MakeFolder(folder));
     if (!adds) RemoveFiles(folder);
   }
   Repair();

@@ -1,7 +1,6 @@
 #include "driver/sql/files/discovery.h"
 
 #include <absl/strings/match.h>
-#include <absl/strings/str_split.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "common/logging.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "common/storage/paths.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/partition_path.h"
 #include "executor/sql/formats/value_format.h"
@@ -41,33 +41,10 @@ std::string BaseOf(const FileTree& tree, const Options& options) {
   return root;
 }
 
-// "*.{csv,tsv}" as "*.csv" and "*.tsv", since `fnmatch` knows no braces.
-std::vector<std::string> ExpandBraces(const Options& options, const char* option) {
-  constexpr size_t kMostPatterns = 10'000;
-  std::vector<std::string> done;
-  for (std::vector<std::string> left = {options.Get(option, "*")}; !left.empty();) {
-    const std::string glob = std::move(left.back());
-    left.pop_back();
-    // The first braces that close hold no others.
-    size_t open = std::string::npos;
-    size_t close = 0;
-    for (; close < glob.size() && (glob[close] != '}' || open == std::string::npos); ++close) {
-      if (glob[close] == '{') open = close;
-      if (glob[close] == '\\') ++close;
-    }
-    if (close >= glob.size()) {
-      done.push_back(glob);
-      continue;
-    }
-    const std::vector<std::string> choices =
-        absl::StrSplit(glob.substr(open + 1, close - open - 1), ',');
-    for (const std::string& choice : choices) {
-      left.push_back(std::string(glob).replace(open, close - open + 1, choice));
-    }
-    if (done.size() + left.size() > kMostPatterns)
-      options.ThrowInvalid(option, "a glob of at most 10,000 choices");
-  }
-  return done;
+std::vector<std::string> GlobsOf(const Options& options, const char* option) {
+  std::optional<std::vector<std::string>> globs = ExpandBraces(options.Get(option, "*"));
+  if (!globs) options.ThrowInvalid(option, "a glob of at most 10,000 choices");
+  return *std::move(globs);
 }
 
 // By `modifiedAfter` and `modifiedBefore`.
@@ -97,7 +74,7 @@ class AgeFilter {
 
 std::vector<FoundFile> FindFiles(const FileSource& source, const ScanSpec& table) {
   const bool is_recursive = table.options.Flag("recursiveFileLookup");
-  const std::vector<std::string> globs = ExpandBraces(table.options, "pathGlobFilter");
+  const std::vector<std::string> globs = GlobsOf(table.options, "pathGlobFilter");
   const AgeFilter ages(table.options);
   std::vector<FoundFile> found;
   for (const std::string& path : source.paths) {

@@ -7,6 +7,7 @@
 #include "common/sql_settings.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "driver/input_hosts.h"
 #include "driver/runtime.h"
 #include "driver/sql/files/discovery.h"
 #include "driver/sql/files/file_format.h"
@@ -42,7 +43,7 @@ const Schema& MetadataColumns() {
   return kColumns;
 }
 
-std::string UriOf(const FileInfo& file) { return "file://" + EscapeForUri(file.path); }
+std::string UriOf(const FileInfo& file) { return (IsRemote(file.path) ? "" : "file://") + EscapeForUri(file.path); }
 
 // They count as partition columns, so that filters on them skip files.
 ScanSpec WithFileMetadata(ScanSpec table) {
@@ -54,7 +55,7 @@ ScanSpec WithFileMetadata(ScanSpec table) {
     const int64_t millis =
         ValueOrThrow(FileSystem::For(file.info.path))->ModifiedAt(file.info).value_or(0) / 1000;
     file.partition_values.insert(file.partition_values.end(),
-                                 {Value::Bytes(UriOf(file.info)), Value::Bytes("file:" + path),
+                                 {Value::Bytes(UriOf(file.info)), Value::Bytes((IsRemote(path) ? "" : "file:") + path),
                                   Value::Bytes(path.substr(path.rfind('/') + 1)),
                                   Value::Integer(file.info.size), Value::Integer(millis * 1000)});
   }
@@ -120,6 +121,24 @@ ColumnStatistics MeasurePartitions(const ScanSpec& table, size_t column) {
   }
   if (values.empty()) return {};
   return {*values.begin(), *values.rbegin(), values.size(), 1.0 * WidthOf(type.layout())};
+}
+
+// The pieces of Parquet and ORC count row groups, which are taken to be equally large.
+std::shared_ptr<void> Located(const ScanSpec& scan) {
+  std::vector<uint64_t> ends(scan.files.size(), 1);
+  for (const FileSplit& split : scan.splits) {
+    for (const FilePiece& piece : split) ends[piece.file] = std::max(ends[piece.file], piece.end);
+  }
+  std::vector<std::vector<InputPiece>> partitions;
+  for (const FileSplit& split : scan.splits) {
+    std::vector<InputPiece>& pieces = partitions.emplace_back();
+    for (const FilePiece& piece : split) {
+      const FileInfo& file = scan.files[piece.file].info;
+      const uint64_t unit = file.size / ends[piece.file];
+      pieces.push_back({file, {piece.begin * unit, (piece.end - piece.begin) * unit}});
+    }
+  }
+  return LocateInput(partitions);
 }
 
 class FileTable : public Table {
@@ -198,7 +217,7 @@ class FileTable : public Table {
                                                 std::ssize(scan.splits), "A scan"),
                                             .kernel = internal::kKernelId<FileScan>,
                                             .payload = internal::Serialize(request.tag, scan),
-                                            .shuffles = request.shuffles});
+                                            .shuffles = request.shuffles, .resource = Located(scan)});
   }
 
  private:

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "common/columnar/sql_error.h"
+#include "common/storage/file_system.h"
+#include "common/storage/parallel.h"
 #include "driver/sql/files/file_format.h"
 #include "driver/sql/files/pruning.h"
 #include "executor/sql/formats/conform.h"
@@ -153,10 +155,24 @@ void AddSamples(const ScanSpec& table, const std::vector<ParquetFile>& files,
   }
 }
 
+// Fills the cache of footers, many at a time. Whoever needs one that fails will report it.
+void FetchRemoteFooters(const std::vector<ScanFile>& files) {
+  if (files.size() < 2 || !IsRemote(files[0].info.path)) return;
+  RequestInParallel(files.size(), [&](size_t i) {
+    try {
+      ParquetFooter::Of(files[i].info);
+      return absl::OkStatus();
+    } catch (const Error& error) {
+      return absl::UnknownError(error.what());
+    }
+  }).IgnoreError();
+}
+
 class ParquetFormat : public FileFormat {
  public:
   Schema InferSchema(const ScanSpec& files, const std::shared_ptr<internal::Runtime>&,
                      internal::Where) const override {
+    if (files.options.Flag("mergeSchema")) FetchRemoteFooters(files.files);
     Schema schema;
     for (const ScanFile& file : files.files) {
       const std::shared_ptr<const ParquetFooter> footer = ParquetFooter::Of(file.info);
@@ -183,6 +199,7 @@ class ParquetFormat : public FileFormat {
   void Probe(const FileInfo& file, const Options&) const override { ParquetFooter::Of(file); }
 
   TableStatistics Measure(const ScanSpec& table) const override {
+    FetchRemoteFooters(table.files);
     TableStatistics statistics;
     std::vector<ParquetFile> files;
     for (const ScanFile& file : table.files) {
@@ -199,6 +216,7 @@ class ParquetFormat : public FileFormat {
   }
 
   std::vector<ScanUnit> UnitsOf(ScanSpec& scan, int64_t) const override {
+    FetchRemoteFooters(scan.files);
     const std::vector<int> used = scan.StoredColumnsUsed();
     std::vector<bool> has_nulls(scan.stored.size());
     std::vector<ScanUnit> units;

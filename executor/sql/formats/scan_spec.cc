@@ -8,6 +8,16 @@
 #include "common/storage/file_system.h"
 
 namespace minispark::sql {
+namespace {
+
+// A remote file is checked only when it is read.
+bool IsAsListed(FileSystem& file_system, const FileInfo& file) {
+  const absl::StatusOr<std::unique_ptr<InputFile>> input = file_system.Open(file);
+  char first = 0;
+  return input.ok() && (*input)->Read(0, &first, std::min<uint64_t>(file.size, 1)).ok();
+}
+
+}  // namespace
 
 std::vector<int> ScanSpec::StoredColumnsUsed() const {
   std::set<int> used(columns.begin(), columns.end());
@@ -32,7 +42,7 @@ bool ReadUnlessIgnored(const FileInfo& file, const Options& options,
     }
     // A file that has changed is not damaged.
     const bool is_damaged =
-        dynamic_cast<const PermanentError*>(&error) != nullptr && file_system.Open(file).ok();
+        dynamic_cast<const PermanentError*>(&error) != nullptr && IsAsListed(file_system, file);
     const bool is_ignored = ValueOrThrow(file_system.Exists(file.path))
                                 ? is_damaged && options.Flag("ignoreCorruptFiles")
                                 : options.Flag("ignoreMissingFiles");

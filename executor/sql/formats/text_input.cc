@@ -82,7 +82,7 @@ std::string EncodingOf(const Options& options) {
 TextInput::TextInput(const FileInfo& file, const Options& options, uint64_t begin, uint64_t end)
     : file_(file),
       encoding_(EncodingOf(options)),
-      stream_(Open(begin)),
+      stream_(Open(begin, end)),
       bytes_left_(end < file.size ? end - begin : std::numeric_limits<uint64_t>::max()),
       buffer_offset_(begin) {
   ReadMore();
@@ -90,8 +90,8 @@ TextInput::TextInput(const FileInfo& file, const Options& options, uint64_t begi
 
 TextInput::~TextInput() = default;
 
-std::unique_ptr<ByteStream> TextInput::Open(uint64_t offset) const {
-  std::unique_ptr<ByteStream> stream = InputOrThrow(OpenContent(file_, offset));
+std::unique_ptr<ByteStream> TextInput::Open(uint64_t begin, uint64_t end) const {
+  std::unique_ptr<ByteStream> stream = InputOrThrow(OpenContent(file_, begin, end));
   if (encoding_.empty()) return stream;
   return std::make_unique<Transcoding>(std::move(stream), encoding_);
 }
@@ -171,7 +171,7 @@ std::optional<std::string_view> TextInput::NextLine(std::string_view separator) 
 }
 
 std::string TextInput::PlaceOf(const char* at) const {
-  const std::unique_ptr<ByteStream> stream = Open(0);
+  const std::unique_ptr<ByteStream> stream = Open(0, 0);
   std::string block(kReadBytes, '\0');
   int64_t line = 1;
   char last = 0;

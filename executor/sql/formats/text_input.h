@@ -48,7 +48,7 @@ class TextInput {
   [[noreturn]] void Fail(const char* at, const std::string& cause) const;
 
  private:
-  std::unique_ptr<ByteStream> Open(uint64_t offset) const;
+  std::unique_ptr<ByteStream> Open(uint64_t begin, uint64_t end) const;
   void CheckStart();
   void CheckEncoding();
 

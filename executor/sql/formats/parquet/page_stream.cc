@@ -87,6 +87,8 @@ void StoredFile::Read(int64_t offset, int64_t size, char* out) {
   bytes_read_ += size;
 }
 
+void StoredFile::WillRead(const std::vector<ByteRange>& ranges) { file_->WillRead(ranges); }
+
 std::string_view PageStream::Fetch(int64_t offset, int64_t size) {
   if (offset < 0 || offset > file_.size()) throw DamagedData("A page lies outside the file.");
   if (offset < window_offset_ || offset + size > window_offset_ + std::ssize(window_.bytes)) {

@@ -9,7 +9,8 @@
 
 namespace minispark {
 class InputFile;
-}
+struct ByteRange;
+}  // namespace minispark
 
 namespace minispark::sql {
 
@@ -20,6 +21,7 @@ class StoredFile {
   ~StoredFile();
 
   void Read(int64_t offset, int64_t size, char* out);
+  void WillRead(const std::vector<ByteRange>& ranges);
   int64_t size() const { return size_; }
   int64_t bytes_read() const { return bytes_read_; }
 

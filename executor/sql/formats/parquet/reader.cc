@@ -1,5 +1,8 @@
 #include "executor/sql/formats/parquet/reader.h"
 
+#include <parquet/metadata.h>
+
+#include "common/storage/file_system.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/parquet/column_reader.h"
 #include "executor/sql/formats/parquet/rebase.h"
@@ -22,6 +25,18 @@ class ParquetScan {
   }
   ~ParquetScan() { pipeline_.task().metrics.input_bytes += file_.bytes_read(); }
 
+  // Has a remote file fetch the chunks that these row groups need.
+  void Announce(uint64_t begin, uint64_t end) {
+    if (!IsRemote(path_)) return;
+    std::vector<ByteRange> ranges;
+    for (uint64_t group = begin; group < end; ++group) {
+      for (const std::optional<int>& source : sources_) {
+        if (source) ranges.push_back(RangeOf(static_cast<int>(group), *source));
+      }
+    }
+    file_.WillRead(ranges);
+  }
+
   void ScanGroup(int index) {
     const ParquetRowGroup& group = footer_->groups.at(index);
     int64_t bytes = 0;
@@ -37,6 +52,19 @@ class ParquetScan {
   }
 
  private:
+  // The leaves of a nested column follow each other.
+  ByteRange RangeOf(int group, int source) const {
+    const ParquetChunk& chunk = footer_->groups.at(group).chunks[source];
+    const std::vector<int>& leaves = footer_->columns[source].leaves;
+    int64_t offset = chunk.offset;
+    if (offset == 0 && !leaves.empty()) {
+      const auto first = footer_->metadata->RowGroup(group)->ColumnChunk(leaves[0]);
+      const int64_t dictionary = first->has_dictionary_page() ? first->dictionary_page_offset() : 0;
+      offset = dictionary > 0 ? dictionary : first->data_page_offset();
+    }
+    return {static_cast<uint64_t>(offset), static_cast<uint64_t>(chunk.stored_bytes)};
+  }
+
   std::optional<int> Find(const Field& wanted) const {
     const std::optional<int> source = FindField(footer_->schema, wanted.name);
     if (!source) return source;
@@ -90,6 +118,7 @@ class ParquetScan {
 void ScanParquet(const ScanSpec& spec, const FilePiece& piece, ScanPipeline& pipeline) {
   ParquetScan scan(spec, spec.files[piece.file].info, pipeline);
   for (uint64_t group = piece.begin; group < piece.end; ++group) {
+    scan.Announce(group, std::min(group + 2, piece.end));
     scan.ScanGroup(static_cast<int>(group));
   }
 }
