@@ -1,8 +1,7 @@
 #include "driver/coordinator.h"
 
-#include <absl/strings/str_replace.h>
-
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
 #include "common/huge_pages.h"
@@ -130,7 +129,8 @@ void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
   executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
   vacated_workers_.OnExecutorAdded(grant);
   const std::string& address = grant.worker().address();
-  const std::string host = absl::StrReplaceAll(address.substr(0, address.rfind(':')), {{"[", ""}, {"]", ""}});
+  const std::string host =
+      absl::StrReplaceAll(address.substr(0, address.rfind(':')), {{"[", ""}, {"]", ""}});
   Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores(), host});
   Dispatch();
 }

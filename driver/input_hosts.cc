@@ -27,9 +27,11 @@ std::vector<std::string> BestHosts(const std::vector<InputPiece>& pieces, const 
     if (found == blocks.end()) continue;
     for (const StoredBlock& block : found->second) {
       const uint64_t begin = std::max(range.offset, block.range.offset);
-      const uint64_t end = std::min(range.offset + range.size, block.range.offset + block.range.size);
+      const uint64_t end =
+          std::min(range.offset + range.size, block.range.offset + block.range.size);
       if (begin >= end) continue;
-      for (const std::string& host : block.hosts) most = std::max(most, stored[host] += end - begin);
+      for (const std::string& host : block.hosts)
+        most = std::max(most, stored[host] += end - begin);
     }
   }
   std::vector<std::string> hosts;
@@ -57,7 +59,8 @@ std::shared_ptr<void> LocateInput(const std::vector<std::vector<InputPiece>>& pa
     MS_ASSIGN_OR_RETURN(blocks.at(files[i]->path), file_system->BlocksOf(*files[i]));
     return absl::OkStatus();
   }).IgnoreError();
-  if (std::ranges::all_of(blocks, [](const auto& entry) { return entry.second.empty(); })) return nullptr;
+  if (std::ranges::all_of(blocks, [](const auto& entry) { return entry.second.empty(); }))
+    return nullptr;
   Located located;
   for (const std::vector<InputPiece>& pieces : partitions) {
     located.hosts.push_back(BestHosts(pieces, blocks));

@@ -10,8 +10,8 @@
 namespace minispark {
 namespace {
 
-constexpr std::array kSecretWords = {"secret",     "passw",        "passphrase", "token",
-                                     "credential", "apikey",       "accesskey",  "privatekey",
+constexpr std::array kSecretWords = {"secret",     "passw",         "passphrase",   "token",
+                                     "credential", "apikey",        "accesskey",    "privatekey",
                                      "accountkey", "authorization", "encryptionkey"};
 
 bool SpeaksOfSecret(const std::string& text) {

@@ -201,14 +201,16 @@ std::string_view ExtensionOf(Compression compression) {
                                              : "";
 }
 
-absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset, uint64_t likely_end) {
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset,
+                                                       uint64_t likely_end) {
   MS_ASSIGN_OR_RETURN(FileSystem * file_system, FileSystem::For(file.path));
   MS_ASSIGN_OR_RETURN(std::unique_ptr<InputFile> input, file_system->Open(file));
   if (likely_end > offset) input->WillRead({{offset, likely_end - offset}});
   return std::make_unique<PlainStream>(std::move(input), offset, file.size);
 }
 
-absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset, uint64_t likely_end) {
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset,
+                                                        uint64_t likely_end) {
   MS_ASSIGN_OR_RETURN(const Compression compression, CompressionOfPath(file.path));
   MS_ASSIGN_OR_RETURN(std::unique_ptr<ByteStream> plain, OpenStored(file, offset, likely_end));
   if (compression == Compression::kNone) return plain;

@@ -23,9 +23,11 @@ class ByteStream {
 };
 
 // The bytes as they are stored. A remote file is fetched ahead up to `likely_end`.
-absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset = 0, uint64_t likely_end = 0);
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenStored(const FileInfo& file, uint64_t offset = 0,
+                                                       uint64_t likely_end = 0);
 // Decompresses as the extension says. Only a plain file can start at an `offset` other than 0.
-absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset = 0, uint64_t likely_end = 0);
+absl::StatusOr<std::unique_ptr<ByteStream>> OpenContent(const FileInfo& file, uint64_t offset = 0,
+                                                        uint64_t likely_end = 0);
 
 // Compresses what is written on its way to `file`.
 std::unique_ptr<OutputFile> Compressing(Compression compression, std::unique_ptr<OutputFile> file);

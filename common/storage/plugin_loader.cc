@@ -97,7 +97,9 @@ void ConfigureStorage(const Config& config) {
 
 std::map<std::string, std::string> InheritedStorageSettings(const Config& config) {
   std::map<std::string, std::string> inherited;
-  const auto key_of = [](const char* name) { return std::string(settings::kInheritedPrefix) + name; };
+  const auto key_of = [](const char* name) {
+    return std::string(settings::kInheritedPrefix) + name;
+  };
   // The variables of a group make sense only together.
   const std::vector<std::vector<const char*>> groups = {
       {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"},

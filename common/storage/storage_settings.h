@@ -53,8 +53,8 @@ inline constexpr Setting kHdfsProperty{
     "A property in place of the one in `hdfs-site.xml`, such as `dfs.namenode.http-address`."};
 
 inline constexpr std::array kAllOfS3 = {
-    &kS3Endpoint, &kS3Region, &kS3AccessKey, &kS3SecretKey, &kS3SessionToken,
-    &kS3Provider, &kS3PathStyle, &kS3Tls, &kS3Retries, &kS3Timeout, &kS3PartSize};
+    &kS3Endpoint,  &kS3Region, &kS3AccessKey, &kS3SecretKey, &kS3SessionToken, &kS3Provider,
+    &kS3PathStyle, &kS3Tls,    &kS3Retries,   &kS3Timeout,   &kS3PartSize};
 inline constexpr std::array kAllOfHdfs = {&kDefaultFileSystem, &kHdfsProperty};
 
 }  // namespace minispark::settings

@@ -55,7 +55,8 @@ Rdd<std::string_view> Context::TextFile(const std::string& path, std::optional<i
                                            .where = where,
                                            .partitions = static_cast<int>(splits.size()),
                                            .kernel = internal::kKernelId<internal::TextSource>,
-                                           .payload = internal::Serialize(splits), .resource = Located(splits)}));
+                                           .payload = internal::Serialize(splits),
+                                           .resource = Located(splits)}));
 }
 
 NodePtr Context::WholeFileNode(const std::string& path, std::optional<int> min_partitions,
@@ -66,7 +67,8 @@ NodePtr Context::WholeFileNode(const std::string& path, std::optional<int> min_p
                      .where = where,
                      .partitions = static_cast<int>(splits.size()),
                      .kernel = internal::kKernelId<internal::WholeFileSource>,
-                     .payload = internal::Serialize(splits, as_text), .resource = Located(splits)});
+                     .payload = internal::Serialize(splits, as_text),
+                     .resource = Located(splits)});
 }
 
 Rdd<internal::WholeFileSource::Row> Context::WholeTextFiles(const std::string& path,

@@ -26,7 +26,7 @@ MODULES = [
 ]
 ROOTS = re.compile(r"(Request|Response|\.Status|\.ErrorInfo)$")
 OPAQUE = re.compile(
-    r"^\.google\.protobuf\.|\.(Ml|Pipeline|Origin|Merge|Scalar|Java|Typed|Geo|Parse$)|Stream"
+    r"^\.google\.protobuf\.|\.(Ml|Pipeline|Origin|Scalar|Java|Typed|Geo|Parse$)|Stream"
     r"|Resource|WithState|DataSource$(?<!Read\.DataSource)"
     r"|ExecuteExternal|CompressedOperation|BreakingChange|QueryContext|StackTraceElement"
 )

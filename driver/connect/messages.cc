@@ -14,7 +14,6 @@ constexpr std::pair<std::string_view, const char*> kFeatures[] = {
     {"ml_", "MLlib"},
     {"pipeline", "declarative pipelines"},
     {"data_source", "Python data sources"},
-    {"merge_", "MERGE INTO"},
     {"resource", "resource profiles"},
     {"extension", "plug-ins"},
 };

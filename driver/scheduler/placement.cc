@@ -35,14 +35,16 @@ std::optional<ExecutorId> Scheduler::PreferredExecutor(const Stage& stage, int i
   if (!stage.spec.cache_keys.empty()) {
     for (const CacheKey key : stage.spec.cache_keys[index]) {
       const auto holder = cached_.find(key);
-      if (holder != cached_.end() && TakesTasks(executors_.at(holder->second))) return holder->second;
+      if (holder != cached_.end() && TakesTasks(executors_.at(holder->second)))
+        return holder->second;
     }
   }
   return stage.spec.hosts.empty() ? std::nullopt : ExecutorOn(stage.spec.hosts[index], index);
 }
 
 // Nothing if no executor is nearer than another.
-std::optional<ExecutorId> Scheduler::ExecutorOn(const std::vector<std::string>& hosts, int index) const {
+std::optional<ExecutorId> Scheduler::ExecutorOn(const std::vector<std::string>& hosts,
+                                                int index) const {
   std::vector<ExecutorId> near;
   for (const auto& [id, executor] : executors_) {
     if (TakesTasks(executor) && std::ranges::count(hosts, executor.host) > 0) near.push_back(id);

@@ -28,7 +28,8 @@ void WholeFileSource::Compute(TaskContext& task, int partition, Sink<Row>& sink)
   ByteWriter content;
   for (const TextPiece& piece : splits_[partition]) {
     const FileInfo file{piece.path, piece.file_size, piece.file_version};
-    const auto stream = InputOrThrow(as_text_ ? OpenContent(file, 0, file.size) : OpenStored(file, 0, file.size));
+    const auto stream =
+        InputOrThrow(as_text_ ? OpenContent(file, 0, file.size) : OpenStored(file, 0, file.size));
     content.Clear();
     content.Reserve(std::min<uint64_t>(file.size, kMaxRowBytes) + kReadBytes);
     while (const size_t count =

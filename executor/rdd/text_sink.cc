@@ -9,10 +9,11 @@ namespace minispark::internal {
 PartFile::PartFile(TaskContext& task, const StagingSpec& spec)
     : task_(task), name_(absl::StrFormat("task-%d", task.info.id)) {
   FileSystem* file_system = ValueOrThrow(FileSystem::For(spec.folder));
-  const StagedFolder::Rename names{name_, PartName(task.info.partition, spec.parts, spec.compression)};
+  const StagedFolder::Rename names{name_,
+                                   PartName(task.info.partition, spec.parts, spec.compression)};
   const auto report = [&task](const std::string& staged_name) { task.result.Append(staged_name); };
-  file_ = Compressing(spec.compression,
-                      ValueOrThrow(file_system->CreateStaged(spec.folder, names, report, spec.durability)));
+  file_ = Compressing(spec.compression, ValueOrThrow(file_system->CreateStaged(
+                                            spec.folder, names, report, spec.durability)));
 }
 
 PartFile::~PartFile() = default;

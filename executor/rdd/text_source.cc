@@ -26,8 +26,8 @@ class LineReader {
     skipping_ = piece.begin > 0;
     after_return_ = false;
     buffer_.Clear();
-    const auto content =
-        InputOrThrow(OpenContent({piece.path, piece.file_size, piece.file_version}, base_, piece.end + kReadBytes));
+    const auto content = InputOrThrow(OpenContent({piece.path, piece.file_size, piece.file_version},
+                                                  base_, piece.end + kReadBytes));
 
     size_t scanned = 0;
     for (bool first = piece.begin == 0; base_ < end_; first = false) {

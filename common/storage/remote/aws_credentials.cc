@@ -28,7 +28,8 @@ absl::StatusOr<AwsCredentials> CredentialsOfChain() {
   if (!chain.options) {
     // AWS's own log would hold keys.
     const arrow::Status status = arrow::fs::InitializeS3({arrow::fs::S3LogLevel::Off});
-    if (!status.ok()) return absl::InternalError("AWS's library did not start: " + status.message());
+    if (!status.ok())
+      return absl::InternalError("AWS's library did not start: " + status.message());
     std::atexit([] { arrow::fs::FinalizeS3().Warn(); });
     chain.options = arrow::fs::S3Options::Defaults();
   }

@@ -49,10 +49,11 @@ class HdfsStagedFolder : public StagedFolder {
   absl::Status MoveAll(const Moves& moves) {
     std::set<std::string> folders;
     for (const auto& [from, to] : moves) {
-      if (folders.insert(to.parent().path).second) MS_RETURN_IF_ERROR(hdfs_.MakeFolder(to.parent()));
+      if (folders.insert(to.parent().path).second)
+        MS_RETURN_IF_ERROR(hdfs_.MakeFolder(to.parent()));
     }
-    return RequestInParallel(moves.size(),
-                             [&](size_t i) { return hdfs_.Rename(moves[i].first, moves[i].second); });
+    return RequestInParallel(
+        moves.size(), [&](size_t i) { return hdfs_.Rename(moves[i].first, moves[i].second); });
   }
 
   // HDFS cannot exchange two folders, so `to` is absent for a moment.
@@ -169,10 +170,11 @@ class HdfsFileSystem : public RemoteFileSystem {
     if (url.authority.empty()) {
       const Url root = Url::Parse(config_.Get("fs.defaultFS", "file:///"));
       if (!root.scheme.ends_with("hdfs") || root.authority.empty()) {
-        return absl::InvalidArgumentError(absl::StrFormat(
-            "%s names no server. Set HADOOP_CONF_DIR to a folder whose core-site.xml has an HDFS as "
-            "fs.defaultFS, or write hdfs://HOST:PORT/PATH.",
-            path));
+        return absl::InvalidArgumentError(
+            absl::StrFormat("%s names no server. Set HADOOP_CONF_DIR to a folder whose "
+                            "core-site.xml has an HDFS as "
+                            "fs.defaultFS, or write hdfs://HOST:PORT/PATH.",
+                            path));
       }
       url = {root.scheme, root.authority, url.path};
     }
@@ -222,7 +224,8 @@ class HdfsFileSystem : public RemoteFileSystem {
         for (const HdfsStatus& child : found[i]) {
           const Url url = level[i] / child.name;
           entries.push_back(EntryOf(url, child));
-          if (child.is_folder && depth == Depth::kAllBelow && !skips(child.name)) next.push_back(url);
+          if (child.is_folder && depth == Depth::kAllBelow && !skips(child.name))
+            next.push_back(url);
         }
       }
     }
@@ -243,4 +246,5 @@ class HdfsFileSystem : public RemoteFileSystem {
 }  // namespace minispark::remote
 
 const minispark::StoragePlugin kMinisparkStoragePlugin = {
-    MINISPARK_STORAGE_VERSION, minispark::remote::OpenWithConfig<minispark::remote::HdfsFileSystem>};
+    MINISPARK_STORAGE_VERSION,
+    minispark::remote::OpenWithConfig<minispark::remote::HdfsFileSystem>};

@@ -84,7 +84,8 @@ class Transfer {
     Set(CURLOPT_WRITEDATA, this);
     Set(CURLOPT_PREREQFUNCTION, &Transfer::CountSending);
     Set(CURLOPT_PREREQDATA, this);
-    if (HasBody(request)) headers_ = curl_slist_append(headers_, "Content-Type: application/octet-stream");
+    if (HasBody(request))
+      headers_ = curl_slist_append(headers_, "Content-Type: application/octet-stream");
     for (const std::string& header : request.headers) {
       headers_ = curl_slist_append(headers_, header.c_str());
     }

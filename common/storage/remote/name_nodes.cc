@@ -28,8 +28,8 @@ absl::StatusOr<std::vector<std::string>> NameNodesOf(const HadoopConfig& config,
   const std::string usual = is_secure ? "0.0.0.0:9871" : "0.0.0.0:9870";
   // A node that listens on all its addresses is reached at the host of its RPC address.
   const auto url_of = [&](const std::string& web, const std::string& rpc) {
-    const std::string port = EndOfHost(web) < web.size() ? web.substr(EndOfHost(web))
-                                                         : usual.substr(EndOfHost(usual));
+    const std::string port =
+        EndOfHost(web) < web.size() ? web.substr(EndOfHost(web)) : usual.substr(EndOfHost(usual));
     return protocol + "://" + HostOf(HostOf(web) == "0.0.0.0" ? rpc : web) + port;
   };
   const auto url_of_node = [&](const std::string& id) {

@@ -42,8 +42,9 @@ absl::Status NoSuchPath(const Url& url) {
 
 absl::Status CheckFilled(const Url& url, size_t filled, size_t wanted) {
   if (filled == wanted) return absl::OkStatus();
-  return Failure("read", url,
-                 absl::UnknownError(absl::StrFormat("The reply has %d bytes, not %d", filled, wanted)));
+  return Failure(
+      "read", url,
+      absl::UnknownError(absl::StrFormat("The reply has %d bytes, not %d", filled, wanted)));
 }
 
 std::string NewStagingName() { return absl::StrFormat("%s%016x", kStagingPrefix, RandomId()); }
@@ -71,7 +72,8 @@ absl::StatusOr<Url> RemoteFileSystem::CheckOutput(const std::string& path, IfExi
   return url;
 }
 
-absl::Status RemoteFileSystem::CheckUnchanged(const FileInfo& planned, const FolderEntry& now) const {
+absl::Status RemoteFileSystem::CheckUnchanged(const FileInfo& planned,
+                                              const FolderEntry& now) const {
   const bool is_same =
       !now.is_folder && now.file.size == planned.size &&
       (planned.version == kAnyVersion || IsSameVersion(now.file.version, planned.version));
@@ -180,7 +182,8 @@ absl::StatusOr<std::vector<FileTree>> RemoteFileSystem::Trees(const std::string&
 absl::StatusOr<std::vector<FileInfo>> RemoteFileSystem::List(const std::string& pattern) {
   MS_ASSIGN_OR_RETURN(const std::vector<FileTree> trees, Trees(pattern, Depth::kChildren));
   std::vector<FileInfo> files;
-  for (const FileTree& tree : trees) files.insert(files.end(), tree.files.begin(), tree.files.end());
+  for (const FileTree& tree : trees)
+    files.insert(files.end(), tree.files.begin(), tree.files.end());
   return files;
 }
 

@@ -74,10 +74,9 @@ class RemoteInput : public InputFile {
     streams_ = std::max<size_t>(1, ranges.size());
     uint64_t total = 0;
     for (const ByteRange range : wanted) total += range.size;
-    const uint64_t most = total <= kMostBytesInUse
-                              ? kLargestFetch
-                              : std::clamp(kMostBytesInUse / 2 / streams_, kSmallestFetch,
-                                           kLargestFetch / 2);
+    const uint64_t most = total <= kMostBytesInUse ? kLargestFetch
+                                                   : std::clamp(kMostBytesInUse / 2 / streams_,
+                                                                kSmallestFetch, kLargestFetch / 2);
     planned_.clear();
     for (const ByteRange range : wanted) {
       for (uint64_t at = range.offset; at < EndOf(range);) {
@@ -137,7 +136,8 @@ class RemoteInput : public InputFile {
   void Start(Block& block, std::launch policy) {
     block.bytes = std::make_unique_for_overwrite<char[]>(block.range.size);
     block.fetched = std::async(policy, [this, &block] {
-      absl::Status status = source_.fetch(block.range.offset, {block.bytes.get(), block.range.size});
+      absl::Status status =
+          source_.fetch(block.range.offset, {block.bytes.get(), block.range.size});
       block.arrived_at = ++clock_;
       return status;
     });

@@ -73,7 +73,8 @@ absl::StatusOr<S3Object> S3Bucket::Head(const std::string& key) {
 
 absl::StatusOr<S3Object> S3Bucket::Get(const std::string& key, uint64_t offset,
                                        std::span<char> buffer) {
-  const std::string range = absl::StrFormat("Range: bytes=%d-%d", offset, offset + buffer.size() - 1);
+  const std::string range =
+      absl::StrFormat("Range: bytes=%d-%d", offset, offset + buffer.size() - 1);
   MS_ASSIGN_OR_RETURN(
       const S3Reply reply,
       Call("read", {.method = "GET", .key = key, .headers = {range}, .destination = buffer}));
@@ -132,10 +133,12 @@ absl::Status S3Bucket::Delete(const std::vector<std::string>& keys) {
       body += "<Object>" + Element("Key", keys[i]) + "</Object>";
     }
     body += "</Delete>";
-    const absl::Status status =
-        client_
-            .Call({.method = "POST", .query = {{"delete", ""}}, .body = body, .result = "DeleteResult"})
-            .status();
+    const absl::Status status = client_
+                                    .Call({.method = "POST",
+                                           .query = {{"delete", ""}},
+                                           .body = body,
+                                           .result = "DeleteResult"})
+                                    .status();
     return status.ok() ? status : Failure("remove files such as", UrlOf(keys[first]), status);
   });
 }

@@ -24,9 +24,13 @@ std::string Digest(const EVP_MD* kind, std::string_view bytes) {
 
 absl::StatusCode CodeOf(int status, std::string_view code) {
   using enum absl::StatusCode;
-  constexpr std::string_view kPassing[] = {"ConditionalRequestConflict", "IncompleteBody",
-                                           "InternalError", "OperationAborted", "RequestTimeout",
-                                           "ServiceUnavailable", "SlowDown"};
+  constexpr std::string_view kPassing[] = {"ConditionalRequestConflict",
+                                           "IncompleteBody",
+                                           "InternalError",
+                                           "OperationAborted",
+                                           "RequestTimeout",
+                                           "ServiceUnavailable",
+                                           "SlowDown"};
   if (std::ranges::count(kPassing, code) > 0) return kUnavailable;
   if (status == 408 || status == 429 || (status >= 500 && status != 501)) return kUnavailable;
   return status == 404   ? kNotFound
@@ -62,9 +66,9 @@ absl::StatusOr<S3Reply> S3Client::Call(const S3Request& request) {
     if (region() != tried && !std::exchange(has_moved, true)) continue;
     if (!absl::IsUnavailable(reply.status())) return reply;
     if (retries == settings_.retries) {
-      return absl::UnavailableError(absl::StrFormat("%s (%s at %s)",
-                                                    absl::StripSuffix(reply.status().message(), "."),
-                                                    Plural(retries + 1, "attempt"), UrlOfBucket(tried)));
+      return absl::UnavailableError(
+          absl::StrFormat("%s (%s at %s)", absl::StripSuffix(reply.status().message(), "."),
+                          Plural(retries + 1, "attempt"), UrlOfBucket(tried)));
     }
     absl::SleepFor(DelayBeforeRetry(retries++));
   }
@@ -95,7 +99,8 @@ absl::StatusOr<S3Reply> S3Client::Attempt(const S3Request& request, const std::s
                       reply.document.load_buffer(reply.http.body.data(), reply.http.body.size());
   const pugi::xml_node root = reply.document.document_element();
   // A request that takes long is answered with 200 before its outcome is known.
-  const pugi::xml_node error = root.name() == std::string_view("Error") ? root : root.child("Error");
+  const pugi::xml_node error =
+      root.name() == std::string_view("Error") ? root : root.child("Error");
   if (reply.http.ok() && error.empty()) {
     if (request.result == nullptr || (is_xml && root.name() == std::string_view(request.result))) {
       return reply;

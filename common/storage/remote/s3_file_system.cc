@@ -126,8 +126,8 @@ class S3FileSystem : public RemoteFileSystem {
     return absl::IsNotFound(object.status()) ? NoSuchPath(url) : object.status();
   }
 
-  absl::StatusOr<std::vector<FolderEntry>> EntriesIn(const Url& folder, Depth depth,
-                                                     bool (* /*skips*/)(std::string_view)) override {
+  absl::StatusOr<std::vector<FolderEntry>> EntriesIn(
+      const Url& folder, Depth depth, bool (* /*skips*/)(std::string_view)) override {
     S3Bucket& bucket = BucketOf(folder);
     const std::string prefix = folder.prefix();
     MS_ASSIGN_OR_RETURN(const std::vector<S3Object> objects, bucket.List(prefix, depth));

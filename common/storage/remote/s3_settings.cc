@@ -16,22 +16,27 @@ constexpr std::string_view kPrefix = "fs.s3a.";
 
 // How the names start that only tune Hadoop's own client.
 constexpr std::string_view kTuning[] = {
-    "attempts.",  "block.size",  "buffer.dir",   "change.detection.",
-    "committer.", "connection.", "directory.",   "downgrade.syncable.",
-    "executor.",  "experimental.", "fast.upload", "impl",
-    "input.",     "list.version", "max.total.tasks", "multiobjectdelete.",
-    "multipart.", "paging.",     "prefetch.",    "probe",
-    "readahead.", "retry.",      "socket.",      "threads.",
+    "attempts.",   "block.size",    "buffer.dir",      "change.detection.",
+    "committer.",  "connection.",   "directory.",      "downgrade.syncable.",
+    "executor.",   "experimental.", "fast.upload",     "impl",
+    "input.",      "list.version",  "max.total.tasks", "multiobjectdelete.",
+    "multipart.",  "paging.",       "prefetch.",       "probe",
+    "readahead.",  "retry.",        "socket.",         "threads.",
     "user.agent.", "vectored."};
 
-constexpr std::string_view kProvidersOfChain[] = {
-    "ContainerCredentialsProvider",           "DefaultAWSCredentialsProviderChain",
-    "DefaultCredentialsProvider",             "EC2ContainerCredentialsProviderWrapper",
-    "EnvironmentVariableCredentialsProvider", "IAMInstanceCredentialsProvider",
-    "InstanceProfileCredentialsProvider",     "ProfileAWSCredentialsProvider",
-    "ProfileCredentialsProvider",             "SimpleAWSCredentialsProvider",
-    "TemporaryAWSCredentialsProvider",        "WebIdentityTokenCredentialsProvider",
-    "WebIdentityTokenFileCredentialsProvider"};
+constexpr std::string_view kProvidersOfChain[] = {"ContainerCredentialsProvider",
+                                                  "DefaultAWSCredentialsProviderChain",
+                                                  "DefaultCredentialsProvider",
+                                                  "EC2ContainerCredentialsProviderWrapper",
+                                                  "EnvironmentVariableCredentialsProvider",
+                                                  "IAMInstanceCredentialsProvider",
+                                                  "InstanceProfileCredentialsProvider",
+                                                  "ProfileAWSCredentialsProvider",
+                                                  "ProfileCredentialsProvider",
+                                                  "SimpleAWSCredentialsProvider",
+                                                  "TemporaryAWSCredentialsProvider",
+                                                  "WebIdentityTokenCredentialsProvider",
+                                                  "WebIdentityTokenFileCredentialsProvider"};
 
 // What follows "fs.s3a.".
 std::string ShortName(const Setting& setting) {
@@ -62,7 +67,8 @@ class BucketProperties {
 
   std::string Text(const Setting& setting, const std::string& otherwise = "") const {
     const std::string name = ShortName(setting);
-    const std::string fallback = setting.fallback.empty() ? otherwise : std::string(setting.fallback);
+    const std::string fallback =
+        setting.fallback.empty() ? otherwise : std::string(setting.fallback);
     return config_.Get(own_prefix_ + name, config_.Get(std::string(kPrefix) + name, fallback));
   }
 
@@ -109,15 +115,15 @@ absl::Status ReadEndpoint(const BucketProperties& given, const std::string& buck
   MS_ASSIGN_OR_RETURN(s3.has_bucket_in_path,
                       given.Flag(settings::kS3PathStyle,
                                  !s3.host.empty() || bucket.find('.') != std::string::npos));
-  s3.region = given.Text(
-      settings::kS3Region,
-      given.Variable("AWS_REGION", given.Variable("AWS_DEFAULT_REGION", "us-east-1")));
+  s3.region =
+      given.Text(settings::kS3Region,
+                 given.Variable("AWS_REGION", given.Variable("AWS_DEFAULT_REGION", "us-east-1")));
   return absl::OkStatus();
 }
 
 absl::Status ReadCredentials(const BucketProperties& given, S3Settings& s3) {
-  const std::vector<std::string> providers =
-      absl::StrSplit(given.Text(settings::kS3Provider), absl::ByAnyChar(", \t\n"), absl::SkipEmpty());
+  const std::vector<std::string> providers = absl::StrSplit(
+      given.Text(settings::kS3Provider), absl::ByAnyChar(", \t\n"), absl::SkipEmpty());
   s3.uses_chain = providers.empty();
   for (const std::string& provider : providers) {
     const std::string name = provider.substr(provider.rfind('.') + 1);
@@ -126,7 +132,8 @@ absl::Status ReadCredentials(const BucketProperties& given, S3Settings& s3) {
     } else if (std::ranges::count(kProvidersOfChain, name) > 0) {
       s3.uses_chain = true;
     } else {
-      return absl::UnimplementedError("The credentials provider " + provider + " is not supported.");
+      return absl::UnimplementedError("The credentials provider " + provider +
+                                      " is not supported.");
     }
   }
   if (!s3.uses_chain) return absl::OkStatus();
@@ -147,7 +154,8 @@ absl::Status ReadLimits(const BucketProperties& given, S3Settings& s3) {
     return given.Invalid(settings::kS3Retries, "a whole number");
   }
   const std::string time = given.Text(settings::kS3Timeout);
-  if ((!absl::ParseDuration(time, &s3.patience) && !absl::ParseDuration(time + "ms", &s3.patience)) ||
+  if ((!absl::ParseDuration(time, &s3.patience) &&
+       !absl::ParseDuration(time + "ms", &s3.patience)) ||
       s3.patience <= absl::ZeroDuration()) {
     return given.Invalid(settings::kS3Timeout, "a time such as 30s");
   }

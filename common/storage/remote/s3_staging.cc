@@ -99,7 +99,8 @@ class S3StagedFolder : public StagedFolder {
       const std::string key = target_.prefix() + file.final_name;
       uploads_.push_back(FromReceipt(key, file.staged_name));
       keys_.insert(key);
-      if (if_exists_ == IfExists::kReplaceSubfolders && file.final_name.find('/') != std::string::npos) {
+      if (if_exists_ == IfExists::kReplaceSubfolders &&
+          file.final_name.find('/') != std::string::npos) {
         folders.insert(key.substr(0, key.rfind('/') + 1));
       }
     }
@@ -144,7 +145,8 @@ class S3StagedFolder : public StagedFolder {
     absl::Status status = bucket_.Put(folder.marker(), "", IfPresent::kFail, writer_);
     folder.was_whole = !absl::IsAlreadyExists(status);
     if (if_exists_ != IfExists::kFail) {
-      return folder.was_whole ? status : bucket_.Put(folder.marker(), "", IfPresent::kReplace, writer_);
+      return folder.was_whole ? status
+                              : bucket_.Put(folder.marker(), "", IfPresent::kReplace, writer_);
     }
     if (!folder.was_whole) return OutputExists(target_.ToString());
     MS_RETURN_IF_ERROR(status);
@@ -246,7 +248,8 @@ absl::StatusOr<std::unique_ptr<StagedFolder>> StageOnS3(S3Bucket& bucket, const 
 std::unique_ptr<OutputFile> CreatePending(S3Bucket& bucket, const Url& staging,
                                           const std::string& final_name,
                                           std::function<void(std::string)> on_staged) {
-  return Buffered(std::make_unique<StagedUpload>(bucket, staging, final_name, std::move(on_staged)));
+  return Buffered(
+      std::make_unique<StagedUpload>(bucket, staging, final_name, std::move(on_staged)));
 }
 
 }  // namespace minispark::remote

@@ -35,8 +35,9 @@ absl::Status ErrorOf(const HttpResponse& reply) {
   const auto named = Parsed({}, reply, [](const Json& json) {
     const Json& error = json.at("RemoteException");
     const auto message = error.find("message");
-    return std::pair(error.at("exception").get<std::string>(),
-                     message != error.end() && message->is_string() ? message->get<std::string>() : "");
+    return std::pair(
+        error.at("exception").get<std::string>(),
+        message != error.end() && message->is_string() ? message->get<std::string>() : "");
   });
   if (!named.ok()) {
     return {reply.status >= 500 ? kUnavailable : kUnknown,
@@ -122,7 +123,8 @@ absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* metho
     const bool has_avoided = query.erase("excludedatanodes") > 0;
     const bool is_redirected = reply.ok() && reply->status == 307;
     if (reply.ok() && reply->ok() && at_data_node) {
-      return Failure(action, url, absl::UnimplementedError("Gateways such as HttpFS are not supported"));
+      return Failure(action, url,
+                     absl::UnimplementedError("Gateways such as HttpFS are not supported"));
     }
     if (is_redirected) {
       HttpRequest next{method, reply->Header("location")};
@@ -136,9 +138,10 @@ absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* metho
       return Failure(action, url, status);
     }
     if (retries == kRetries) {
-      return Failure(action, url,
-                     absl::UnavailableError(absl::StrFormat("%s (%s at %s)", status.message(),
-                                                            Plural(retries + 1, "attempt"), name_node)));
+      return Failure(
+          action, url,
+          absl::UnavailableError(absl::StrFormat("%s (%s at %s)", status.message(),
+                                                 Plural(retries + 1, "attempt"), name_node)));
     }
     if (!is_redirected) active_.compare_exchange_strong(node, (node + 1) % name_nodes_.size());
     absl::SleepFor(DelayBeforeRetry(retries));
@@ -229,9 +232,10 @@ absl::Status WebHdfs::Write(const Url& file, std::string_view bytes) {
       .status();
 }
 
-std::unique_ptr<Upload> WebHdfs::Create(const Url& file, Durability durability, bool makes_folders) {
-  return std::make_unique<StreamedUpload>(*this, file,
-                                          CreateQuery(/*replaces=*/false, durability, makes_folders));
+std::unique_ptr<Upload> WebHdfs::Create(const Url& file, Durability durability,
+                                        bool makes_folders) {
+  return std::make_unique<StreamedUpload>(
+      *this, file, CreateQuery(/*replaces=*/false, durability, makes_folders));
 }
 
 }  // namespace minispark::remote

@@ -1,5 +1,7 @@
 #include "driver/sql/delta/delta_table.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <mutex>
 #include <unordered_map>

@@ -44,7 +44,9 @@ const Schema& MetadataColumns() {
   return kColumns;
 }
 
-std::string UriOf(const FileInfo& file) { return (IsRemote(file.path) ? "" : "file://") + EscapeForUri(file.path); }
+std::string UriOf(const FileInfo& file) {
+  return (IsRemote(file.path) ? "" : "file://") + EscapeForUri(file.path);
+}
 
 // They count as partition columns, so that filters on them skip files.
 ScanSpec WithFileMetadata(ScanSpec table, const FileFormat& format) {
@@ -54,10 +56,11 @@ ScanSpec WithFileMetadata(ScanSpec table, const FileFormat& format) {
     const std::string path = EscapeForUri(file.info.path);
     // Spark counts whole milliseconds.
     const int64_t millis = format.ModifiedAt(file.info) / 1000;
-    file.partition_values.insert(file.partition_values.end(),
-                                 {Value::Bytes(UriOf(file.info)), Value::Bytes((IsRemote(path) ? "" : "file:") + path),
-                                  Value::Bytes(path.substr(path.rfind('/') + 1)),
-                                  Value::Integer(file.info.size), Value::Integer(millis * 1000)});
+    file.partition_values.insert(
+        file.partition_values.end(),
+        {Value::Bytes(UriOf(file.info)), Value::Bytes((IsRemote(path) ? "" : "file:") + path),
+         Value::Bytes(path.substr(path.rfind('/') + 1)), Value::Integer(file.info.size),
+         Value::Integer(millis * 1000)});
   }
   return table;
 }
@@ -217,7 +220,8 @@ class FileTable : public Table {
                                                 std::ssize(scan.splits), "A scan"),
                                             .kernel = internal::kKernelId<FileScan>,
                                             .payload = internal::Serialize(request.tag, scan),
-                                            .shuffles = request.shuffles, .resource = Located(scan)});
+                                            .shuffles = request.shuffles,
+                                            .resource = Located(scan)});
   }
 
  private:
