@@ -1,4 +1,4 @@
-"""What a DataFrame means while its files, tables and settings change, and what its steps may name."""
+"""What a DataFrame means while its files, tables and settings change, and what steps may name."""
 
 from decimal import Decimal
 
@@ -109,7 +109,9 @@ class Settings(ServerCase):
 class Steps(ServerCase):
     def test_a_dataframe_keeps_its_random_values(self):
         def make():
-            return self.spark.range(3).select(sf.expr("uuid()"), sf.expr("uuid()"), sf.expr("rand()"))
+            return self.spark.range(3).select(
+                sf.expr("uuid()"), sf.expr("uuid()"), sf.expr("rand()")
+            )
 
         frame = make()
         self.assertEqual(rows(frame), rows(frame))
@@ -176,4 +178,6 @@ class Reading(ServerCase):
         path = str(self.folder / "t")
         for length in (2, 5, 1, 4, 3):
             self.spark.sql(f"SELECT repeat('x', {length})").write.mode("append").text(path)
-        self.assertEqual([len(row[0]) for row in self.spark.read.text(path).collect()], [5, 4, 3, 2, 1])
+        self.assertEqual(
+            [len(row[0]) for row in self.spark.read.text(path).collect()], [5, 4, 3, 2, 1]
+        )

@@ -42,7 +42,9 @@ class Kills(DeltaCase):
             rows = [FIRST, merged][versions[-1]]
             self.assertEqual([tuple(row.values()) for row in self.their_rows()], rows)
             # The next writer is not held up, and VACUUM finds what was left.
-            out = self.sql("INSERT INTO $t VALUES (9, 'a', 9)", UNGUARDED, "VACUUM $t RETAIN 0 HOURS", ALL)
+            out = self.sql(
+                "INSERT INTO $t VALUES (9, 'a', 9)", UNGUARDED, "VACUUM $t RETAIN 0 HOURS", ALL
+            )
             self.assertEqual(out[2:], [*rows, (9, "a", 9)])
             self.assertEqual(len(self.data_files()), len(self.theirs().file_uris()))
         self.assertEqual(versions, sorted(versions))

@@ -87,7 +87,9 @@ class WeWrite(DeltaCase):
         self.create_from(all_types())
 
     def test_odd_partition_values(self):
-        self.create_from(partitioned(), f"PARTITIONED BY ({','.join(partitioned().schema.names[1:])})")
+        self.create_from(
+            partitioned(), f"PARTITIONED BY ({','.join(partitioned().schema.names[1:])})"
+        )
 
     def test_an_empty_partition_value_is_null(self):
         self.sql(

@@ -1,7 +1,8 @@
 """Delta tables from PySpark."""
 
-from harness import ServerCase
 from pyspark.sql.functions import col, lit, udf
+
+from harness import ServerCase
 
 
 def rows_of(frame):
@@ -58,9 +59,13 @@ class DeltaFrames(ServerCase):
         self.frame((4, "c")).writeTo("t").overwrite(col("p") == "c")
         self.frame((5, "b")).writeTo("t").overwritePartitions()
         self.writer("overwrite", (6, "d")).saveAsTable("t")
-        self.assertEqual([c.isPartition for c in self.spark.catalog.listColumns("t")], [False, True])
+        self.assertEqual(
+            [c.isPartition for c in self.spark.catalog.listColumns("t")], [False, True]
+        )
         self.frame((7, "e")).writeTo("t").using("delta").createOrReplace()
-        versions = [self.spark.read.option("versionAsOf", version).table("t") for version in range(7)]
+        versions = [
+            self.spark.read.option("versionAsOf", version).table("t") for version in range(7)
+        ]
         self.assertEqual(
             [[id for id, _ in rows_of(version)] for version in versions],
             [[1], [1, 2], [1, 2, 3], [1, 2, 4], [1, 4, 5], [6], [7]],
@@ -74,7 +79,9 @@ class DeltaFrames(ServerCase):
         source = self.frame((1, "x"), (2, "y"), (4, "z")).alias("s")
         merge = source.mergeInto("t", col("t.id") == col("s.id"))
         merge = merge.whenMatched(col("s.p") == "x").delete().whenMatched().updateAll()
-        merge.whenNotMatched().insertAll().whenNotMatchedBySource().update({"p": lit("old")}).merge()
+        merge.whenNotMatched().insertAll().whenNotMatchedBySource().update(
+            {"p": lit("old")}
+        ).merge()
         self.assertEqual(rows_of(self.spark.table("t")), [(2, "y"), (3, "old"), (4, "z")])
 
         self.spark.table("t").createOrReplaceTempView("v")

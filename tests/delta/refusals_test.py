@@ -70,7 +70,9 @@ class Refusals(DeltaCase):
 
     def test_a_vacuumed_version(self):
         self.sql("INSERT OVERWRITE $t VALUES (2)", UNGUARDED, "VACUUM $t RETAIN 0 HOURS")
-        self.assert_fails("SELECT count(*) FROM $t VERSION AS OF 0", "DELTA_FILE_NOT_FOUND", "VACUUM")
+        self.assert_fails(
+            "SELECT count(*) FROM $t VERSION AS OF 0", "DELTA_FILE_NOT_FOUND", "VACUUM"
+        )
         self.assert_fails("RESTORE $t TO VERSION AS OF 0", "DELTA_FILE_NOT_FOUND")
         self.assertEqual(self.sql(ALL), [(2,)])
 
@@ -90,7 +92,10 @@ class Refusals(DeltaCase):
             (new + "USING delta AS SELECT 1 + 1", "INVALID_CHARACTERS_IN_COLUMN_NAMES"),
             (new + "(id INT DEFAULT 1) USING delta", "allowColumnDefaults"),
             (new + "USING delta AS SELECT INTERVAL 1 DAY i", "DELTA_UNSUPPORTED_DATA_TYPES"),
-            ("ALTER TABLE $t SET TBLPROPERTIES (delta.enableDeletionVectors = true)", "deletionVectors"),
+            (
+                "ALTER TABLE $t SET TBLPROPERTIES (delta.enableDeletionVectors = true)",
+                "deletionVectors",
+            ),
             ("ALTER TABLE $t SET TBLPROPERTIES (delta.checkpointInterval = 0)", "positive"),
             ("CREATE TABLE p (id INT); DELETE FROM p", "needs a Delta table"),
             ("SELECT * FROM p VERSION AS OF 0", "UNSUPPORTED_FEATURE.TIME_TRAVEL"),

@@ -20,7 +20,7 @@ DAY_SECONDS = 86400
 
 class RowChanges(DeltaCase):
     def check(self, *cases):
-        """Each case has a statement, its result, and the rows that it makes of the first version."""
+        """Each case has a statement, its result, and the rows it makes of the first version."""
         statements, expected = [CREATE], []
         for statement, result, rows in cases:
             statements += [statement, ALL, "RESTORE $t TO VERSION AS OF 0"]
@@ -56,7 +56,11 @@ class RowChanges(DeltaCase):
             ("UPDATE $t SET id = n, n = id WHERE n > 20", [(1,)], [A, B, (30, "b", 3)]),
             ("UPDATE $t AS x SET x.p = NULL WHERE id = 1", [(1,)], [(1, None, 10), B, C]),
             ("UPDATE $t SET n = 6 / (id - 1) WHERE id > 1", [(2,)], [A, (2, "a", 6), (3, "b", 3)]),
-            ("UPDATE $t SET n = (SELECT sum(n) FROM $t) WHERE id = 2", [(1,)], [A, (2, "a", 40), C]),
+            (
+                "UPDATE $t SET n = (SELECT sum(n) FROM $t) WHERE id = 2",
+                [(1,)],
+                [A, (2, "a", 40), C],
+            ),
         )
 
     def test_merge(self):
@@ -82,7 +86,8 @@ class RowChanges(DeltaCase):
             (on + "WHEN NOT MATCHED THEN INSERT *", [(1, 0, 0, 1)], [A, B, C, new]),
             (merge + "ON t.id < s.id WHEN MATCHED THEN DELETE", [(3, 0, 3, 0)], []),
             (
-                "MERGE INTO $t t USING $t s ON t.id = s.id + 1 WHEN MATCHED THEN UPDATE SET n = s.n",
+                "MERGE INTO $t t USING $t s ON t.id = s.id + 1 "
+                "WHEN MATCHED THEN UPDATE SET n = s.n",
                 [(2, 2, 0, 0)],
                 [A, (2, "a", 10), (3, "b", None)],
             ),
@@ -127,12 +132,16 @@ class RowChanges(DeltaCase):
             "SELECT sum(n), count(DISTINCT id), count(*) FROM $t",
         )
         self.assertEqual(totals, (counts[0], 1000 + counts[3], 1000 + counts[3]))
-        self.assertEqual([path.name for path in self.path.iterdir() if path.is_dir()], ["_delta_log"])
+        self.assertEqual(
+            [path.name for path in self.path.iterdir() if path.is_dir()], ["_delta_log"]
+        )
 
     def test_on_a_cluster(self):
         minispark = BUILD / "bin/minispark"
         self.addCleanup(lambda: self.finish(self.launch(minispark, "cluster", "stop")))
-        self.finish(self.launch(minispark, "cluster", "start", "--workers=2", "--cores=1", "--port=0"))
+        self.finish(
+            self.launch(minispark, "cluster", "start", "--workers=2", "--cores=1", "--port=0")
+        )
         self.flags = ["--conf", "spark.sql.autoBroadcastJoinThreshold=-1"]
         rows = self.sql(
             "CREATE TABLE $t USING delta AS SELECT id, 1L n FROM range(0, 600000, 1, 2)",
@@ -248,7 +257,9 @@ class Catalog(DeltaCase):
     def test_an_external_table_follows_its_log(self):
         write_deltalake(self.path, pa.table({"id": [1]}))
         self.sql(f"CREATE TABLE t USING delta LOCATION '{self.path}'")
-        write_deltalake(self.path, pa.table({"id": [2], "n": [3]}), mode="append", schema_mode="merge")
+        write_deltalake(
+            self.path, pa.table({"id": [2], "n": [3]}), mode="append", schema_mode="merge"
+        )
         rows = self.sql(
             "CACHE TABLE t",
             f"CREATE TEMP VIEW v USING delta OPTIONS (path '{self.path}')",

@@ -92,7 +92,8 @@ class BrowserTest(unittest.TestCase):
             "FROM range(1000) a JOIN range(700) b USING (id) "
             "WHERE b.id >= (SELECT count(*) FROM range(9))"
         )
-        browser.run("sql", "-e", f"{join}; SELECT 1 DIV id FROM range(1)", code=1)
+        shuffled = "SET spark.sql.adaptive.singleTaskRows=0"
+        browser.run("sql", "-e", f"{shuffled}; {join}; SELECT 1 DIV id FROM range(1)", code=1)
         browser.open("apps/last/queries")
         browser.find("tbody tr", "failed").find_element("partial link text", "DIV").click()
         self.assertIn("DIVIDE_BY_ZERO", browser.find(".notice").text)

@@ -383,9 +383,11 @@ void RegisterTimestampFunctions(FunctionRegistry& registry) {
   registry.AddScalar<FromEpoch<1000>>("timestamp_millis");
   registry.AddScalar<FromEpoch<1>>("timestamp_micros");
 
-  registry.AddScalar<Format>("date_format").rule = ByParserPolicy;
+  registry.AddScalar<Format>("date_format");
+  registry.Add("date_format", 2, 2, ByParserPolicy);
   registry.Add("from_unixtime", 1, 2, FromUnixTime);
-  registry.AddScalar<Parse<Timestamp>>("$parse").rule = ByParserPolicy;
+  registry.AddScalar<Parse<Timestamp>>("$parse");
+  registry.Add("$parse", 2, 2, ByParserPolicy);
   registry.AddScalar<Parse<LocalTime>>("$parse_ntz");
   registry.Add("to_date", 1, 2, ToTime<TypeId::kDate>);
   registry.Add("to_timestamp", 1, 2, ToTime<TypeId::kTimestamp>);

@@ -149,10 +149,15 @@ DESCRIBE passed;
 ---- rows
 n | int | count
 
-ALTER VIEW w AS SELECT 'other' AS n;
+ALTER VIEW w AS SELECT 7 AS n;
 SELECT * FROM passed;
 ---- rows
-other
+7
+
+-- A view keeps its columns' types.
+ALTER VIEW w AS SELECT 'other' AS n;
+SELECT * FROM passed;
+---- error CAST_INVALID_INPUT
 
 ALTER VIEW w AS SELECT * FROM w;
 ---- error RECURSIVE_VIEW

@@ -11,7 +11,7 @@ NULL
 1
 
 SET spark.sql.storeAssignmentPolicy=STRICT;
----- error INVALID_CONF_VALUE
+---- error UNSUPPORTED_FEATURE
 ANSI or LEGACY
 
 CREATE TEMP VIEW wide AS SELECT CAST(2 AS DECIMAL(38, 18)) AS x;

@@ -45,7 +45,7 @@ SELECT 'a' LIKE 'a\\';
 ---- error INVALID_FORMAT.ESC_AT_THE_END
 
 SELECT regexp_extract('web1 /ü 503', '(\\S+) (\\d{3})', 1), regexp_extract_all('x=1&y=22', '(\\w)=(\\d+)', 2),
-       regexp_replace('2024-03-05', '(\\d{4})-(\\d\\d)-(?<d>\\d\\d)', '${d}.$2.$1 \\$'), regexp_count('banana', 'an'),
+       regexp_replace('2024-03-05', '(\\d{4})-(\\d\\d)-(?<d>\\d\\d)', '$' || '{d}.$2.$1 \\$'), regexp_count('banana', 'an'),
        regexp_replace('abc', 'x*', '-'), regexp_instr('éab', 'b'), 'a\n' RLIKE 'a$', 'b!' RLIKE '^[a[b]]\\p{Punct}';
 ---- rows
 /ü | [1, 22] | 05.03.2024 $ | 2 | -a-b-c- | 3 | true | true
