@@ -1,5 +1,6 @@
 """A Spark Connect server for a test, and ways to reach it."""
 
+import faulthandler
 import json
 import os
 import re
@@ -161,6 +162,9 @@ class ServerCase(unittest.TestCase):
 
     def setUp(self):
         warnings.simplefilter("ignore")
+        # The client's calls have no deadline, so show where a test is stuck.
+        faulthandler.dump_traceback_later(2 * PATIENCE_SECONDS)
+        self.addCleanup(faulthandler.cancel_dump_traceback_later)
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.server = Server(self.folder)
         self.addCleanup(self.server.stop)
