@@ -27,6 +27,8 @@ from pyspark.sql import SparkSession
 Rows = Sequence[Sequence[object]]
 # Seconds, and rows or an error.
 Timing = tuple[float, Rows | str]
+# Their paths by their names.
+Tables = dict[str, str]
 
 SEPARATOR = "SELECT 'end' AS of_result"
 
@@ -43,8 +45,8 @@ def best_of(runs: int, run: Callable[[str], Rows], query: str) -> Timing:
     return best, rows
 
 
-def time_command(command: str, files: list[Path], queries: list[str], runs: int) -> list[Timing]:
-    views = [f"CREATE TEMP VIEW {f.stem} USING parquet OPTIONS (path '{f}')" for f in files]
+def time_command(command: str, tables: Tables, queries: list[str], runs: int) -> list[Timing]:
+    views = [f"CREATE TEMP VIEW {t} USING parquet OPTIONS (path '{tables[t]}')" for t in tables]
     script = views + [part for query in queries for part in [query, SEPARATOR] * runs]
     done = subprocess.run(
         [*shlex.split(command), "--timing", "--format", "csv"],
@@ -61,10 +63,10 @@ def time_command(command: str, files: list[Path], queries: list[str], runs: int)
     ]
 
 
-def time_remote(url: str, files: list[Path], queries: list[str], runs: int) -> list[Timing]:
+def time_remote(url: str, tables: Tables, queries: list[str], runs: int) -> list[Timing]:
     spark = SparkSession.builder.remote(url).create()
-    for file in files:
-        spark.read.parquet(str(file)).createOrReplaceTempView(file.stem)
+    for name, path in tables.items():
+        spark.read.parquet(path).createOrReplaceTempView(name)
     timings = [best_of(runs, lambda text: spark.sql(text).collect(), query) for query in queries]
     spark.stop()
     return timings
@@ -94,36 +96,29 @@ def difference(ours: Rows | str, theirs: Rows | str) -> str:
     return ""
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("suite", choices=["tpch", "tpcds"])
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--runs", type=int, default=2)
-    parser.add_argument("--generate", type=float)
-    parser.add_argument("--sql")
-    parser.add_argument("--remote", action="append", default=[])
-    args = parser.parse_args()
-
+def open_duckdb(*extensions: str) -> duckdb.DuckDBPyConnection:
     db = duckdb.connect(config={"threads": len(os.sched_getaffinity(0))})
     db.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")
-    package = Path(str(importlib.resources.files(f"duckdb_extension_{args.suite}")))
-    db.load_extension(str(next(package.rglob("*.duckdb_extension"))))
-    if args.generate:
-        db.execute(f"CALL {'dbgen' if args.suite == 'tpch' else 'dsdgen'}(sf = {args.generate})")
-        db.execute(f"EXPORT DATABASE '{args.data}' (FORMAT parquet)")
-        return 0
-    files = sorted(args.data.resolve().glob("*.parquet"))
-    for file in files:
-        db.execute(f"CREATE VIEW {file.stem} AS FROM read_parquet('{file}')")
+    for name in extensions:
+        package = Path(str(importlib.resources.files(f"duckdb_extension_{name}")))
+        db.load_extension(str(next(package.rglob("*.duckdb_extension"))))
+    return db
 
-    listed = db.execute(f"FROM {args.suite}_queries()").fetchall()
-    texts = [text.strip().rstrip(";") for _, text in listed]
-    expected = [best_of(args.runs, lambda text: db.execute(text).fetchall(), t) for t in texts]
-    queries = [text.replace('"', "`") for text in texts]
-    engines = {"sql": time_command(args.sql, files, queries, args.runs)} if args.sql else {}
-    for name, url in (remote.split("=", 1) for remote in args.remote):
-        engines[name] = time_remote(url, files, queries, args.runs)
 
+def time_duckdb(
+    db: duckdb.DuckDBPyConnection, tables: Tables, queries: list[str], runs: int
+) -> list[Timing]:
+    for name, path in tables.items():
+        db.execute(f"CREATE VIEW {name} AS FROM read_parquet('{path}')")
+    return [best_of(runs, lambda text: db.execute(text).fetchall(), query) for query in queries]
+
+
+def queries_of(db: duckdb.DuckDBPyConnection, suite: str) -> list[str]:
+    return [text.strip().rstrip(";") for _, text in db.execute(f"FROM {suite}_queries()").fetchall()]
+
+
+def report(expected: list[Timing], engines: dict[str, list[Timing]]) -> int:
+    """Gives the exit code."""
     print("| Query | DuckDB |", " | ".join(engines), "|")
     problems = []
     for at, (seconds, rows) in enumerate(expected):
@@ -136,6 +131,32 @@ def main() -> int:
     print("| All |", " | ".join(f"{total:.1f} ({total / totals[0]:.2f})" for total in totals), "|")
     print("\n".join(problems) or "All answers are the same.")
     return 1 if problems else 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("suite", choices=["tpch", "tpcds"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--runs", type=int, default=2)
+    parser.add_argument("--generate", type=float)
+    parser.add_argument("--sql")
+    parser.add_argument("--remote", action="append", default=[])
+    args = parser.parse_args()
+
+    db = open_duckdb(args.suite)
+    if args.generate:
+        db.execute(f"CALL {'dbgen' if args.suite == 'tpch' else 'dsdgen'}(sf = {args.generate})")
+        db.execute(f"EXPORT DATABASE '{args.data}' (FORMAT parquet)")
+        return 0
+    tables = {file.stem: str(file) for file in args.data.resolve().glob("*.parquet")}
+    texts = queries_of(db, args.suite)
+    expected = time_duckdb(db, tables, texts, args.runs)
+    queries = [text.replace('"', "`") for text in texts]
+    engines = {"sql": time_command(args.sql, tables, queries, args.runs)} if args.sql else {}
+    for name, url in (remote.split("=", 1) for remote in args.remote):
+        engines[name] = time_remote(url, tables, queries, args.runs)
+
+    return report(expected, engines)
 
 
 if __name__ == "__main__":

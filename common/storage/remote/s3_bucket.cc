@@ -120,6 +120,21 @@ absl::Status S3Bucket::Put(const std::string& key, std::string_view bytes, IfPre
   return Write({"PUT", key, {}, {kWriterHeader + (": " + writer)}, bytes}, if_present, writer);
 }
 
+absl::Status S3Bucket::CheckConditionsHold(const std::string& key) {
+  if (conditions_hold_) return absl::OkStatus();
+  MS_RETURN_IF_ERROR(Put(key, "", IfPresent::kReplace));
+  absl::Status second = Put(key, "", IfPresent::kFail);
+  Delete({key}).IgnoreError();
+  if (second.ok()) {
+    return Failure("commit to", root_,
+                   absl::UnimplementedError("The server ignores If-None-Match, so that one writer "
+                                            "could replace another's commit"));
+  }
+  if (!absl::IsAlreadyExists(second)) return second;
+  conditions_hold_ = true;
+  return absl::OkStatus();
+}
+
 absl::Status S3Bucket::Delete(const std::vector<std::string>& keys) {
   if (keys.size() == 1) {
     const absl::Status status = Call("remove", {"DELETE", keys[0]}).status();

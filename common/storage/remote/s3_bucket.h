@@ -1,6 +1,7 @@
 // The operations of S3. Each has the same outcome if its reply is lost and it is sent again.
 #pragma once
 
+#include <atomic>
 #include <limits>
 
 #include "common/storage/file_system.h"
@@ -52,6 +53,8 @@ class S3Bucket {
 
   absl::Status Put(const std::string& key, std::string_view bytes, IfPresent if_present,
                    const std::string& writer = NewWriter());
+  // Fails if the server ignores `IfPresent::kFail`. The first call tries it at the unused `key`.
+  absl::Status CheckConditionsHold(const std::string& key);
   // They need not exist.
   absl::Status Delete(const std::vector<std::string>& keys);
   absl::Status DeleteAll(const std::string& prefix);
@@ -70,6 +73,7 @@ class S3Bucket {
 
   const Url root_;
   S3Client client_;
+  std::atomic<bool> conditions_hold_ = false;
 };
 
 }  // namespace minispark::remote

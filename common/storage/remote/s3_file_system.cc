@@ -52,6 +52,7 @@ class S3FileSystem : public RemoteFileSystem {
 
   absl::Status PutIfAbsent(const std::string& path, std::string_view bytes) override {
     MS_ASSIGN_OR_RETURN(const Url url, LocateBelowRoot("write", path));
+    MS_RETURN_IF_ERROR(BucketOf(url).CheckConditionsHold((url.parent() / NewStagingName()).path));
     return BucketOf(url).Put(url.path, bytes, IfPresent::kFail);
   }
 

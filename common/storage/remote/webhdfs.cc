@@ -15,8 +15,9 @@ namespace {
 
 using Json = nlohmann::json;
 
-// About 20 seconds, in which a standby name node can take over.
-constexpr int kRetries = 8;
+// About 20 seconds, in which a standby name node can take over. All name nodes are tried before
+// each pause.
+constexpr int kMostPauses = 8;
 
 // What `read` makes of a reply's JSON.
 template <class Read>
@@ -47,10 +48,12 @@ absl::Status ErrorOf(const HttpResponse& reply) {
   const auto is = [text = exception + " " + message](const char* name) {
     return absl::StrContains(text, name);
   };
+  const bool passes = is("StandbyException") || is("ObserverRetryOnActiveException") ||
+                      is("RetriableException") || is("SafeModeException");
   const absl::StatusCode code =
       is("FileNotFoundException")        ? kNotFound
       : is("FileAlreadyExistsException") ? kAlreadyExists
-      : is("StandbyException") || is("RetriableException") || is("SafeModeException") ? kUnavailable
+      : passes ? kUnavailable
       : is("AccessControlException") ? kPermissionDenied
                                      : kUnknown;
   // A stack trace may follow.
@@ -113,7 +116,7 @@ class WebHdfs::StreamedUpload : public Upload {
 absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* method, const Url& url,
                                            Query query, const AtDataNode& at_data_node) {
   query["user.name"] = user_;
-  for (int retries = 0;; ++retries) {
+  for (int attempts = 1, pauses = 0;; ++attempts) {
     size_t node = active_;
     const std::string& name_node = name_nodes_[node];
     absl::StatusOr<HttpResponse> reply =
@@ -135,13 +138,16 @@ absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* metho
     if (!absl::IsUnavailable(status) && !(has_avoided && absl::IsUnknown(status))) {
       return Failure(action, url, status);
     }
-    if (retries == kRetries) {
+    if (!is_redirected) {
+      active_.compare_exchange_strong(node, (node + 1) % name_nodes_.size());
+      if (attempts % name_nodes_.size() != 0) continue;
+    }
+    if (pauses == kMostPauses) {
       return Failure(action, url,
                      absl::UnavailableError(absl::StrFormat("%s (%s at %s)", status.message(),
-                                                            Plural(retries + 1, "attempt"), name_node)));
+                                                            Plural(attempts, "attempt"), name_node)));
     }
-    if (!is_redirected) active_.compare_exchange_strong(node, (node + 1) % name_nodes_.size());
-    absl::SleepFor(DelayBeforeRetry(retries));
+    absl::SleepFor(DelayBeforeRetry(pauses++));
   }
 }
 
@@ -179,7 +185,10 @@ absl::StatusOr<std::vector<StoredBlock>> WebHdfs::Blocks(const Url& file) {
     for (const Json& block : json.at("LocatedBlocks").at("locatedBlocks")) {
       StoredBlock& added = blocks.emplace_back();
       added.range = {block.at("startOffset"), block.at("block").at("numBytes")};
-      for (const Json& node : block.at("locations")) added.hosts.push_back(node.at("ipAddr"));
+      for (const Json& node : block.at("locations")) {
+        added.hosts.push_back(node.at("ipAddr"));
+        if (node.at("hostName") != node.at("ipAddr")) added.hosts.push_back(node.at("hostName"));
+      }
     }
     return blocks;
   });

@@ -32,7 +32,7 @@ class WebHdfs {
 
   absl::StatusOr<HdfsStatus> Inspect(const Url& url);
   absl::StatusOr<std::vector<HdfsStatus>> List(const Url& folder);
-  // Hosts are given by their IP addresses.
+  // Each host is given by its IP address and by its name.
   absl::StatusOr<std::vector<StoredBlock>> Blocks(const Url& file);
   absl::Status Read(const Url& file, uint64_t offset, std::span<char> buffer);
 

@@ -56,6 +56,10 @@ void RefuseMissing(const Options& options) {
         "parquet.encryption.footer.key", "parquet.encryption.uniform.key"}) {
     options.Refuse(name);
   }
+  for (const auto& [name, value] : options.values) {
+    if (!name.starts_with("fs.s3a.")) continue;
+    ThrowUnsupported("the option `" + name + "`. Start the application with it as a setting");
+  }
   RefuseForeignNames(options);
 }
 

@@ -1,0 +1,102 @@
+"""HDFS, against Hadoop's mini cluster."""
+
+import json
+import unittest
+
+from any_storage import DeltaTables, Files, words
+from proxy import Exchange
+from servers import Hdfs, free_port, wait_until
+from storage_case import BUILD, StorageCase
+
+READ = "SELECT * FROM text.`$d/file`"
+
+
+def setUpModule():
+    HdfsCase.server = unittest.enterModuleContext(Hdfs())
+
+
+class HdfsCase(StorageCase):
+    def reach(self, *ports):
+        """Describes a name service with these name nodes."""
+        properties = {"dfs.ha.namenodes.mini": ",".join(f"n{port}" for port in ports)}
+        for port in ports:
+            properties[f"dfs.namenode.http-address.mini.n{port}"] = f"127.0.0.1:{port}"
+        self.describe("core-site.xml", {"fs.defaultFS": "hdfs://mini"})
+        self.describe("hdfs-site.xml", properties)
+        self.environment |= {"HADOOP_CONF_DIR": str(self.folder), "HADOOP_USER_NAME": Hdfs.user}
+
+    def describe(self, file, properties):
+        lines = [
+            f"<property>\n<name>{name}</name>\n<value>{value}</value>\n</property>\n"
+            for name, value in properties.items()
+        ]
+        (self.folder / file).write_text(f"<configuration>\n{''.join(lines)}</configuration>\n")
+
+
+class OnHdfs(Files, DeltaTables, HdfsCase):
+    def test_tasks_run_where_their_blocks_are(self):
+        self.put("file", words(0, 300_000))
+        # The data node is at 127.0.0.1. Either worker has a slot for each task.
+        port = free_port()
+        self.launch("master", "--host=127.0.0.1", f"--port={port}")
+        self.environment["MINISPARK_MASTER"] = f"minispark://127.0.0.1:{port}"
+
+        def status():
+            return json.loads(self.launch("cluster", "status", "--json").communicate()[0] or "{}")
+
+        wait_until(status)
+        for count, host in enumerate(("127.0.0.2", "127.0.0.1"), 1):
+            self.launch("worker", f"--host={host}", "--cores=4", f"--work-dir={self.folder / host}")
+            wait_until(lambda: len(status()["workers"]) == count)  # noqa: B023
+        (self.folder / "job.py").write_text(
+            "import sys\nfrom pyspark import SparkContext\nsc = SparkContext()\n"
+            "sc.range(8, numSlices=8).count()\nsc.textFile(sys.argv[1], 4).count()\n"
+        )
+        self.submit("job.py", f"{self.url}/file")
+        print(self.command("tasks", "last", "--json"), status())
+
+    def test_a_standby_or_dead_name_node_is_passed_over(self):
+        self.reach(self.server.standby_port, free_port(), self.server.port)
+        rows = self.sql("INSERT OVERWRITE DIRECTORY '$d/file' USING text SELECT 'line'", READ)
+        self.assertEqual(rows, [("line",)])
+
+    def test_paths_that_name_their_server(self):
+        self.put("file", b"line")
+        del self.environment["HADOOP_CONF_DIR"]
+        self.assert_fails(READ, "HADOOP_CONF_DIR")
+        self.url = f"webhdfs://127.0.0.1:{self.server.port}/{self.home}"
+        self.assertEqual(self.sql(READ), [("line",)])
+        self.url = f"hdfs://127.0.0.1:8020/{self.home}"
+        self.settings["spark.hadoop.dfs.namenode.http-address"] = f"0.0.0.0:{self.server.port}"
+        self.assertEqual(self.sql(READ), [("line",)])
+
+    def test_errors_name_their_cause(self):
+        self.put("file", b"line")
+        self.environment["HADOOP_USER_NAME"] = "guest"
+        write = "INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT 1"
+        self.assert_fails(write, "Permission denied", "guest", self.home)
+        self.describe("hdfs-site.xml", {"hadoop.security.authentication": "kerberos"})
+        self.assert_fails(READ, "Kerberos")
+
+    def test_each_reply_of_the_name_node_is_first_lost(self):
+        write = "INSERT OVERWRITE DIRECTORY '$d/file' USING text SELECT '{}'"
+        self.sql(write.format("old"))
+        spoiled = self.through_proxy().spoil_once(Exchange.lose_reply)
+        rows = self.sql(
+            write.format("new"),
+            f"CREATE TABLE delta.`$d/t` USING delta AS {READ}",
+            "SELECT * FROM delta.`$d/t`",
+        )
+        self.assertEqual(rows, [("new",)])
+        self.assertEqual({path.split("/")[0] for path in self.files()}, {"file", "t"})
+        self.assertTrue(any("op=RENAME" in line for line in spoiled))
+
+    def test_a_file_that_changes_while_it_is_read(self):
+        self.put("file", b"old")
+
+        def change(exchange):
+            self.put("file", b"new")
+            exchange.relay()
+
+        self.through_proxy().spoil_once(change, lambda exchange: "op=OPEN" in exchange.path)
+        self.assert_fails(READ, f"{self.home}/file", "changed")

@@ -1,0 +1,257 @@
+"""S3, against MinIO."""
+
+import json
+import re
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+from any_storage import DIGEST, LARGE, DeltaTables, Files
+from proxy import Exchange
+from servers import CACHE, Minio, free_port, request
+from storage_case import BUILD, StorageCase
+
+S3A = "spark.hadoop.fs.s3a."
+READ = "SELECT * FROM text.`$d/file`"
+
+
+def setUpModule():
+    if not (CACHE / "minio/installed").exists():
+        raise unittest.SkipTest("MinIO is not installed")
+    S3Case.server = unittest.enterModuleContext(Minio())
+
+
+def error(status, code):
+    body = f"<Error><Code>{code}</Code><Message>It failed</Message></Error>".encode()
+    return lambda exchange: exchange.answer(status, body)
+
+
+def is_completion(exchange):
+    return exchange.command == "POST" and "uploadId=" in exchange.path
+
+
+class S3Case(StorageCase):
+    def setUp(self):
+        super().setUp()
+        self.settings |= {
+            S3A + "access.key": Minio.access_key,
+            S3A + "secret.key": Minio.secret_key,
+            S3A + "endpoint.region": Minio.region,
+            S3A + "multipart.size": "5m",
+        }
+        self.uploads = self.server.unfinished_uploads()
+
+    def tearDown(self):
+        self.assertEqual(self.server.unfinished_uploads(), self.uploads)
+
+    def reach(self, port):
+        self.settings[S3A + "endpoint"] = f"http://127.0.0.1:{port}"
+
+
+class OnS3(Files, DeltaTables, S3Case):
+    def test_a_large_file_goes_in_parts_and_is_unseen_until_the_job_ends(self):
+        proxy = self.through_proxy()
+        before = []
+
+        def look(exchange):
+            before.append((self.files("out"), self.server.unfinished_uploads() - self.uploads))
+            exchange.relay()
+
+        proxy.spoil_once(look, is_completion)
+        self.sql(f"INSERT OVERWRITE DIRECTORY '$d/out' USING parquet {LARGE}")
+        self.assertEqual(re.findall(r"partNumber=(\d+)", " ".join(proxy.seen)), ["1", "2", "3"])
+        self.assertEqual(before, [(["_PUBLISHING"], 1)])
+
+    def test_a_query_fetches_only_its_columns(self):
+        self.sql(f"INSERT OVERWRITE DIRECTORY '$d/out' USING parquet {LARGE}")
+        sizes = []
+
+        def measure(exchange):
+            reply = exchange.forward()
+            sizes.append(len(reply[1]))
+            exchange.answer(*reply)
+
+        self.through_proxy().rule = measure
+        self.sql("SELECT bit_xor(a) FROM parquet.`$d/out`")
+        self.assertLess(len(sizes), 12)
+        self.assertLess(sum(sizes), 7e6)
+
+    def test_a_killed_overwrite_leaves_the_old_rows_the_new_or_an_error(self):
+        write = "INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT {} FROM range(0, 2, 1, 2)"
+        self.sql(write.format("'old'"))
+        outcomes = set()
+        for _ in self.kill_at_each_step(write.format("'new'")):
+            out, err = self.start("SELECT * FROM text.`$d/out`").communicate()
+            outcomes.add("refused" if "_PUBLISHING" in err else " ".join(re.findall("old|new", out)))
+            self.sql(write.format("'old'"))
+        self.assertEqual(outcomes, {"old old", "refused", "new new"})
+        # Nobody is left to abort them.
+        self.uploads = self.server.unfinished_uploads()
+
+    def test_a_file_that_changes_while_it_is_read(self):
+        self.put("file", b"old")
+
+        def change(exchange):
+            self.put("file", b"new")
+            exchange.relay()
+
+        self.through_proxy().spoil_once(change, lambda exchange: exchange.headers["Range"])
+        self.assert_fails(READ, f"{self.url}/file", "changed")
+
+    def test_delta_refuses_a_server_that_ignores_conditions(self):
+        def pretend(exchange):
+            status, body, headers = exchange.forward()
+            exchange.answer(*((200,) if status == 412 else (status, body, headers)))
+
+        self.through_proxy().rule = pretend
+        self.assert_fails("CREATE TABLE delta.`$d/t` (id INT) USING delta", "If-None-Match")
+        self.assertEqual(self.files(), [])
+
+
+class O7(S3Case):
+    def round_trip(self):
+        digests = self.sql(
+            f"INSERT OVERWRITE DIRECTORY '$d/out' USING parquet {LARGE}",
+            *(DIGEST + table for table in (f"({LARGE})", "parquet.`$d/out`")),
+        )
+        self.assertEqual(digests[1], digests[0])
+        self.assertRegex(" ".join(self.files()), r"^out/_SUCCESS out/part-\S+$")
+
+    def test_each_request_is_first_answered_with_503(self):
+        spoiled = self.through_proxy().spoil_once(error(503, "SlowDown"))
+        self.round_trip()
+        self.assertEqual({line.split()[0] for line in spoiled}, {"DELETE", "GET", "HEAD", "POST", "PUT"})
+
+    def test_each_body_is_first_cut_short(self):
+        spoiled = self.through_proxy().spoil_once(Exchange.cut_short)
+        self.round_trip()
+        self.assertTrue(any(re.match(r"GET .*\.parquet$", line) for line in spoiled))
+
+    def test_each_reply_is_first_lost(self):
+        spoiled = self.through_proxy().spoil_once(Exchange.lose_reply)
+        self.round_trip()
+        self.sql(f"CREATE TABLE delta.`$d/t` USING delta AS {LARGE}", "INSERT INTO delta.`$d/t` VALUES (1, 2, 3)")
+        self.reach(self.server.port)
+        self.assertEqual(self.sql("SELECT count(*) FROM delta.`$d/t`"), [(600_001,)])
+        self.assertEqual(sum(".json" in line for line in spoiled if line.startswith("PUT")), 2)
+
+    def test_a_completion_fails_after_its_status_of_200(self):
+        spoiled = self.through_proxy().spoil_once(error(200, "InternalError"), is_completion)
+        self.round_trip()
+        self.assertEqual(len(spoiled), 1)
+
+    def test_a_completion_that_is_refused_takes_the_others_back(self):
+        write = "INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT * FROM range(0, 4, 1, 4)"
+        self.sql(write)
+        files = self.files()
+        self.through_proxy().spoil_once(
+            error(403, "AccessDenied"), lambda e: is_completion(e) and "part-00002" in e.path
+        )
+        self.assert_fails(write, "AccessDenied", "part-00002")
+        self.assertEqual(self.files(), files)
+
+    def test_retries_are_bounded(self):
+        proxy = self.through_proxy()
+        proxy.rule = error(503, "SlowDown")
+        self.settings[S3A + "retry.limit"] = 2
+        self.assert_fails(READ, self.url, "503", "3 attempts")
+        self.assertEqual(len(proxy.seen), 3)
+
+    def test_2500_keys_are_listed_and_removed(self):
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(lambda i: self.put(f"many/{i} <&+>", b"%d" % i), range(2500)))
+        rows = self.sql(
+            "SELECT count(*) n, sum(int(value)) FROM text.`$d/many`",
+            "INSERT OVERWRITE DIRECTORY '$d/many' USING csv SELECT 1",
+        )
+        self.assertEqual((rows, len(self.files())), ([(2500, sum(range(2500)))], 2))
+
+
+class Settings(S3Case):
+    def setUp(self):
+        super().setUp()
+        self.put("file", b"line")
+
+    def forget_keys(self):
+        del self.settings[S3A + "access.key"], self.settings[S3A + "secret.key"]
+
+    def test_variables_reach_the_executors(self):
+        self.environment |= {
+            "AWS_ACCESS_KEY_ID": Minio.access_key,
+            "AWS_SECRET_ACCESS_KEY": Minio.secret_key,
+            "AWS_ENDPOINT_URL": self.settings[S3A + "endpoint"],
+        }
+        self.start_cluster()
+        # The server corrects the region.
+        self.settings = {"spark.sql.adaptive.singleTaskRows": 0}
+        self.url = self.url.replace("s3a:", "s3:")
+        self.assertEqual(self.sql(READ), [("line",)])
+
+    def test_a_profile(self):
+        self.forget_keys()
+        self.assert_fails(READ, "no AWS credentials", "fs.s3a.access.key")
+        (self.folder / ".aws").mkdir()
+        (self.folder / ".aws/credentials").write_text(
+            f"[work]\naws_access_key_id = {Minio.access_key}\n"
+            f"aws_secret_access_key = {Minio.secret_key}\n"
+        )
+        self.environment["AWS_PROFILE"] = "work"
+        self.assertEqual(self.sql(READ), [("line",)])
+
+    def test_those_of_a_bucket_come_first(self):
+        self.settings[S3A + "bucket.bucket.secret.key"] = Minio.secret_key
+        self.settings[S3A + "secret.key"] = "another"
+        self.assertEqual(self.sql(READ), [("line",)])
+
+    def test_those_of_a_session_builder(self):
+        (self.folder / "job.py").write_text(
+            "from pyspark.sql import SparkSession\n"
+            f"spark = SparkSession.builder.config(map={self.settings}).getOrCreate()\n"
+            f"print(spark.read.text('{self.url}/file').first().value)\n"
+        )
+        self.environment["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{free_port()}"
+        self.assertEqual(self.command("submit", "job.py"), "line\n")
+
+    def test_errors_name_their_cause(self):
+        self.assert_fails("SELECT * FROM text.`s3a://absent/file`", "s3a://absent/file")
+        self.assert_fails("INSERT OVERWRITE DIRECTORY 's3a://bucket' USING csv SELECT 1", "root")
+        self.assert_fails(
+            "CREATE TEMP VIEW v USING text OPTIONS (path '$d/file', fs.s3a.secret.key 'other')",
+            "fs.s3a.secret.key",
+        )
+        usual = self.settings
+        for name, value, cause in [
+            ("secret.key", "wrong", "SignatureDoesNotMatch"),
+            ("aws.credentials.provider", "AnonymousAWSCredentialsProvider", "AccessDenied"),
+            ("aws.credentials.provider", "com.example.Own", "com.example.Own"),
+            ("encryption.algorithm", "SSE-C", "fs.s3a.encryption.algorithm"),
+        ]:
+            self.settings = usual | {S3A + name: value}
+            self.assert_fails(READ, cause)
+
+    def test_secrets_reach_no_log_event_or_page(self):
+        token, wrong, in_url = "FwoGZXIvYXdzE", "mistyped+K3y", "EmbeddedK3y"
+        self.environment |= {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": wrong}
+        self.start_cluster()
+        self.submit(BUILD / "examples/word_count", f"{self.url}/file", f"{self.url}/out")
+        shown = [str(self.sql(READ, "SET", f"SET {S3A}secret.key", f"EXPLAIN EXTENDED {READ}"))]
+        shown.append(self.assert_fails(f"SELECT * FROM text.`s3a://id:{in_url}@bucket/file`"))
+        self.settings[S3A + "session.token"] = token
+        shown.append(self.assert_fails(READ, "403"))
+        self.forget_keys()
+        shown.append(self.assert_fails(READ, "403"))
+
+        ui = self.launch("ui", "--port=0")
+        port = urlsplit(re.search(r"http://\S+", ui.stdout.readline())[0]).port
+        viewer = {"Authorization": "Bearer " + self.command("ui", "--viewer-token").strip()}
+        for app in json.loads(self.command("apps", "--json")):
+            for page in ("settings", "logs", "queries", "stages", "tasks", "trace"):
+                reply, body = request(port, "GET", f"/api/apps/{app['id']}/{page}", None, viewer)
+                self.assertEqual(reply.status, 200)
+                shown.append(body.decode())
+        self.assertIn(S3A + "secret.key", "".join(shown))
+        (self.folder / "state/shown").write_text("".join(shown))
+        secrets = [f"-e{secret}" for secret in (Minio.secret_key, token, wrong, in_url)]
+        found = subprocess.run(["grep", "-rlF", *secrets, self.folder / "state"], capture_output=True)
+        self.assertEqual((found.stdout, found.returncode), (b"", 1))
