@@ -36,8 +36,9 @@ absl::Status ErrorOf(const HttpResponse& reply) {
   const auto named = Parsed({}, reply, [](const Json& json) {
     const Json& error = json.at("RemoteException");
     const auto message = error.find("message");
-    return std::pair(error.at("exception").get<std::string>(),
-                     message != error.end() && message->is_string() ? message->get<std::string>() : "");
+    return std::pair(
+        error.at("exception").get<std::string>(),
+        message != error.end() && message->is_string() ? message->get<std::string>() : "");
   });
   if (!named.ok()) {
     return {reply.status >= 500 ? kUnavailable : kUnknown,
@@ -50,12 +51,11 @@ absl::Status ErrorOf(const HttpResponse& reply) {
   };
   const bool passes = is("StandbyException") || is("ObserverRetryOnActiveException") ||
                       is("RetriableException") || is("SafeModeException");
-  const absl::StatusCode code =
-      is("FileNotFoundException")        ? kNotFound
-      : is("FileAlreadyExistsException") ? kAlreadyExists
-      : passes ? kUnavailable
-      : is("AccessControlException") ? kPermissionDenied
-                                     : kUnknown;
+  const absl::StatusCode code = is("FileNotFoundException")        ? kNotFound
+                                : is("FileAlreadyExistsException") ? kAlreadyExists
+                                : passes                           ? kUnavailable
+                                : is("AccessControlException")     ? kPermissionDenied
+                                                                   : kUnknown;
   // A stack trace may follow.
   return {code, exception + ": " + message.substr(0, message.find('\n'))};
 }
@@ -125,7 +125,8 @@ absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* metho
     const bool has_avoided = query.erase("excludedatanodes") > 0;
     const bool is_redirected = reply.ok() && reply->status == 307;
     if (reply.ok() && reply->ok() && at_data_node) {
-      return Failure(action, url, absl::UnimplementedError("Gateways such as HttpFS are not supported"));
+      return Failure(action, url,
+                     absl::UnimplementedError("Gateways such as HttpFS are not supported"));
     }
     if (is_redirected) {
       HttpRequest next{method, reply->Header("location")};
@@ -143,9 +144,10 @@ absl::StatusOr<HttpResponse> WebHdfs::Call(const char* action, const char* metho
       if (attempts % name_nodes_.size() != 0) continue;
     }
     if (pauses == kMostPauses) {
-      return Failure(action, url,
-                     absl::UnavailableError(absl::StrFormat("%s (%s at %s)", status.message(),
-                                                            Plural(attempts, "attempt"), name_node)));
+      return Failure(
+          action, url,
+          absl::UnavailableError(absl::StrFormat("%s (%s at %s)", status.message(),
+                                                 Plural(attempts, "attempt"), name_node)));
     }
     absl::SleepFor(DelayBeforeRetry(pauses++));
   }
@@ -238,9 +240,10 @@ absl::Status WebHdfs::Write(const Url& file, std::string_view bytes) {
       .status();
 }
 
-std::unique_ptr<Upload> WebHdfs::Create(const Url& file, Durability durability, bool makes_folders) {
-  return std::make_unique<StreamedUpload>(*this, file,
-                                          CreateQuery(/*replaces=*/false, durability, makes_folders));
+std::unique_ptr<Upload> WebHdfs::Create(const Url& file, Durability durability,
+                                        bool makes_folders) {
+  return std::make_unique<StreamedUpload>(
+      *this, file, CreateQuery(/*replaces=*/false, durability, makes_folders));
 }
 
 }  // namespace minispark::remote
