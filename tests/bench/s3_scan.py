@@ -12,9 +12,10 @@ import socket
 import sys
 from pathlib import Path
 
+from pyarrow import fs
+
 import tpc
 from paths import MINISPARK
-from pyarrow import fs
 from servers import Minio, Server, free_port, wait_until
 
 
@@ -68,7 +69,10 @@ def main() -> int:
         columns = db.read_parquet(tables["lineitem"]).columns
         # The filter keeps the answer from coming out of the footer.
         scan = ", ".join(f"max({column})" for column in columns)
-        queries = [*tpc.queries_of(db, "tpch"), f"SELECT {scan} FROM lineitem WHERE l_partkey % 7 > 0"]
+        queries = [
+            *tpc.queries_of(db, "tpch"),
+            f"SELECT {scan} FROM lineitem WHERE l_partkey % 7 > 0",
+        ]
         expected = tpc.time_duckdb(db, tables, queries, args.runs)
         db.close()
         ours = f"{MINISPARK} sql --master local[*]"

@@ -114,7 +114,9 @@ def time_duckdb(
 
 
 def queries_of(db: duckdb.DuckDBPyConnection, suite: str) -> list[str]:
-    return [text.strip().rstrip(";") for _, text in db.execute(f"FROM {suite}_queries()").fetchall()]
+    return [
+        text.strip().rstrip(";") for _, text in db.execute(f"FROM {suite}_queries()").fetchall()
+    ]
 
 
 def report(expected: list[Timing], engines: dict[str, list[Timing]]) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
+
 from storage_case import BUILD
 
 JOB = BUILD / "tests/storage/storage_job"
@@ -33,10 +34,14 @@ class Files:
         self.server.put("data/text/_hidden", b"hidden")
         self.server.put("data/text-beside", b"beside")
         counts = Counter(b" ".join([*texts.values(), texts["large"][:5000]]).split())
-        expected = [b"%s\t%d" % each for each in sorted(counts.items(), key=lambda e: (-e[1], e[0]))]
+        expected = [
+            b"%s\t%d" % each for each in sorted(counts.items(), key=lambda e: (-e[1], e[0]))
+        ]
 
         self.start_cluster()
-        self.submit(BUILD / "examples/word_count", f"{self.server.root}/data/text", f"{self.url}/out")
+        self.submit(
+            BUILD / "examples/word_count", f"{self.server.root}/data/text", f"{self.url}/out"
+        )
         success, *parts = self.files()
         self.assertEqual(success, "out/_SUCCESS")
         self.assertEqual(b"".join(map(self.get, parts)).splitlines(), expected)
@@ -63,26 +68,29 @@ class Files:
 
     def test_a_partitioned_table_from_sql(self):
         odd = "a b+c/%41:ü=&"
+        self.sql("CREATE DATABASE far LOCATION '$d'")
         for kind in ("parquet", "csv"):
             with self.subTest(kind):
-                select = f"SELECT * FROM {kind} ORDER BY id"
+                table = f"far.{kind}"
+                select = f"SELECT * FROM {table} ORDER BY id"
                 rows = self.sql(
-                    f"CREATE TABLE {kind} (id INT, p STRING) USING {kind} PARTITIONED BY (p) "
-                    f"LOCATION '$d/{kind}'",
-                    f"INSERT INTO {kind} VALUES (1, 'x'), (2, '{odd}'), (3, NULL)",
-                    f"INSERT INTO {kind} VALUES (4, 'x')",
+                    f"CREATE TABLE {table} (id INT, p STRING) USING {kind} PARTITIONED BY (p)",
+                    f"INSERT INTO {table} VALUES (1, 'x'), (2, '{odd}'), (3, NULL)",
+                    f"INSERT INTO {table} VALUES (4, 'x')",
                     select,
                 )
                 self.assertEqual(rows, [(1, "x"), (2, odd), (3, None), (4, "x")])
                 rows = self.sql(
-                    f"INSERT OVERWRITE {kind} PARTITION (p = 'x') VALUES (5)",
+                    f"INSERT OVERWRITE {table} PARTITION (p = 'x') VALUES (5)",
                     "SET spark.sql.sources.partitionOverwriteMode=dynamic",
-                    f"INSERT OVERWRITE {kind} VALUES (6, '{odd}'), (7, 'y')",
-                    f"ALTER TABLE {kind} DROP PARTITION (p = 'y')",
+                    f"INSERT OVERWRITE {table} VALUES (6, '{odd}'), (7, 'y')",
+                    f"ALTER TABLE {table} DROP PARTITION (p = 'y')",
                     select,
                 )
                 self.assertEqual(rows[1:], [(3, None), (5, "x"), (6, odd)])
-                rows = self.sql(f"INSERT OVERWRITE {kind} SELECT max(id), 'z' FROM {kind}", select)
+                rows = self.sql(
+                    f"INSERT OVERWRITE {table} SELECT max(id), 'z' FROM {table}", select
+                )
                 self.assertEqual(rows, [(6, "z")])
                 self.assertRegex(" ".join(self.files(kind)), r"^_SUCCESS p=z/part-\S+$")
 
@@ -118,7 +126,9 @@ class Files:
         theirs = io.BytesIO()
         pq.write_table(table, theirs, row_group_size=50_000)
         self.put("theirs", theirs.getvalue())
-        digests = self.sql(*(DIGEST + t for t in (f"({LARGE})", "parquet.`$d/ours`", "parquet.`$d/theirs`")))
+        digests = self.sql(
+            *(DIGEST + t for t in (f"({LARGE})", "parquet.`$d/ours`", "parquet.`$d/theirs`"))
+        )
         self.assertEqual(digests, digests[:1] * 3)
 
     def test_an_overwrite_that_fails_keeps_the_old_files(self):
@@ -174,7 +184,8 @@ class DeltaTables:
             "TBLPROPERTIES (delta.checkpointInterval = 2) "
             "AS SELECT * FROM VALUES (1, 'a b%'), (2, 'a b%'), (3, 'c') t(id, p)",
             "DELETE FROM t WHERE id = 1",
-            "MERGE INTO t USING (SELECT 4 id, 'c' p) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *",
+            "MERGE INTO t USING (SELECT 4 id, 'c' p) s ON t.id = s.id "
+            "WHEN NOT MATCHED THEN INSERT *",
             "SELECT sum(id) FROM t VERSION AS OF 0",
         )
         self.assertEqual((rows[-1], self.their_ids()), ((6,), [2, 3, 4]))

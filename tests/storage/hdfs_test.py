@@ -6,9 +6,21 @@ import unittest
 from any_storage import DeltaTables, Files, words
 from proxy import Exchange
 from servers import Hdfs, free_port, wait_until
-from storage_case import BUILD, StorageCase
+from storage_case import StorageCase
 
 READ = "SELECT * FROM text.`$d/file`"
+# A worker's folder is named after its host.
+HOSTS_OF_TASKS = r"""
+import os, re, sys
+from pyspark import SparkContext
+def hosts(rdd):
+    folders = rdd.mapPartitions(lambda _: [os.getcwd()]).collect()
+    return sorted(set(re.findall(r"127\.0\.0\.\d", str(folders))))
+sc = SparkContext()
+while len(hosts(sc.range(4))) < 2:
+    pass
+print(*hosts(sc.textFile(sys.argv[1])))
+"""
 
 
 def setUpModule():
@@ -39,21 +51,19 @@ class OnHdfs(Files, DeltaTables, HdfsCase):
         # The data node is at 127.0.0.1. Either worker has a slot for each task.
         port = free_port()
         self.launch("master", "--host=127.0.0.1", f"--port={port}")
-        self.environment["MINISPARK_MASTER"] = f"minispark://127.0.0.1:{port}"
+        master = self.environment["MINISPARK_MASTER"] = f"minispark://127.0.0.1:{port}"
 
-        def status():
-            return json.loads(self.launch("cluster", "status", "--json").communicate()[0] or "{}")
+        def workers():
+            out = self.launch("cluster", "status", f"--master={master}", "--json").communicate()[0]
+            return json.loads(out)["workers"] if out else None
 
-        wait_until(status)
-        for count, host in enumerate(("127.0.0.2", "127.0.0.1"), 1):
-            self.launch("worker", f"--host={host}", "--cores=4", f"--work-dir={self.folder / host}")
-            wait_until(lambda: len(status()["workers"]) == count)  # noqa: B023
-        (self.folder / "job.py").write_text(
-            "import sys\nfrom pyspark import SparkContext\nsc = SparkContext()\n"
-            "sc.range(8, numSlices=8).count()\nsc.textFile(sys.argv[1], 4).count()\n"
-        )
-        self.submit("job.py", f"{self.url}/file")
-        print(self.command("tasks", "last", "--json"), status())
+        wait_until(lambda: workers() == [])
+        for host in ("127.0.0.2", "127.0.0.1"):
+            self.launch("worker", master, f"--host={host}", "--cores=4", f"--work-dir={host}")
+        wait_until(lambda: len(workers()) == 2)
+        self.settings["spark.default.parallelism"] = 4
+        (self.folder / "job.py").write_text(HOSTS_OF_TASKS)
+        self.assertEqual(self.submit("job.py", f"{self.url}/file"), "127.0.0.1\n")
 
     def test_a_standby_or_dead_name_node_is_passed_over(self):
         self.reach(self.server.standby_port, free_port(), self.server.port)

@@ -7,7 +7,7 @@ micromamba=$(command -v micromamba || true)
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../../deploy/common.sh"
 
-minio=minio-server=2025.01.20.14.49.07
+minio="minio-server=2025.01.20.14.49.07"
 if [[ $micromamba ]] && ! grep -qsxF "$minio" "$CACHE/minio/installed"; then
   echo "Installing $minio in $CACHE/minio" >&2
   rm -rf "$CACHE/minio"

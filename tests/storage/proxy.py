@@ -74,7 +74,7 @@ class Proxy(ThreadingHTTPServer):
         self.server_close()
 
     def spoil_once(self, fault, chooses=lambda exchange: True):
-        """Applies `fault` to each chosen request but not to its repetition. Gives a list of them."""
+        """Applies `fault` to each chosen request but not to its repetition, and lists them."""
         spoiled = []
         owed = set()
 

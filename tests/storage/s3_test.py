@@ -2,10 +2,9 @@
 
 import json
 import re
-import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+from pathlib import Path
 
 from any_storage import DIGEST, LARGE, DeltaTables, Files
 from proxy import Exchange
@@ -74,8 +73,10 @@ class OnS3(Files, DeltaTables, S3Case):
 
         self.through_proxy().rule = measure
         self.sql("SELECT bit_xor(a) FROM parquet.`$d/out`")
-        self.assertLess(len(sizes), 12)
-        self.assertLess(sum(sizes), 7e6)
+        # A request for each of three row groups. The others are for planning.
+        large = [size for size in sizes if size > 64 << 10]
+        self.assertEqual(len(large), 3)
+        self.assertLess(sum(sizes), len(self.get("out/" + self.files("out")[1])) / 2)
 
     def test_a_killed_overwrite_leaves_the_old_rows_the_new_or_an_error(self):
         write = "INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT {} FROM range(0, 2, 1, 2)"
@@ -83,7 +84,9 @@ class OnS3(Files, DeltaTables, S3Case):
         outcomes = set()
         for _ in self.kill_at_each_step(write.format("'new'")):
             out, err = self.start("SELECT * FROM text.`$d/out`").communicate()
-            outcomes.add("refused" if "_PUBLISHING" in err else " ".join(re.findall("old|new", out)))
+            outcomes.add(
+                "refused" if "_PUBLISHING" in err else " ".join(re.findall("old|new", out))
+            )
             self.sql(write.format("'old'"))
         self.assertEqual(outcomes, {"old old", "refused", "new new"})
         # Nobody is left to abort them.
@@ -121,7 +124,9 @@ class O7(S3Case):
     def test_each_request_is_first_answered_with_503(self):
         spoiled = self.through_proxy().spoil_once(error(503, "SlowDown"))
         self.round_trip()
-        self.assertEqual({line.split()[0] for line in spoiled}, {"DELETE", "GET", "HEAD", "POST", "PUT"})
+        self.assertEqual(
+            {line.split()[0] for line in spoiled}, {"DELETE", "GET", "HEAD", "POST", "PUT"}
+        )
 
     def test_each_body_is_first_cut_short(self):
         spoiled = self.through_proxy().spoil_once(Exchange.cut_short)
@@ -131,7 +136,10 @@ class O7(S3Case):
     def test_each_reply_is_first_lost(self):
         spoiled = self.through_proxy().spoil_once(Exchange.lose_reply)
         self.round_trip()
-        self.sql(f"CREATE TABLE delta.`$d/t` USING delta AS {LARGE}", "INSERT INTO delta.`$d/t` VALUES (1, 2, 3)")
+        self.sql(
+            f"CREATE TABLE delta.`$d/t` USING delta AS {LARGE}",
+            "INSERT INTO delta.`$d/t` VALUES (1, 2, 3)",
+        )
         self.reach(self.server.port)
         self.assertEqual(self.sql("SELECT count(*) FROM delta.`$d/t`"), [(600_001,)])
         self.assertEqual(sum(".json" in line for line in spoiled if line.startswith("PUT")), 2)
@@ -243,7 +251,7 @@ class Settings(S3Case):
         shown.append(self.assert_fails(READ, "403"))
 
         ui = self.launch("ui", "--port=0")
-        port = urlsplit(re.search(r"http://\S+", ui.stdout.readline())[0]).port
+        port = int(re.search(r"http://127.0.0.1:(\d+)", ui.stdout.readline())[1])
         viewer = {"Authorization": "Bearer " + self.command("ui", "--viewer-token").strip()}
         for app in json.loads(self.command("apps", "--json")):
             for page in ("settings", "logs", "queries", "stages", "tasks", "trace"):
@@ -252,6 +260,7 @@ class Settings(S3Case):
                 shown.append(body.decode())
         self.assertIn(S3A + "secret.key", "".join(shown))
         (self.folder / "state/shown").write_text("".join(shown))
-        secrets = [f"-e{secret}" for secret in (Minio.secret_key, token, wrong, in_url)]
-        found = subprocess.run(["grep", "-rlF", *secrets, self.folder / "state"], capture_output=True)
-        self.assertEqual((found.stdout, found.returncode), (b"", 1))
+        self.command("cluster", "stop")
+        for file in filter(Path.is_file, (self.folder / "state").rglob("*")):
+            for secret in (Minio.secret_key, token, wrong, in_url):
+                self.assertFalse(secret.encode() in file.read_bytes(), f"{secret} is in {file}")

@@ -7,8 +7,10 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from pyarrow import fs
@@ -19,15 +21,20 @@ PATIENCE_SECONDS = 60
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
-def wait_until(condition):
+def wait_until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
+    while not condition():
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
-    return result
 
 
-def request(port, method, target, body=None, headers=None):
+def request(
+    port: int,
+    method: str,
+    target: str,
+    body: bytes | None = None,
+    headers: dict[str, str] | None = None,
+) -> tuple[http.client.HTTPResponse, bytes]:
     """The reply, and its body."""
     with closing(http.client.HTTPConnection("127.0.0.1", port, PATIENCE_SECONDS)) as connection:
         connection.request(method, target, body, headers or {})
@@ -35,27 +42,27 @@ def request(port, method, target, body=None, headers=None):
         return reply, reply.read()
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
 class Server(ExitStack):
     """Its paths start with no slash."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
 
-    def launch(self, *command, **options):
-        # It ends with this process, however that ends.
-        command = ["setpriv", "--pdeathsig=KILL", *command]
+    def launch(self, *command: str | Path, **options: Any) -> None:
         log = self.enter_context((self.folder / "log").open("w"))
-        self.process = subprocess.Popen(command, **{"stdout": log, "stderr": log} | options)
+        options = {"stdout": log, "stderr": log} | options
+        # It ends with this process, however that ends.
+        self.process = subprocess.Popen(["setpriv", "--pdeathsig=KILL", *command], **options)
         self.enter_context(self.process)
         self.callback(self.process.kill)
 
-    def log(self):
+    def log(self) -> str:
         return (self.folder / "log").read_text()
 
 
@@ -65,7 +72,7 @@ class Minio(Server):
     secret_key = "wJalr/K7MDENG+bPxRfi"
     region = "eu-west-1"
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.port = free_port()
         self.launch(
@@ -92,26 +99,27 @@ class Minio(Server):
         )
         self.client.create_dir("bucket")
 
-    def is_ready(self):
+    def is_ready(self) -> bool:
         assert self.process.poll() is None, self.log()
         with suppress(OSError):
             return request(self.port, "GET", "/minio/health/cluster")[0].status == 200
+        return False
 
-    def put(self, path, content):
+    def put(self, path: str, content: bytes) -> None:
         with self.client.open_output_stream(f"bucket/{path}", compression=None) as file:
             file.write(content)
 
-    def get(self, path):
+    def get(self, path: str) -> bytes:
         with self.client.open_input_stream(f"bucket/{path}", compression=None) as file:
-            return file.read()
+            return bytes(file.read())
 
-    def files(self, folder):
+    def files(self, folder: str) -> list[str]:
         """All below it, hidden ones too, by their paths within it."""
         below = fs.FileSelector(f"bucket/{folder}", recursive=True, allow_not_found=True)
         found = (each.path for each in self.client.get_file_info(below) if each.is_file)
         return sorted(path.removeprefix(f"bucket/{folder}/") for path in found)
 
-    def unfinished_uploads(self):
+    def unfinished_uploads(self) -> int:
         """MinIO's listing of them takes no prefix, so this looks at its disk."""
         return len(list(self.folder.glob("data/.minio.sys/multipart/*/*/xl.meta")))
 
@@ -120,7 +128,7 @@ class Hdfs(Server):
     root = "hdfs://"
     user = "tester"
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.launch(
             *("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m"),
@@ -132,32 +140,35 @@ class Hdfs(Server):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
+        assert self.process.stdout
         ports = self.process.stdout.readline().split()
         assert ports, self.log()
         self.standby_port, self.port = map(int, ports)
 
-    def call(self, method, path, operation, body=None):
+    def call(self, method: str, path: str, operation: str, body: bytes | None = None) -> bytes:
         target = f"/webhdfs/v1/{quote(path)}?op={operation}&user.name={self.user}"
         reply, content = request(self.port, method, target)
         if reply.status == 307:
-            url = urlsplit(reply.getheader("Location"))
+            url = urlsplit(reply.headers["Location"])
+            assert url.port
             reply, content = request(url.port, method, f"{url.path}?{url.query}", body)
         if reply.status == 404:
             raise FileNotFoundError(path)
         assert reply.status < 300, content or self.log()
         return content
 
-    def put(self, path, content):
+    def put(self, path: str, content: bytes) -> None:
         self.call("PUT", path, "CREATE&overwrite=true", content)
 
-    def get(self, path):
+    def get(self, path: str) -> bytes:
         return self.call("GET", path, "OPEN")
 
-    def files(self, folder):
+    def files(self, folder: str) -> list[str]:
         """All below it, hidden ones too, by their paths within it."""
         found = []
         with suppress(FileNotFoundError):
-            for entry in json.loads(self.call("GET", folder, "LISTSTATUS"))["FileStatuses"]["FileStatus"]:
+            listing = json.loads(self.call("GET", folder, "LISTSTATUS"))
+            for entry in listing["FileStatuses"]["FileStatus"]:
                 name = entry["pathSuffix"]
                 if entry["type"] == "FILE":
                     found.append(name)

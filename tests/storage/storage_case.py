@@ -16,7 +16,7 @@ MINISPARK = BUILD / "bin/minispark"
 
 
 class StorageCase(unittest.TestCase):
-    """A subclass sets `server`, and defines `reach(port)`. In statements, $d is the folder's URL."""
+    """A subclass has `server` and `reach(port)`. In statements, $d is the folder's URL."""
 
     maxDiff = None
 

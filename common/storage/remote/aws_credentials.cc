@@ -30,8 +30,9 @@ absl::StatusOr<AwsCredentials> CredentialsOfChain() {
     const arrow::Status status = arrow::fs::InitializeS3({arrow::fs::S3LogLevel::Off});
     if (!status.ok())
       return absl::InternalError("AWS's library did not start: " + status.message());
-    std::atexit([] { arrow::fs::FinalizeS3().Warn(); });
     chain.options = arrow::fs::S3Options::Defaults();
+    // Only now, so that it runs before the globals that the chain has made are destroyed.
+    std::atexit([] { arrow::fs::FinalizeS3().Warn(); });
   }
   if (absl::Now() - chain.asked_at < kFreshFor) return chain.latest;
   const auto ask = [&options = *chain.options]() -> AwsCredentials {

@@ -58,10 +58,13 @@ struct DictionarySample {
 
 DictionarySample SampleDictionary(StoredFile& file, const ParquetChunk& chunk, int64_t rows) try {
   constexpr int kMostPages = 64;
+  // Writers give a dictionary up at about four times this size.
+  constexpr int kSmallBytes = 256 << 10;
   PageStream pages(file, chunk);
   const PageHeader first = pages.Next().header;
   if (first.kind != PageHeader::kDictionary) return {};
   DictionarySample sample{1.0 * first.values, 1.0 * first.uncompressed_bytes};
+  if (first.uncompressed_bytes < kSmallBytes) sample.rows = static_cast<double>(rows);
   for (int page = 0; sample.rows < rows; ++page) {
     const PageHeader header = pages.Next().header;
     if (!header.has_codes()) break;
@@ -139,11 +142,21 @@ void AddSamples(const ScanSpec& table, const std::vector<ParquetFile>& files,
   if (file.groups().empty()) return;
   const ParquetRowGroup& group =
       *std::ranges::max_element(file.groups(), {}, &ParquetRowGroup::rows);
-  StoredFile stored(table.files[largest].info);
+  const FileInfo& info = table.files[largest].info;
+  std::vector<DictionarySample> samples(table.stored.size());
+  // Each page of a remote file costs a round trip, so its columns are sampled side by side.
+  const int lanes = IsRemote(info.path) ? static_cast<int>(samples.size()) : 1;
+  RequestInParallel(lanes, [&](size_t lane) {
+    StoredFile stored(info);
+    for (int column = static_cast<int>(lane); column < table.stored.size(); column += lanes) {
+      const ParquetChunk* chunk = file.ChunkOf(group, column);
+      if (chunk != nullptr && chunk->is_flat)
+        samples[column] = SampleDictionary(stored, *chunk, group.rows);
+    }
+    return absl::OkStatus();
+  }).IgnoreError();
   for (int column = 0; column < table.stored.size(); ++column) {
-    const ParquetChunk* chunk = file.ChunkOf(group, column);
-    if (chunk == nullptr || !chunk->is_flat) continue;
-    const DictionarySample sample = SampleDictionary(stored, *chunk, group.rows);
+    const DictionarySample& sample = samples[column];
     if (sample.entries == 0 || sample.rows == 0) continue;
     const Type& type = table.stored[column].type;
     ColumnStatistics& measured = statistics.columns[column];
