@@ -1,10 +1,12 @@
 """HDFS, against Hadoop's mini cluster."""
 
 import json
+import re
 import unittest
+from urllib.parse import urlsplit
 
 from any_storage import DeltaTables, Files, words
-from proxy import Exchange
+from proxy import Exchange, Proxy
 from servers import Hdfs, free_port, wait_until
 from storage_case import StorageCase
 
@@ -100,6 +102,36 @@ class OnHdfs(Files, DeltaTables, HdfsCase):
         self.assertEqual(rows, [("new",)])
         self.assertEqual({path.split("/")[0] for path in self.files()}, {"file", "t"})
         self.assertTrue(any("op=RENAME" in line for line in spoiled))
+
+    def test_a_data_node_cuts_each_body_short_at_first(self):
+        self.put("file", words(0, 300_000))
+        data_node = self.enterContext(Proxy(None))
+        spoiled = data_node.spoil_once(Exchange.cut_short)
+
+        def redirect(exchange):
+            status, body, headers = exchange.forward()
+            if status == 307:
+                url = urlsplit(dict(headers)["Location"])
+                data_node.target = url.port
+                moved = url._replace(netloc=f"127.0.0.1:{data_node.server_port}")
+                headers = [("Location", moved.geturl())]
+            exchange.answer(status, body, headers)
+
+        self.through_proxy().rule = redirect
+        self.assertEqual(self.sql("SELECT sum(size(split(trim(value), ' '))) FROM text.`$d/file`"), [(300_000,)])
+        self.assertTrue(spoiled)
+
+    def test_a_killed_overwrite_leaves_the_old_rows_or_the_new(self):
+        write = "INSERT OVERWRITE DIRECTORY '$d/out' USING text SELECT '{}'"
+        self.sql(write.format("old"))
+        outcomes = []
+        for _ in self.kill_at_each_step(write.format("new")):
+            # Between the two renames, the old rows are set aside.
+            (part,) = [f for f in self.files() if re.search("(^out|/old-0)/part", f)][-1:]
+            outcomes.append((part.startswith("out/"), self.get(part)))
+            if outcomes[-1] != (True, b"old\n"):
+                self.sql(write.format("old"))
+        self.assertEqual(set(outcomes), {(True, b"old\n"), (False, b"old\n"), (True, b"new\n")})
 
     def test_a_file_that_changes_while_it_is_read(self):
         self.put("file", b"old")

@@ -23,7 +23,7 @@ class Exchange(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = serve  # noqa: N815
 
     def handle(self):
-        with suppress(ConnectionError):
+        with suppress(OSError):
             super().handle()
 
     def log_message(self, *_):
@@ -61,8 +61,10 @@ class Exchange(BaseHTTPRequestHandler):
 class Proxy(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, target):
+    def __init__(self, target, tls=None):
         super().__init__(("127.0.0.1", 0), Exchange)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.target = target
         self.rule = Exchange.relay
         # As "METHOD /path?query".

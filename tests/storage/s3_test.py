@@ -1,14 +1,18 @@
 """S3, against MinIO."""
 
 import json
+import os
 import re
+import signal
+import ssl
+import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from any_storage import DIGEST, LARGE, DeltaTables, Files
-from proxy import Exchange
-from servers import CACHE, Minio, free_port, request
+from proxy import Exchange, Proxy
+from servers import CACHE, PATIENCE_SECONDS, Minio, free_port, request
 from storage_case import BUILD, StorageCase
 
 S3A = "spark.hadoop.fs.s3a."
@@ -144,6 +148,32 @@ class O7(S3Case):
         self.assertEqual(self.sql("SELECT count(*) FROM delta.`$d/t`"), [(600_001,)])
         self.assertEqual(sum(".json" in line for line in spoiled if line.startswith("PUT")), 2)
 
+    def test_an_executor_is_killed_amid_an_upload(self):
+        self.start_cluster()
+
+        def kill_executors(exchange):
+            proxy.rule = Exchange.relay
+            exchange.forward()
+            for worker in json.loads(self.command("cluster", "status", "--json"))["workers"]:
+                for executor in worker["executors"]:
+                    os.kill(executor["pid"], signal.SIGKILL)
+
+        proxy = self.through_proxy()
+        proxy.spoil_once(kill_executors, lambda exchange: "partNumber=2" in exchange.path)
+        self.round_trip()
+        self.assertEqual(sum(line.endswith(".parquet?uploads=") for line in proxy.seen), 2)
+
+    def test_the_driver_is_interrupted_amid_an_upload(self):
+        def interrupt(exchange):
+            reply = exchange.forward()
+            process.send_signal(signal.SIGINT)
+            exchange.answer(*reply)
+
+        self.through_proxy().spoil_once(interrupt, lambda exchange: "partNumber=1&" in exchange.path)
+        process = self.start(f"INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT * FROM range(0, {10**12}, 1, 1)")
+        self.assertNotEqual(process.wait(PATIENCE_SECONDS), 0)
+        self.assertEqual(self.files(), [])
+
     def test_a_completion_fails_after_its_status_of_200(self):
         spoiled = self.through_proxy().spoil_once(error(200, "InternalError"), is_completion)
         self.round_trip()
@@ -206,6 +236,53 @@ class Settings(S3Case):
         )
         self.environment["AWS_PROFILE"] = "work"
         self.assertEqual(self.sql(READ), [("line",)])
+
+    def test_the_temporary_key_of_a_container(self):
+        self.forget_keys()
+        role = {
+            "AccessKeyId": Minio.access_key,
+            "SecretAccessKey": Minio.secret_key,
+            "Token": "of-the-role",
+            "Expiration": "2999-01-01T00:00:00Z",
+        }
+        sent = []
+
+        def rule(exchange):
+            if exchange.path == "/role":
+                exchange.answer(200, json.dumps(role).encode())
+            else:
+                sent.append(exchange.headers)
+                exchange.relay()
+
+        proxy = self.through_proxy()
+        proxy.rule = rule
+        self.environment["AWS_CONTAINER_CREDENTIALS_FULL_URI"] = f"http://127.0.0.1:{proxy.server_port}/role"
+        # MinIO knows that it did not issue the token.
+        self.assert_fails(READ, "InvalidTokenId")
+        self.assertEqual(sent[0]["x-amz-security-token"], "of-the-role")
+        self.assertRegex(sent[0]["Authorization"], f"={Minio.access_key}/.*;x-amz-security-token")
+
+    def test_tls_with_the_bucket_in_the_host(self):
+        pem = self.folder / "server.pem"
+        subprocess.run(
+            [
+                *("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes"),
+                *("-subj", "/CN=bucket.localhost", "-keyout", pem, "-out", pem),
+            ],
+            check=True,
+            capture_output=True,
+        )
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(pem)
+        proxy = self.enterContext(Proxy(self.server.port, tls))
+        # libcurl takes all names that end so for loopback.
+        self.settings[S3A + "endpoint"] = f"localhost:{proxy.server_port}"
+        self.settings[S3A + "path.style.access"] = "false"
+        self.assert_fails(READ, "certificate")
+        self.environment["SSL_CERT_FILE"] = str(pem)
+        self.sql(f"INSERT OVERWRITE DIRECTORY '$d/copy' USING text {READ}")
+        self.assertEqual(self.get("copy/" + self.files("copy")[1]), b"line\n")
+        self.assertIn(f"GET /{self.home}/file", proxy.seen)
 
     def test_those_of_a_bucket_come_first(self):
         self.settings[S3A + "bucket.bucket.secret.key"] = Minio.secret_key

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -47,12 +48,18 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def quick_folder() -> str | None:
+    """The servers sync each write, which costs nothing in memory."""
+    has_room = Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 8 << 30
+    return "/dev/shm" if has_room else None
+
+
 class Server(ExitStack):
     """Its paths start with no slash."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(dir=quick_folder())))
 
     def launch(self, *command: str | Path, **options: Any) -> None:
         log = self.enter_context((self.folder / "log").open("w"))
@@ -83,6 +90,7 @@ class Minio(Server):
                 "MINIO_ROOT_USER": self.access_key,
                 "MINIO_ROOT_PASSWORD": self.secret_key,
                 "MINIO_SITE_REGION": self.region,
+                "MINIO_DOMAIN": "localhost",
                 "MINIO_BROWSER": "off",
                 "MINIO_UPDATE": "off",
                 "_MINIO_DRIVE_ODIRECT": "off",
