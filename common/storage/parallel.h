@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <future>
 #include <vector>
+
+#include "common/storage/file_system.h"
 
 namespace minispark {
 
@@ -28,6 +31,29 @@ absl::Status RequestInParallel(size_t count, const Request& request) {
   absl::Status status = work();
   for (std::future<absl::Status>& other : others) status.Update(other.get());
   return status;
+}
+
+// Calls `read(i)`, which may throw, for each i below `count`: several at a time if `path` is
+// remote.
+template <class Read>
+void ReadEach(std::string_view path, size_t count, const Read& read) {
+  if (!IsRemote(path)) {
+    for (size_t i = 0; i < count; ++i) read(i);
+    return;
+  }
+  std::vector<std::exception_ptr> errors(count);
+  const absl::Status status = RequestInParallel(count, [&](size_t i) {
+    try {
+      read(i);
+      return absl::OkStatus();
+    } catch (...) {
+      errors[i] = std::current_exception();
+      return absl::UnknownError("");
+    }
+  });
+  for (size_t i = 0; !status.ok() && i < count; ++i) {
+    if (errors[i]) std::rethrow_exception(errors[i]);
+  }
 }
 
 }  // namespace minispark

@@ -4,6 +4,7 @@
 
 #include "common/status.h"
 #include "common/storage/file_system.h"
+#include "common/storage/parallel.h"
 #include "driver/api/save.h"
 #include "driver/runtime.h"
 
@@ -12,13 +13,17 @@ namespace minispark::internal {
 NodeSpec ObjectFileSpec(const std::string& path, const ObjectReader& reader, const char* operation,
                         Where where) {
   TextSplit files;
+  for (const FileInfo& file : ValueOrThrow(ListInputs(path))) {
+    files.push_back({file.path, file.size, file.version});
+  }
+  std::vector<ObjectHeader> headers(files.size());
+  ReadEach(path, files.size(), [&](size_t i) { headers[i] = ReadObjectFile(files[i]); });
   std::set<uint32_t> found;
   uint32_t parts = 0;
-  for (const FileInfo& file : ValueOrThrow(ListInputs(path))) {
-    const ObjectHeader header =
-        ReadObjectFile(files.emplace_back(TextPiece{file.path, file.size, file.version}));
+  for (size_t i = 0; i < files.size(); ++i) {
+    const ObjectHeader& header = headers[i];
     if (header.type != reader.type) {
-      throw Error(absl::StrFormat("%s holds rows of type %s, not %s.", file.path, header.type,
+      throw Error(absl::StrFormat("%s holds rows of type %s, not %s.", files[i].path, header.type,
                                   reader.type));
     }
     found.insert(header.part);

@@ -1,7 +1,7 @@
 add_executable(storage_job EXCLUDE_FROM_ALL job.cc)
 target_link_libraries(storage_job PRIVATE minispark::sql)
-add_dependencies(tests storage_job minispark_cli minispark_hdfs minispark_python_driver minispark_s3
-                 minispark_sql_shell word_count)
+add_dependencies(tests storage_job minispark_cli minispark_connect_server minispark_hdfs
+                 minispark_python_driver minispark_s3 minispark_sql_shell word_count)
 
 # tests/run.sh installs the servers, and deltalake in that venv.
 foreach(storage hdfs s3)

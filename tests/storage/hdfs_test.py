@@ -118,7 +118,9 @@ class OnHdfs(Files, DeltaTables, HdfsCase):
             exchange.answer(status, body, headers)
 
         self.through_proxy().rule = redirect
-        self.assertEqual(self.sql("SELECT sum(size(split(trim(value), ' '))) FROM text.`$d/file`"), [(300_000,)])
+        self.assertEqual(
+            self.sql("SELECT sum(size(split(trim(value), ' '))) FROM text.`$d/file`"), [(300_000,)]
+        )
         self.assertTrue(spoiled)
 
     def test_a_killed_overwrite_leaves_the_old_rows_or_the_new(self):
@@ -132,6 +134,7 @@ class OnHdfs(Files, DeltaTables, HdfsCase):
             if outcomes[-1] != (True, b"old\n"):
                 self.sql(write.format("old"))
         self.assertEqual(set(outcomes), {(True, b"old\n"), (False, b"old\n"), (True, b"new\n")})
+        self.assertEqual(outcomes.count((False, b"old\n")), 1)
 
     def test_a_file_that_changes_while_it_is_read(self):
         self.put("file", b"old")

@@ -169,8 +169,12 @@ class O7(S3Case):
             process.send_signal(signal.SIGINT)
             exchange.answer(*reply)
 
-        self.through_proxy().spoil_once(interrupt, lambda exchange: "partNumber=1&" in exchange.path)
-        process = self.start(f"INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT * FROM range(0, {10**12}, 1, 1)")
+        self.through_proxy().spoil_once(
+            interrupt, lambda exchange: "partNumber=1&" in exchange.path
+        )
+        process = self.start(
+            f"INSERT OVERWRITE DIRECTORY '$d/out' USING csv SELECT * FROM range(0, {10**12}, 1, 1)"
+        )
         self.assertNotEqual(process.wait(PATIENCE_SECONDS), 0)
         self.assertEqual(self.files(), [])
 
@@ -256,7 +260,9 @@ class Settings(S3Case):
 
         proxy = self.through_proxy()
         proxy.rule = rule
-        self.environment["AWS_CONTAINER_CREDENTIALS_FULL_URI"] = f"http://127.0.0.1:{proxy.server_port}/role"
+        self.environment["AWS_CONTAINER_CREDENTIALS_FULL_URI"] = (
+            f"http://127.0.0.1:{proxy.server_port}/role"
+        )
         # MinIO knows that it did not issue the token.
         self.assert_fails(READ, "InvalidTokenId")
         self.assertEqual(sent[0]["x-amz-security-token"], "of-the-role")
@@ -321,6 +327,14 @@ class Settings(S3Case):
         self.start_cluster()
         self.submit(BUILD / "examples/word_count", f"{self.url}/file", f"{self.url}/out")
         shown = [str(self.sql(READ, "SET", f"SET {S3A}secret.key", f"EXPLAIN EXTENDED {READ}"))]
+        self.submit(
+            "--deploy-mode=cluster",
+            BUILD / "examples/word_count",
+            f"{self.url}/file",
+            f"{self.url}/too",
+        )
+        self.addCleanup(self.command, "connect", "stop")
+        shown.append(self.command("connect", "start", "--port=0", "--master=local", *self.flags()))
         shown.append(self.assert_fails(f"SELECT * FROM text.`s3a://id:{in_url}@bucket/file`"))
         self.settings[S3A + "session.token"] = token
         shown.append(self.assert_fails(READ, "403"))

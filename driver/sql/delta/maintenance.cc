@@ -6,6 +6,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
+#include "common/storage/parallel.h"
 #include "driver/sql/commands/listing.h"
 #include "driver/sql/delta/checkpoint.h"
 #include "driver/sql/delta/features.h"
@@ -201,6 +202,7 @@ PlanPtr Vacuum(const Log& log, const VacuumRequest& request) {
     if (end != std::string::npos) inner_tables.insert(path.substr(0, end + 1));
   }
   Listing listing({"path"});
+  std::vector<std::string> unneeded;
   for (const FolderEntry& entry : entries) {
     const std::string& path = entry.file.path;
     const auto holds = [&](const std::string& folder) { return path.starts_with(folder); };
@@ -210,8 +212,10 @@ PlanPtr Vacuum(const Log& log, const VacuumRequest& request) {
       continue;
     }
     if (request.dry_run) listing.Add({UriOf(path)});
-    if (!request.dry_run) ThrowIfError(log.file_system().Remove(path));
+    if (!request.dry_run) unneeded.push_back(path);
   }
+  ThrowIfError(RequestInParallel(unneeded.size(),
+                                 [&](size_t i) { return log.file_system().Remove(unneeded[i]); }));
   if (!request.dry_run) listing.Add({UriOf(log.root())});
   return listing.Finish();
 }

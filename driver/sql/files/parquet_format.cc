@@ -144,17 +144,12 @@ void AddSamples(const ScanSpec& table, const std::vector<ParquetFile>& files,
       *std::ranges::max_element(file.groups(), {}, &ParquetRowGroup::rows);
   const FileInfo& info = table.files[largest].info;
   std::vector<DictionarySample> samples(table.stored.size());
-  // Each page of a remote file costs a round trip, so its columns are sampled side by side.
-  const int lanes = IsRemote(info.path) ? static_cast<int>(samples.size()) : 1;
-  RequestInParallel(lanes, [&](size_t lane) {
+  ReadEach(info.path, samples.size(), [&](size_t column) {
+    const ParquetChunk* chunk = file.ChunkOf(group, static_cast<int>(column));
+    if (chunk == nullptr || !chunk->is_flat) return;
     StoredFile stored(info);
-    for (int column = static_cast<int>(lane); column < table.stored.size(); column += lanes) {
-      const ParquetChunk* chunk = file.ChunkOf(group, column);
-      if (chunk != nullptr && chunk->is_flat)
-        samples[column] = SampleDictionary(stored, *chunk, group.rows);
-    }
-    return absl::OkStatus();
-  }).IgnoreError();
+    samples[column] = SampleDictionary(stored, *chunk, group.rows);
+  });
   for (int column = 0; column < table.stored.size(); ++column) {
     const DictionarySample& sample = samples[column];
     if (sample.entries == 0 || sample.rows == 0) continue;
