@@ -1,11 +1,15 @@
 #include "common/storage/remote/buffered_output.h"
 
 #include <future>
+#include <semaphore>
+#include <utility>
 
 #include "common/status.h"
 
 namespace minispark::remote {
 namespace {
+
+constexpr int kMostInBackground = 8;
 
 class BufferedOutput : public OutputFile {
  public:
@@ -19,9 +23,8 @@ class BufferedOutput : public OutputFile {
       bytes.remove_prefix(fitting);
       MS_RETURN_IF_ERROR(AwaitPart());
       part_bytes_ = upload_->part_bytes();
-      std::swap(filling_, sending_);
-      filling_.clear();
-      sent_ = std::async(std::launch::async, [this] { return upload_->AddPart(sending_); });
+      MS_RETURN_IF_ERROR(SendPart());
+      filling_.reserve(part_bytes_);
     }
     filling_ += bytes;
     return absl::OkStatus();
@@ -33,6 +36,23 @@ class BufferedOutput : public OutputFile {
   }
 
  private:
+  // In the background, unless the process already holds many parts for that.
+  absl::Status SendPart() {
+    static std::counting_semaphore<> places(kMostInBackground);
+    if (!places.try_acquire()) {
+      status_ = upload_->AddPart(filling_);
+      filling_.clear();
+      return status_;
+    }
+    sent_ = std::async(std::launch::async, [this, part = std::exchange(filling_, {})]() mutable {
+      absl::Status status = upload_->AddPart(part);
+      std::string().swap(part);
+      places.release();
+      return status;
+    });
+    return absl::OkStatus();
+  }
+
   absl::Status AwaitPart() {
     if (sent_.valid()) status_ = sent_.get();
     return status_;
@@ -41,7 +61,6 @@ class BufferedOutput : public OutputFile {
   const std::unique_ptr<Upload> upload_;
   size_t part_bytes_;
   std::string filling_;
-  std::string sending_;
   absl::Status status_;
   // Last, so that it is awaited before the rest is destroyed.
   std::future<absl::Status> sent_;
