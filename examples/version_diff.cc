@@ -36,6 +36,7 @@ void ShowDifferences(const DataFrame& old_rows, const DataFrame& new_rows, const
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   std::vector<minispark::sql::Column> names_if_different;
+  names_if_different.reserve(names.size());
   for (const std::string& name : names) {
     names_if_different.push_back(
         When(!ValueOf(before, name).EqNullSafe(ValueOf(after, name)), name));

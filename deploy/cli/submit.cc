@@ -77,8 +77,7 @@ absl::Status RunPythonShell(const SubmitFlags& flags) {
 
 absl::StatusOr<std::string> JobBesideThisBinary(const char* name) {
   std::error_code ignored;
-  const std::string job =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(name);
+  std::string job = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(name);
   if (std::filesystem::exists(job, ignored)) return job;
   return absl::NotFoundError(
       absl::StrFormat("This command needs %s, which was not built. Run deploy/build.sh.", job));

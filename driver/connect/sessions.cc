@@ -145,6 +145,7 @@ void Sessions::Sweep(absl::Duration idle_timeout, absl::Duration detached_timeou
   std::unique_lock lock(mutex_);
   std::erase_if(closed_, [](const auto& session) { return session.expired(); });
   std::vector<SessionPtr> all;
+  all.reserve(closed_.size() + sessions_.size());
   for (const std::weak_ptr<Session>& session : closed_) all.push_back(session.lock());
   for (const auto& [key, session] : sessions_) all.push_back(session);
   // A call that is under way holds its session, beside the map and the list here.

@@ -5,7 +5,7 @@
 
 namespace spark::connect {
 class DataType;
-class Expression_Literal;
+class Expression_Literal;  // NOLINT(readability-identifier-naming)
 class StorageLevel;
 }  // namespace spark::connect
 

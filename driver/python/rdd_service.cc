@@ -30,7 +30,7 @@ class Program {
  public:
   explicit Program(Context& application) : context(application) {}
 
-  Json Add(NodePtr node) {
+  Json Add(const NodePtr& node) {
     const std::lock_guard lock(mutex_);
     nodes_[node->id] = node;
     return {node->id, node->partitions};

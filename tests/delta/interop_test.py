@@ -155,7 +155,7 @@ class WeWrite(DeltaCase):
         for where in (
             "big = 9223372036854775807",
             "real > 1e308",
-            "price = 9999999.99",
+            "price = CAST('9999999.99' AS DECIMAL(9, 2))",
             f"text = '{'é' * 100}'",
             "day = DATE '9999-12-31'",
             "moment >= '2024-02-29T23:59:59.999999Z'",

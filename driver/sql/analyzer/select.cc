@@ -24,8 +24,8 @@ std::optional<size_t> Ordinal(const ast::Expr& expr, size_t count, const std::st
   return number - 1;
 }
 
-const ast::Expr& WithoutAlias(const ast::Expr& expr) {
-  return expr.kind == Kind::kAlias ? *expr.args[0] : expr;
+const ast::Expr& WithoutAlias(const ast::ExprPtr& expr) {
+  return expr->kind == Kind::kAlias ? *expr->args[0] : *expr;
 }
 
 bool HasAggregate(const ast::Expr& expr) {
@@ -79,7 +79,7 @@ Scope Resolver::Select(const ast::rel::Select& node, Scope input, const ast::rel
   context.allows_aggregates = context.allows_windows = true;
   context.aliases = Context::Aliases::kAfterColumns;
   for (size_t i = 0; node.group_by && i < node.group_by->keys.size(); ++i) {
-    const ast::Expr& key = WithoutAlias(*node.group_by->keys[i]);
+    const ast::Expr& key = WithoutAlias(node.group_by->keys[i]);
     if (!IsTimeWindow(key)) continue;
     TimeWindow(key, context);
     selection->time_window->is_key = true;
@@ -143,7 +143,7 @@ Scope Resolver::PipeAggregate(const ast::rel::Select& node, Scope input,
 
 void Resolver::AddItem(const ast::ExprPtr& item, const Context& context) {
   const bool has_alias = item->kind == Kind::kAlias;
-  const ast::Expr& inner = WithoutAlias(*item);
+  const ast::Expr& inner = WithoutAlias(item);
   if (inner.kind == Kind::kCall && IsGenerator(inner.name))
     return context.selection->AddGenerator(
         Generate(inner, has_alias ? item->parts : ast::Names{}, /*outer=*/false, context));

@@ -327,7 +327,8 @@ Scope Selection::Build() {
   for (SortKey& key : sort.keys) key.expr = Projected(key.expr, input, exprs, output);
 
   const bool changes_nothing = IdsOf(output) == IdsOf(input->output);
-  scope.plan = changes_nothing ? input : MakePlan(node::Project{std::move(exprs)}, {input}, output);
+  scope.plan = input;
+  if (!changes_nothing) scope.plan = MakePlan(node::Project{std::move(exprs)}, {input}, output);
   if (distinct) scope.plan = Distinct(scope.plan);
   if (!sort.keys.empty()) scope.plan = MakePlan(std::move(sort), scope.plan);
   if (keeps_rows) scope.below = std::make_shared<Scope>(std::move(input_));

@@ -174,9 +174,9 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
     Exprs exprs;
     for (size_t i = 0; i < types.size(); ++i) exprs.push_back(Cast(sides[side][i].expr, types[i]));
     const PlanPtr& plan = inputs[side].plan;
-    plans.push_back(IdsOf(OutputFor(exprs, plan)) == IdsOf(plan->output)
-                        ? plan
-                        : Project(plan, std::move(exprs)));
+    plans.push_back(plan);
+    if (IdsOf(OutputFor(exprs, plan)) != IdsOf(plan->output))
+      plans.back() = Project(plan, std::move(exprs));
   }
 
   PlanPtr plan = plans[0];

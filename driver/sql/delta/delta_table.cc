@@ -54,7 +54,7 @@ class LoggedParquet : public FileFormat {
     for (size_t i = 0; i < count; ++i) {
       sample.files.push_back(table.files[i == 0 ? 0 : i * (table.files.size() - 1) / (count - 1)]);
     }
-    TableStatistics measured = Reading(sample, [&] { return parquet_->Measure(sample); });
+    TableStatistics measured = MeasureSample(sample);
     const double factor = BytesIn(table) / BytesIn(sample);
     for (ColumnStatistics& column : measured.columns) {
       // Where values seldom repeat, other files hold others.
@@ -78,25 +78,35 @@ class LoggedParquet : public FileFormat {
         return bounds->second;
       });
     });
-    return Reading(scan, [&] { return parquet_->UnitsOf(scan, max_bytes); });
+    try {
+      return parquet_->UnitsOf(scan, max_bytes);
+    } catch (const Error&) {
+      FileList files;
+      files.reserve(scan.files.size());
+      for (const ScanFile& file : scan.files) files.push_back(by_path_.at(file.info.path));
+      CheckFilesExist(root_, files);
+      throw;
+    }
   }
 
  private:
+  // A query may well skip a file whose footer cannot be read, so the log then has to do.
+  TableStatistics MeasureSample(const ScanSpec& sample) const try {
+    return parquet_->Measure(sample);
+  } catch (const Error&) {
+    TableStatistics logged;
+    FactReader facts(sample.options);
+    for (const ScanFile& file : sample.files) {
+      facts.Load(*by_path_.at(file.info.path));
+      logged.rows += static_cast<double>(facts.Rows().value_or(file.info.size));
+    }
+    return logged;
+  }
+
   static double BytesIn(const ScanSpec& table) {
     double bytes = 1;
     for (const ScanFile& file : table.files) bytes += static_cast<double>(file.info.size);
     return bytes;
-  }
-
-  // Gives `read()`, and a missing file as the cause if it fails.
-  template <class Read>
-  std::invoke_result_t<Read> Reading(const ScanSpec& scan, const Read& read) const try {
-    return read();
-  } catch (const Error&) {
-    FileList files;
-    for (const ScanFile& file : scan.files) files.push_back(by_path_.at(file.info.path));
-    CheckFilesExist(root_, files);
-    throw;
   }
 
   const std::string root_;

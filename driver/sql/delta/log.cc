@@ -1,8 +1,9 @@
 #include "driver/sql/delta/log.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <charconv>
-#include <cstdio>
 #include <mutex>
 #include <unordered_map>
 
@@ -99,7 +100,6 @@ struct Log::Listing {
       return;
     }
     const std::string rest = name.substr(kVersionDigits);
-    unsigned part = 1;
     unsigned parts = 1;
     if (rest == ".json") {
       const int64_t earliest = commits.empty() ? 0 : commits.back().millis + 1;
@@ -108,7 +108,7 @@ struct Log::Listing {
                !(rest.ends_with(".parquet") || rest.ends_with(".json"))) {
       return;
     } else if (rest == ".checkpoint.parquet" ||
-               std::sscanf(rest.c_str(), ".checkpoint.%10u.%10u.", &part, &parts) == 2) {
+               RE2::FullMatch(rest, R"(\.checkpoint\.\d{10}\.(\d{10})\.parquet)", &parts)) {
       // Its writer may have died, or still be at work.
       std::vector<std::string>& found = unfinished[{version, parts}];
       if (entry.file.size > 0) found.push_back(entry.file.path);
@@ -218,7 +218,9 @@ SnapshotPtr Log::FindLatest() const {
     snapshot = Rebuild(listing, listing.latest);
   } else {
     std::optional<Replay> replay;
-    for (int64_t next = snapshot->version + 1; auto actions = ReadCommit(next); ++next) {
+    for (int64_t next = snapshot->version + 1;; ++next) {
+      std::optional<Actions> actions = ReadCommit(next);
+      if (!actions) break;
       if (!replay) replay.emplace(*snapshot);
       replay->Apply(*std::move(actions), next);
     }

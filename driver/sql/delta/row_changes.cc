@@ -74,13 +74,14 @@ bool CallsPython(const Plan& plan) {
                              [](const ExprPtr& expr) { return AnyOf(*expr, IsPythonCall); });
 }
 
-void RefuseWindows(const ast::Expr& expr) {
-  if (expr.window != nullptr) {
+void RefuseAggregates(const ast::Expr& expr) {
+  if (expr.window != nullptr || (expr.kind == ast::Expr::Kind::kCall &&
+                                 FindFunction(expr.name) == FunctionKind::kAggregate)) {
     expr.position.Fail("DELTA_AGGREGATION_NOT_SUPPORTED",
-                       "A new value cannot come from a window function. Put that into the source "
-                       "of a MERGE.");
+                       "A new value cannot come from an aggregate or window function. Put that "
+                       "into a subquery or the source of a MERGE.");
   }
-  for (const ast::ExprPtr& arg : expr.args) RefuseWindows(*arg);
+  for (const ast::ExprPtr& arg : expr.args) RefuseAggregates(*arg);
 }
 
 void CheckOrder(const std::vector<ast::RowChange>& clauses) {
@@ -275,7 +276,7 @@ class Changer {
   void AddAssignments(size_t place) {
     const ast::RowChange& clause = changes_.clauses[place];
     const auto add = [&](std::vector<int> path, const ast::ExprPtr& value) {
-      RefuseWindows(*value);
+      RefuseAggregates(*value);
       for (const Assignment& other : assignments_) {
         const auto [mine, theirs] = std::ranges::mismatch(path, other.path);
         if (other.clause != place || (mine != path.end() && theirs != other.path.end())) continue;

@@ -1,6 +1,7 @@
 #include "executor/sql/formats/schema_json.h"
 
-#include <cstdio>
+#include <re2/re2.h>
+
 #include <map>
 
 #include "common/columnar/sql_error.h"
@@ -81,9 +82,10 @@ Type TypeNamed(const std::string& name) {
     return found->second;
   }
   if (name.starts_with("char(") || name.starts_with("varchar(")) return TypeId::kString;
+  static const RE2& kDecimal = *new RE2(R"(decimal\( *(\d+) *, *(\d+) *\))");
   int precision = 0;
   int scale = 0;
-  if (std::sscanf(name.c_str(), "decimal(%3d ,%3d)", &precision, &scale) != 2 || precision < 1 ||
+  if (!RE2::FullMatch(name, kDecimal, &precision, &scale) || precision < 1 ||
       precision > Type::kMaxPrecision || scale < 0 || scale > precision) {
     ThrowInvalid("There is no type '" + name + "'.");
   }
