@@ -23,4 +23,4 @@ target_link_libraries(minispark_connect
   PUBLIC minispark::sql
   PRIVATE minispark_connect_messages gRPC::grpc++ nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # It handles plans and hands on buffers, and never touches a row of a large result.
-target_compile_options(minispark_connect PRIVATE -O0)
+target_compile_options(minispark_connect PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -46,6 +46,7 @@ void Screen::MoveDown() {
 void Screen::Obey(const std::string& control) {
   int first = 1;
   int second = last_row() + 1;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): both may be missing.
   std::sscanf(control.c_str(), "[%d;%d", &first, &second);
   if (control == "7") {
     saved_ = cursor_;

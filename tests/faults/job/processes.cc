@@ -116,7 +116,7 @@ void Descendants(Context& sc, Args args) {
         "mkdir -p %1$s; sleep 600 & echo $! >%1$s/pids; "
         "setsid sh -c 'sleep 600 & echo $!' >>%1$s/pids",
         gate);
-    // NOLINTNEXTLINE(cert-env33-c): a user's task that uses the shell is the point.
+    // NOLINTNEXTLINE(bugprone-command-processor): a user's task that uses the shell is the point.
     if (std::system(script.c_str()) != 0) throw Error("The shell failed.");
     Gate(gate).Arrive(task.executor);
   });
