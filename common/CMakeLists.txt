@@ -1,5 +1,6 @@
 minispark_layer(
   app_folder.cc
+  cgroup.cc
   config.cc
   daemon_file.cc
   file.cc

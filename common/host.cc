@@ -4,17 +4,42 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "common/cgroup.h"
 
 namespace minispark {
+namespace {
 
-int HostCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return sysconf(_SC_NPROCESSORS_ONLN);
-  return CPU_COUNT(&cores);
+// Files of /proc tell no size.
+std::string TextOf(const char* path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
 }
 
-int64_t HostMemory() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
+const CgroupLimits& OwnLimits() {
+  static const CgroupLimits limits =
+      ReadCgroupLimits(TextOf("/proc/self/cgroup"), TextOf("/proc/self/mountinfo"));
+  return limits;
+}
+
+}  // namespace
+
+int HostCores() {
+  cpu_set_t allowed;
+  const int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                            ? CPU_COUNT(&allowed)
+                            : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(std::min(cores, OwnLimits().cores));
+}
+
+int64_t HostMemory() {
+  return std::min(int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), OwnLimits().memory);
+}
 
 std::string HostName() {
   utsname names = {};
