@@ -3,6 +3,7 @@ minispark_layer(
   cli/cluster_mode.cc
   cli/connect.cc
   cli/daemons.cc
+  cli/health.cc
   cli/inspect.cc
   cli/kill.cc
   cli/local_cluster.cc
@@ -24,6 +25,9 @@ minispark_layer(
   inspect/task.cc
   inspect/timeline.cc
   inspect/trace.cc
+  slurm/cluster.cc
+  slurm/node.cc
+  slurm/step.cc
   ui/access.cc
   ui/api.cc
   ui/app_cache.cc

@@ -34,3 +34,15 @@ install_venv() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
   echo "$*" >"$venv/installed"
 }
+
+# install_conda MICROMAMBA NAME PACKAGE=VERSION...: puts those packages of conda-forge in $CACHE/NAME.
+install_conda() {
+  local micromamba=$1 prefix=$CACHE/$2
+  shift 2
+  grep -qsxF "$*" "$prefix/installed" && return
+  echo "Installing $* in $prefix" >&2
+  rm -rf "$prefix"
+  "${micromamba:?is not on PATH}" create --quiet --yes --prefix "$prefix" --override-channels \
+    --channel conda-forge "$@" >&2
+  echo "$*" >"$prefix/installed"
+}

@@ -49,6 +49,7 @@ class Coordinator final : public BackendListener {
   void Record(proto::Event& event);
   // Those of one group, or all.
   void CancelJobs(const std::optional<std::string>& group);
+  const std::optional<std::string>& abort_reason() const { return abort_reason_; }
 
   void OnExecutorAdded(const proto::ExecutorGrant& grant) override;
   void OnExecutorLost(int executor, const std::string& reason, bool suspicious) override;

@@ -45,6 +45,11 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const std::string& master,
     MS_ASSIGN_OR_RETURN(const rpc::Address address, rpc::Address::FromMasterUrl(master));
     return NewClusterBackend(app, address);
   }
+  if (master == "slurm") {
+    return absl::InvalidArgumentError(
+        "The master 'slurm' works only when it is given to 'minispark submit', 'sql', 'shell' or "
+        "'connect run'.");
+  }
   int slots = master == "local" ? 1 : master == "local[*]" ? HostCores() : 0;
   if (slots > 0 || (master.starts_with("local[") && master.ends_with(']') &&
                     absl::SimpleAtoi(master.substr(6, master.size() - 7), &slots) && slots > 0 &&

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,8 +33,14 @@ struct WorkerFlags {
   int timeout_seconds = 30;
   int drain_seconds = 60;
   std::string pid_file;
+  // May be null. The threads that it starts see no signal.
+  std::function<void()> on_joined;
 };
 absl::Status RunWorker(const WorkerFlags& flags);
+// What workers offer by default, out of so much memory.
+inline int64_t WorkerShareOf(int64_t memory) { return memory / 4 * 3; }
+// Whether the master or worker that holds this file answers.
+absl::Status CheckHealth(const std::string& pid_file);
 
 struct ClusterFlags {
   int workers = 0;
@@ -66,8 +73,12 @@ struct ConnectFlags {
   std::string host;
   std::string certificate;
   std::string key;
+  // Where to listen, if not on `host`.
+  std::string bind;
 };
 absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application);
+// Returns only on failure: it becomes the server.
+absl::Status RunConnect(const ConnectFlags& flags, const SubmitFlags& application);
 absl::Status PrintConnectUrl();
 absl::Status StopConnect();
 

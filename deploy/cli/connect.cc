@@ -1,4 +1,4 @@
-// `minispark connect start`, `url` and `stop`.
+// `minispark connect start`, `run`, `url` and `stop`.
 
 #include <csignal>
 
@@ -18,24 +18,42 @@ constexpr absl::Duration kStartPatience = absl::Minutes(1);
 
 Daemon ServerDaemon() { return {StateDir() / "connect", "server"}; }
 
-}  // namespace
-
-absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application) {
-  Daemon server = ServerDaemon();
-  MS_ASSIGN_OR_RETURN(const File lock, LockDaemonFolder(server.folder));
-  if (const auto running = ReadDaemonFile(server.pid_file())) {
+// The server as a job to submit. `mode` is "start" or "run".
+absl::StatusOr<SubmitFlags> ServerJob(const char* mode, const ConnectFlags& flags,
+                                      SubmitFlags job) {
+  const std::string pid_file = ServerDaemon().pid_file();
+  if (const auto running = ReadDaemonFile(pid_file)) {
     return absl::AlreadyExistsError(absl::StrFormat(
         "A Spark Connect server is already running at %s. 'minispark connect url' prints its URL.",
         running->address));
   }
-  MS_ASSIGN_OR_RETURN(Config config, ConfigOf(application));
+  MS_ASSIGN_OR_RETURN(const Config config, ConfigOf(job));
   if (config.Text(settings::kAppName).empty())
-    MS_RETURN_IF_ERROR(config.Set(settings::kAppName, "Spark Connect"));
+    job.settings.push_back(std::string(settings::kAppName.name) + "=Spark Connect");
   MS_ASSIGN_OR_RETURN(const std::string program, JobBesideThisBinary("minispark-connect"));
-  std::vector<std::string> argv = {program, server.pid_file(), std::to_string(flags.port)};
-  if (!flags.host.empty()) argv.insert(argv.end(), {flags.host, flags.certificate, flags.key});
+  job.command = {program, mode, pid_file, std::to_string(flags.port)};
+  if (!flags.host.empty()) {
+    job.command.insert(job.command.end(), {flags.host, flags.bind.empty() ? flags.host : flags.bind,
+                                           flags.certificate, flags.key});
+  }
+  return job;
+}
+
+}  // namespace
+
+absl::Status RunConnect(const ConnectFlags& flags, const SubmitFlags& application) {
+  MS_RETURN_IF_ERROR(MakePrivateDirs(ServerDaemon().folder));
+  MS_ASSIGN_OR_RETURN(const SubmitFlags job, ServerJob("run", flags, application));
+  return Submit(job);
+}
+
+absl::Status StartConnect(const ConnectFlags& flags, const SubmitFlags& application) {
+  Daemon server = ServerDaemon();
+  MS_ASSIGN_OR_RETURN(const File lock, LockDaemonFolder(server.folder));
+  MS_ASSIGN_OR_RETURN(const SubmitFlags job, ServerJob("start", flags, application));
+  MS_ASSIGN_OR_RETURN(const Config config, ConfigOf(job));
   RemoveTree(server.log());
-  MS_RETURN_IF_ERROR(server.Launch({program, argv, {config.AsVariable()}}));
+  MS_RETURN_IF_ERROR(server.Launch({job.command[0], job.command, {config.AsVariable()}}));
   if (const auto started = server.AwaitStart(kStartPatience); !started.ok()) {
     kill(server.pid, SIGKILL);
     WaitForExit(server.pid);

@@ -69,11 +69,12 @@ absl::Status RunWorker(const WorkerFlags& flags) {
                      .host = flags.host,
                      .port = flags.port,
                      .cores = flags.cores > 0 ? flags.cores : HostCores(),
-                     .memory = flags.memory > 0 ? flags.memory : HostMemory() / 4 * 3,
+                     .memory = flags.memory > 0 ? flags.memory : WorkerShareOf(HostMemory()),
                      .work_dir = flags.work_dir.empty() ? DefaultWorkDir()
                                                         : std::filesystem::absolute(flags.work_dir),
                      .timeout = absl::Seconds(flags.timeout_seconds)}));
   MS_RETURN_IF_ERROR(signals.Announce(flags.pid_file, worker->address().ToString()));
+  if (flags.on_joined) flags.on_joined();
   if (signals.Wait() == SIGTERM) {
     LogInfo("Draining");
     worker->Drain([] { kill(getpid(), SIGINT); });

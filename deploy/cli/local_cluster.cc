@@ -51,7 +51,7 @@ absl::Status LaunchAll(const ClusterFlags& flags, std::vector<Daemon>& started) 
   const int workers = flags.workers > 0 ? flags.workers : 2;
   const WorkerFlags& worker = flags.worker;
   const int cores = worker.cores > 0 ? worker.cores : std::max(1, HostCores() / workers);
-  const int64_t memory = worker.memory > 0 ? worker.memory : HostMemory() / 4 * 3 / workers;
+  const int64_t memory = worker.memory > 0 ? worker.memory : WorkerShareOf(HostMemory()) / workers;
   const std::string work_dir =
       worker.work_dir.empty() ? DefaultWorkDir() : fs::absolute(worker.work_dir);
   MS_RETURN_IF_ERROR(WriteFileAtomically(WorkDirNote(), work_dir));

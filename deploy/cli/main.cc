@@ -13,6 +13,8 @@
 #include "common/status.h"
 #include "common/units.h"
 #include "deploy/cli/commands.h"
+#include "deploy/slurm/node.h"
+#include "deploy/slurm/protocol.h"
 
 namespace minispark::cli {
 namespace {
@@ -196,8 +198,15 @@ class CommandLine {
 
   void AddConnect() {
     CLI::App& connect = *app_.add_subcommand("connect", "Start or stop a server for PySpark");
-    CLI::App& start = Add(connect, "start", "Start a Spark Connect server in the background",
-                          [this] { return StartConnect(connect_, submit_); });
+    AddServerFlags(Add(connect, "start", "Start a Spark Connect server in the background",
+                       [this] { return StartConnect(connect_, submit_); }));
+    AddServerFlags(Add(connect, "run", "Run a Spark Connect server in the foreground",
+                       [this] { return RunConnect(connect_, submit_); }));
+    Add(connect, "url", "Print the running server's URL, with its token", PrintConnectUrl);
+    Add(connect, "stop", "Stop the server and its queries", StopConnect);
+  }
+
+  void AddServerFlags(CLI::App& start) {
     AddPort(start, connect_.port, "0 picks a free one (default: 15002)");
     CLI::Option* host =
         start
@@ -209,9 +218,10 @@ class CommandLine {
     };
     add_file("--certificate", connect_.certificate, "A TLS certificate for that name, as PEM");
     add_file("--key", connect_.key, "Its private key");
+    start.add_option("--bind", connect_.bind, "The address to listen on (default: that name's)")
+        ->type_name("ADDRESS")
+        ->needs(host);
     AddApplicationFlags(start);
-    Add(connect, "url", "Print the running server's URL, with its token", PrintConnectUrl);
-    Add(connect, "stop", "Stop the server and its queries", StopConnect);
   }
 
   static void Check(const std::string& flag, const std::string& assignment) {
@@ -289,6 +299,12 @@ class CommandLine {
     const char* pid_help = "Written once it is up, and locked while it runs";
     master.add_option("--pid-file", master_.pid_file, pid_help)->type_name("FILE");
     worker.add_option("--pid-file", flags.pid_file, pid_help)->type_name("FILE");
+    Add(app_, "health", "Exit with 0 if a master or worker is up and answers",
+        [this] { return CheckHealth(master_.pid_file); })
+        .add_option("PID_FILE", master_.pid_file, "Its --pid-file")
+        ->required();
+    Add(app_, slurm::kWorkerCommand, "What --master slurm runs on a node", slurm::RunNode)
+        .group("");
     Add(app_, "certs", "Make the TLS certificate that a cluster of several hosts needs", [] {
       MS_RETURN_IF_ERROR(rpc::CreateCertificate());
       absl::PrintF("Copy %s into the state folder of every host.\n",

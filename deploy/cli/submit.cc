@@ -3,19 +3,30 @@
 #include <filesystem>
 
 #include "common/config.h"
+#include "common/host.h"
 #include "common/python_home.h"
 #include "common/status.h"
 #include "common/storage/plugin_loader.h"
 #include "deploy/cli/cluster_mode.h"
 #include "deploy/cli/commands.h"
+#include "deploy/slurm/cluster.h"
 
 namespace minispark::cli {
 
 namespace {
 
+bool AsksForSlurm(const Config& config) {
+  const std::string named = config.Text(settings::kMaster);
+  return (named.empty() ? GetEnv("MINISPARK_MASTER") : named) == "slurm";
+}
+
 // Returns only on failure. `run` is execv or execvp.
-absl::Status Become(const Config& config, const std::vector<std::string>& command,
+absl::Status Become(Config config, const std::vector<std::string>& command,
                     decltype(&execv) run = execv) {
+  if (AsksForSlurm(config)) {
+    MS_ASSIGN_OR_RETURN(const std::string url, slurm::ForkDriverWithCluster(config));
+    MS_RETURN_IF_ERROR(config.Set(settings::kMaster, url));
+  }
   for (const auto& [name, value] : {config.AsVariable(), PluginFolderVariable()}) {
     setenv(name.c_str(), value.c_str(), /*replace=*/1);
   }
@@ -55,6 +66,8 @@ absl::Status Submit(const SubmitFlags& flags) {
   const std::string mode = config.Text(settings::kDeployMode);
   if (mode == "cluster" && job.ends_with(".py"))
     return absl::UnimplementedError("--deploy-mode cluster is not supported for Python scripts.");
+  if (mode == "cluster" && AsksForSlurm(config))
+    return absl::UnimplementedError("--master slurm has no --deploy-mode cluster. Use sbatch.");
   if (mode == "cluster") return SubmitToCluster(config, flags.command);
   if (mode != "client") {
     return absl::InvalidArgumentError(

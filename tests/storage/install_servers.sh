@@ -7,14 +7,7 @@ micromamba=$(command -v micromamba || true)
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../../deploy/common.sh"
 
-minio="minio-server=2025.01.20.14.49.07"
-if [[ $micromamba ]] && ! grep -qsxF "$minio" "$CACHE/minio/installed"; then
-  echo "Installing $minio in $CACHE/minio" >&2
-  rm -rf "$CACHE/minio"
-  "$micromamba" create --quiet --yes --prefix "$CACHE/minio" --override-channels \
-    --channel conda-forge "$minio" >&2
-  echo "$minio" >"$CACHE/minio/installed"
-fi
+[[ -z $micromamba ]] || install_conda "$micromamba" minio minio-server=2025.01.20.14.49.07
 
 here=$ROOT/tests/storage
 sources=$(cat "$here/pom.xml" "$here/MiniHdfs.java" | sha256sum)
