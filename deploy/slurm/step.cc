@@ -16,6 +16,7 @@
 #include "common/rpc/address.h"
 #include "common/state_dir.h"
 #include "common/status.h"
+#include "common/units.h"
 #include "deploy/slurm/protocol.h"
 
 namespace minispark::slurm {
@@ -28,6 +29,46 @@ constexpr absl::Duration kStopPatience = absl::Minutes(1);
 constexpr std::array kUnwantedVariables = {
     "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_DISTRIBUTION",
     "SLURM_EXACT",         "SLURM_EXCLUSIVE",    "SLURM_LABELIO",       "SLURM_STDOUTMODE"};
+
+// Fails with OutOfRange at the end.
+absl::StatusOr<std::string> ReadLine(int fd, absl::Time deadline) {
+  std::string line;
+  while (true) {
+    const auto millis = std::max<int64_t>(0, absl::ToInt64Milliseconds(deadline - absl::Now()));
+    pollfd watched = {fd, POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(millis))) == 0) {
+      return absl::DeadlineExceededError("a node did not answer in time");
+    }
+    char next = 0;
+    if (read(fd, &next, 1) != 1) return absl::OutOfRangeError("srun has ended");
+    if (next == '\n') return line;
+    line += next;
+  }
+}
+
+// Unlike sbatch, salloc sets no variable for memory that came from the site's default.
+void ExportDefaultMemory() {
+  if (GetEnv("SLURM_MEM_PER_CPU") || GetEnv("SLURM_MEM_PER_NODE")) return;
+  std::array<int, 2> output = {};
+  if (pipe2(output.data(), O_CLOEXEC) != 0) return;
+  const absl::StatusOr<pid_t> pid =
+      Spawn({.program = "scontrol",
+             .argv = {"scontrol", "show", "job", GetEnv("SLURM_JOB_ID").value_or("")},
+             .output = output[1]});
+  close(output[1]);
+  const absl::Time deadline = absl::Now() + kStartPatience;
+  for (absl::StatusOr<std::string> line; (line = ReadLine(output[0], deadline)).ok();) {
+    for (const absl::string_view word : absl::StrSplit(*line, ' ')) {
+      const std::pair<std::string, std::string> field = absl::StrSplit(word, '=');
+      const std::optional<int64_t> bytes = ParseBytes(field.second, kMiB);
+      if (!field.first.starts_with("MinMemory") || bytes.value_or(0) == 0) continue;
+      setenv(field.first == "MinMemoryCPU" ? "SLURM_MEM_PER_CPU" : "SLURM_MEM_PER_NODE",
+             std::to_string(bytes.value_or(0) / kMiB).c_str(), /*replace=*/1);
+    }
+  }
+  close(output[0]);
+  if (pid.ok()) WaitForExit(*pid);
+}
 
 std::vector<std::string> SrunCommand() {
   const std::string nodes = GetEnv("SLURM_JOB_NUM_NODES").value_or("1");
@@ -51,6 +92,7 @@ std::vector<std::string> SrunCommand() {
 
 absl::StatusOr<std::unique_ptr<WorkerStep>> WorkerStep::Launch() {
   for (const char* name : kUnwantedVariables) unsetenv(name);
+  ExportDefaultMemory();
   std::array<int, 2> input = {};
   std::array<int, 2> output = {};
   if (pipe2(input.data(), O_CLOEXEC) != 0 || pipe2(output.data(), O_CLOEXEC) != 0) {
@@ -76,7 +118,7 @@ WorkerStep::~WorkerStep() {
   if (pid_ > 0) {
     const absl::Time deadline = absl::Now() + kStopPatience;
     absl::Status status;
-    while (status.ok()) status = ReadLine(deadline).status();
+    while (status.ok()) status = ReadLine(output_, deadline).status();
     if (!absl::IsOutOfRange(status)) kill(pid_, SIGKILL);
     WaitForExit(pid_);
   }
@@ -106,25 +148,10 @@ absl::Status WorkerStep::Join(const std::string& master_url) {
 absl::StatusOr<std::vector<std::string>> WorkerStep::Await(const char* kind) {
   const absl::Time deadline = absl::Now() + kStartPatience;
   while (true) {
-    MS_ASSIGN_OR_RETURN(const std::string line, ReadLine(deadline));
+    MS_ASSIGN_OR_RETURN(const std::string line, ReadLine(output_, deadline));
     std::vector<std::string> words = absl::StrSplit(line, ' ');
     if (words.front() == kind) return words;
     if (words.front() == kFailed) return absl::UnavailableError("it failed on " + words.back());
-  }
-}
-
-absl::StatusOr<std::string> WorkerStep::ReadLine(absl::Time deadline) const {
-  std::string line;
-  while (true) {
-    const auto millis = std::max<int64_t>(0, absl::ToInt64Milliseconds(deadline - absl::Now()));
-    pollfd watched = {output_, POLLIN};
-    if (TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(millis))) == 0) {
-      return absl::DeadlineExceededError("a node did not answer in time");
-    }
-    char next = 0;
-    if (read(output_, &next, 1) != 1) return absl::OutOfRangeError("srun has ended");
-    if (next == '\n') return line;
-    line += next;
   }
 }
 

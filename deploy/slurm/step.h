@@ -1,11 +1,9 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <absl/time/time.h>
 #include <sys/types.h>
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +31,6 @@ class WorkerStep {
 
   // The words of the next line that starts with `kind`.
   absl::StatusOr<std::vector<std::string>> Await(const char* kind);
-  // Fails with OutOfRange once srun has ended.
-  absl::StatusOr<std::string> ReadLine(absl::Time deadline) const;
 
   pid_t pid_ = 0;
   int input_ = -1;

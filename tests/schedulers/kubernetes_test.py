@@ -13,6 +13,7 @@ from hosts import BUILD, COUNTS, GATEWAY, ROOT, TEXT, ServersCase, run, wait_unt
 from pods import Pod
 
 TOOLS = Path(os.environ["CACHE"]) / "kubernetes/bin"
+SERVICES = "198.19.0.0/24"
 GIB = 1 << 30
 # A shuffle, a Python function and a table.
 CLIENT = """
@@ -50,7 +51,7 @@ class KubernetesTest(ServersCase):
         (base / "users.csv").write_text(f"{token},admin,1,system:masters\n")
         flags = (
             f"--etcd-servers=http://127.0.0.1:2379 --bind-address=127.0.0.1 --cert-dir={base} "
-            f"--advertise-address={GATEWAY} --service-cluster-ip-range=198.19.0.0/24 "
+            f"--advertise-address={GATEWAY} --service-cluster-ip-range={SERVICES} "
             f"--token-auth-file={base}/users.csv --service-account-issuer=test "
             f"--service-account-key-file={base}/accounts.key "
             f"--service-account-signing-key-file={base}/accounts.key"
@@ -73,6 +74,7 @@ class KubernetesTest(ServersCase):
         [steps] = re.findall(r"```sh\n([^`]*kubectl apply[^`]*)```", manual)
         run("sh", "-ec", steps, env=cls.environment, cwd=base)
         cls.services = cls.get("services")["items"]
+        run("ip", "route", "add", SERVICES, "dev", "switch")
         names = [f"{s['spec']['clusterIP']} {s['metadata']['name']}\n" for s in cls.services]
         (base / "hosts").write_text("127.0.0.1 localhost\n" + "".join(names))
         run("mount", "--bind", base / "hosts", "/etc/hosts")
@@ -134,7 +136,7 @@ class KubernetesTest(ServersCase):
         return int(run(sys.executable, "-c", CLIENT, env=client, cwd=self.base).stdout)
 
     def test_the_manifests_are_strictly_valid(self):
-        check = ("apply", "--server-side", "--dry-run=server", "--validate=strict", "-f")
+        check = ("create", "--namespace=default", "--dry-run=server", "--validate=strict", "-f")
         self.kubectl("--warnings-as-errors", *check, "deploy/kubernetes/")
         misspelled = (ROOT / "deploy/kubernetes/master.yaml").read_text().replace("liveness", "life")
         self.assertIn("lifeProbe", self.kubectl(*check, "-", input=misspelled, check=False).stderr)

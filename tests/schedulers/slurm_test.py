@@ -36,7 +36,7 @@ SlurmdSpoolDir={base}/spool-%n
 SlurmctldPidFile={base}/slurmctld.pid
 SlurmdPidFile={base}/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
+TaskPlugin=task/affinity
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
@@ -61,7 +61,8 @@ WORD_COUNT = (str(BUILD / "examples/word_count"), "in", "out")
 
 
 def workers():
-    return processes("--full", "^[^ ]*/minispark slurm-worker$")
+    # Their guards have the same command line.
+    return sorted({*processes("--full", "slurm-worker$")} & {*processes("--exact", "minispark")})
 
 
 class SlurmTest(ServersCase):
@@ -164,10 +165,12 @@ class SlurmTest(ServersCase):
         for flags, sizes in {
             "--cpus-per-task=2 --mem=1000": [(first, 2, 750), (second, 2, 750)],
             "--ntasks=3 --mem-per-cpu=400": [(first, 2, 600), (second, 1, 300)],
-            "--ntasks-per-node=2 --mem=0": [(first, 2, 1500), (second, 2, 1500)],
+            "--ntasks-per-node=1 --mem=1G": [(first, 1, 768), (second, 1, 768)],
+            # The partition's default memory.
             "--exclusive --cpus-per-task=1": [(first, 2, 450), (second, 2, 450)],
         }.items():
             with self.subTest(flags):
+                self.free_the_nodes()
                 job = self.start_job("salloc", "--quiet", "--nodes=2", *flags.split())
                 self.assertEqual(self.worker_sizes(), sizes)
                 self.assertEqual(self.nodes_that_run_tasks(job), ["node1", "node2"])
