@@ -157,6 +157,8 @@ ast::Exprs Translator::Matches(const pb::Expression::UnresolvedRegex& regex) con
 ast::ExprPtr Translator::Call(const std::string& name, const Expressions& args, bool distinct) {
   ast::Expr call{
       .kind = Kind::kCall, .name = sql::Lower(name), .args = Exprs(args), .distinct = distinct};
+  if (sql::IsAmong(call.name, "distributed_sequence_id distributed_id"))
+    sql::ThrowUnsupported("the pandas API on Spark");
   if (call.name == "==") call.name = "=";
   if (call.name == "when") call.name = "case";
   // The client passes IGNORE NULLS as one more argument.
@@ -219,8 +221,17 @@ const pb::Relation& Translator::PlanOf(const pb::SubqueryExpression& subquery) c
 
 ast::ExprPtr Translator::Subquery(const pb::SubqueryExpression& subquery) {
   const pb::SubqueryExpression::SubqueryType type = subquery.subquery_type();
-  if (type == pb::SubqueryExpression::SUBQUERY_TYPE_TABLE_ARG)
-    sql::ThrowUnsupported("a table as a function's argument");
+  if (type == pb::SubqueryExpression::SUBQUERY_TYPE_TABLE_ARG) {
+    const ast::RelationPtr table = Tree(PlanOf(subquery));
+    const pb::SubqueryExpression::TableArgOptions& options = subquery.table_arg_options();
+    ast::Window groups{.partition_by = Exprs(options.partition_spec())};
+    if (options.with_single_partition()) groups.partition_by = {Whole(0, TypeId::kBoolean)};
+    for (const auto& order : options.order_spec()) groups.order_by.push_back(SortKey(order));
+    return ast::Make({.kind = Kind::kSubquery,
+                      .name = "table",
+                      .query = table,
+                      .window = std::make_shared<ast::Window>(std::move(groups))});
+  }
   return ast::Make({.kind = Kind::kSubquery,
                     .name = type == pb::SubqueryExpression::SUBQUERY_TYPE_IN       ? "in"
                             : type == pb::SubqueryExpression::SUBQUERY_TYPE_EXISTS ? "exists"

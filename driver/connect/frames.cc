@@ -66,6 +66,18 @@ void Frames::UnpersistAll() {
   }
 }
 
+void Frames::Bind(int64_t plan, const std::shared_ptr<const Binding>& binding) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(bindings_, [](const auto& entry) { return entry.second.expired(); });
+  bindings_[plan] = binding;
+}
+
+std::shared_ptr<const Binding> Frames::FindBinding(int64_t plan) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = bindings_.find(plan);
+  return found == bindings_.end() ? nullptr : found->second.lock();
+}
+
 std::string Frames::AddCheckpoint(sql::TablePtr table) {
   const std::lock_guard lock(mutex_);
   return checkpoints_.emplace(NewId(), std::move(table)).first->first;

@@ -10,6 +10,8 @@
 
 namespace minispark::connect {
 
+struct Binding;
+
 // Unpredictable, in the form of a UUID.
 std::string NewId();
 
@@ -42,6 +44,11 @@ class Frames {
   void Unpersist(int64_t plan);
   void UnpersistAll();
 
+  // It holds for as long as the caller keeps it.
+  void Bind(int64_t plan, const std::shared_ptr<const Binding>& binding);
+  // Null if there is none.
+  std::shared_ptr<const Binding> FindBinding(int64_t plan) const;
+
   // Gives its id.
   std::string AddCheckpoint(sql::TablePtr table);
   sql::TablePtr Checkpoint(const std::string& id) const;
@@ -64,6 +71,7 @@ class Frames {
   std::list<std::pair<sql::TablePtr, int64_t>> kept_;
   int64_t kept_cost_ = 0;
   std::map<int64_t, Persisted> persisted_;
+  std::map<int64_t, std::weak_ptr<const Binding>> bindings_;
   std::map<std::string, sql::TablePtr> checkpoints_;
   std::map<std::string, std::string> registrations_;
   ArtifactStore artifacts_;

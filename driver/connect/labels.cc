@@ -35,7 +35,8 @@ std::string LabelOf(const Message& plan) {
   for (const Message* step = InputOf(plan); step != nullptr;) {
     const FieldDescriptor* kind =
         step->GetReflection()->GetOneofFieldDescriptor(*step, step->GetDescriptor()->oneof_decl(0));
-    if (kind == nullptr) break;
+    // What the server does not read is only bytes.
+    if (kind == nullptr || kind->message_type() == nullptr) break;
     const Message& node = step->GetReflection()->GetMessage(*step, kind);
     if (kind->name() == "sql") {
       steps.push_back(

@@ -31,24 +31,7 @@ ast::RelationPtr Translator::PythonStep(const pb::Relation& relation) {
 }
 
 ast::RelationPtr Translator::PythonTable(const pb::CommonInlineUserDefinedTableFunction& function) {
-  ast::Exprs args;
-  std::optional<GroupedInput> table;
-  for (const pb::Expression& argument : function.arguments()) {
-    const pb::SubqueryExpression& subquery = argument.subquery_expression();
-    if (subquery.subquery_type() != pb::SubqueryExpression::SUBQUERY_TYPE_TABLE_ARG) {
-      args.push_back(Expr(argument));
-      continue;
-    }
-    if (table) sql::ThrowUnsupported("more than one table among a function's arguments");
-    const pb::SubqueryExpression::TableArgOptions& options = subquery.table_arg_options();
-    table = {Frame(PlanOf(subquery)),
-             Exprs(options.partition_spec()),
-             {},
-             options.with_single_partition()};
-    for (const auto& order : options.order_spec()) table->order.push_back(SortKey(order));
-    args.emplace_back();
-  }
-  return PythonFunction(function, *session_, frames_).CallAsTable(std::move(args), table);
+  return PythonFunction(function, *session_, frames_).CallAsTable(Exprs(function.arguments()));
 }
 
 }  // namespace minispark::connect

@@ -22,6 +22,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr const char* kBatchRows = "spark.sql.execution.arrow.maxRecordsPerBatch";
+
 // PySpark's numbers for the kinds of aggregates.
 bool IsAggregate(int kind) { return kind == 202 || kind == 252; }
 
@@ -75,7 +77,7 @@ class MappedTable : public sql::Table {
 Json KeywordsOf(ast::Exprs& args) {
   Json keywords = Json::array();
   for (ast::ExprPtr& arg : args) {
-    const bool is_named = arg != nullptr && arg->IsCall("=>");
+    const bool is_named = arg->IsCall("=>");
     if (!is_named && !keywords.empty() && !keywords.back().is_null())
       throw SqlError("UNEXPECTED_POSITIONAL_ARGUMENT",
                      "An argument without a name follows one with a name.");
@@ -115,7 +117,8 @@ struct PythonFunction::State {
                         {"kind", kind},
                         {"name", name},
                         {"version", version},
-                        {"time_zone", session.time_zone()}});
+                        {"time_zone", session.time_zone()},
+                        {"batch_rows", session.Get(kBatchRows).value_or("0")}});
     return python::Environment::Get().Prepare("minispark.udf", "the UDF " + name,
                                               std::move(description), code,
                                               frames.artifacts().SharedFiles(), frames.id());
@@ -244,14 +247,17 @@ ast::RelationPtr PythonFunction::MapGroups(const std::vector<GroupedInput>& inpu
 }
 
 // The worker gets whether a row starts a group, and then the arguments.
-ast::RelationPtr PythonFunction::CallAsTable(ast::Exprs args,
-                                             const std::optional<GroupedInput>& table) const {
+ast::RelationPtr PythonFunction::CallAsTable(ast::Exprs args) const {
   Json description = {{"keywords", KeywordsOf(args)}, {"table", nullptr}};
-  if (const auto place = std::ranges::find(args, nullptr); place != args.end()) {
-    description["table"] = place - args.begin();
-    *place = ast::Call("struct", {Star()});
+  std::optional<GroupedInput> table;
+  for (ast::ExprPtr& arg : args) {
+    if (arg->kind != ast::Expr::Kind::kSubquery || arg->name != "table") continue;
+    if (table) sql::ThrowUnsupported("more than one table among a function's arguments");
+    table = {state_->Frame(arg->query), arg->window->partition_by, arg->window->order_by};
+    description["table"] = &arg - args.data();
+    arg = ast::Call("struct", {Star()});
   }
-  const bool has_groups = table && (!table->keys.empty() || table->in_one_partition);
+  const bool has_groups = table && !table->keys.empty();
   ast::Exprs items = args;
   items.insert(items.begin(),
                has_groups ? StartsGroup(table->keys, table->order) : Whole(0, TypeId::kBoolean));

@@ -16,7 +16,6 @@ struct GroupedInput {
   sql::DataFrame rows;
   ast::Exprs keys;
   ast::Exprs order;
-  bool in_one_partition = false;
 };
 
 // A cheap handle. Errors are thrown.
@@ -32,9 +31,8 @@ class PythonFunction {
   ast::RelationPtr MapPartitions(const sql::DataFrame& input, bool is_barrier) const;
   // Of one input, or two for a cogroup.
   ast::RelationPtr MapGroups(const std::vector<GroupedInput>& inputs) const;
-  // `table` stands for the argument that is null, if one is.
-  ast::RelationPtr CallAsTable(ast::Exprs args,
-                               const std::optional<GroupedInput>& table = {}) const;
+  // One argument may be a subquery named "table", whose window has its keys and its order.
+  ast::RelationPtr CallAsTable(ast::Exprs args) const;
 
  private:
   struct State;

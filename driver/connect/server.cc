@@ -336,6 +336,14 @@ std::string Server::AddArrowFrames(const std::string& user, const std::string& s
       .AddCheckpoint(TableOfArrowFrames(frames, SchemaOfText(schema)));
 }
 
+std::shared_ptr<const void> Server::Bind(const std::string& user, const std::string& session,
+                                         const std::string& plan) {
+  pb::Plan parsed;
+  ParseRequest(plan, parsed);
+  const SessionPtr found = impl_->shared.sessions.Get({user, session}, "");
+  return Translator(found->state(), found->frames()).Bind(parsed.root());
+}
+
 void Server::Sweep() {
   const Config& config = impl_->shared.runtime->config();
   impl_->shared.sessions.Sweep(config.Duration(settings::kSessionTimeout),

@@ -32,6 +32,9 @@ class Server {
   std::string AddArrowFrames(const std::string& user, const std::string& session,
                              const std::shared_ptr<internal::Node>& frames,
                              const std::string& schema);
+  // Of a serialized Plan. See binding.h.
+  std::shared_ptr<const void> Bind(const std::string& user, const std::string& session,
+                                   const std::string& plan);
 
  private:
   class Impl;

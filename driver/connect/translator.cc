@@ -3,6 +3,7 @@
 #include <absl/cleanup/cleanup.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include "driver/connect/binding.h"
 #include "driver/connect/catalog.h"
 #include "driver/connect/meaning.h"
 #include "driver/connect/methods.h"
@@ -37,6 +38,13 @@ sql::DataFrame Translator::Frame(const pb::Relation& relation) {
   return resolved == nullptr ? FrameOf(tree) : sql::DataFrame(session_, resolved->analyzed);
 }
 
+std::shared_ptr<const Binding> Translator::Bind(const pb::Relation& relation) {
+  sql::AnalyzedPtr query = Tree(relation)->As<rel::Resolved>()->analyzed;
+  auto binding = std::make_shared<const Binding>(Binding{std::move(query), sources_});
+  frames_.Bind(relation.common().plan_id(), binding);
+  return binding;
+}
+
 // Each step is analyzed alone, so that a column can name the DataFrame that it was taken from.
 ast::RelationPtr Translator::Tree(const pb::Relation& relation) {
   const bool has_id = relation.common().has_plan_id();
@@ -53,7 +61,10 @@ ast::RelationPtr Translator::Tree(const pb::Relation& relation) {
   ast::RelationPtr tree = Step(relation);
   try {
     const auto* resolved = tree->As<rel::Resolved>();
-    const sql::AnalyzedPtr analyzed = resolved != nullptr && !relation.has_with_relations()
+    const auto binding = has_id ? frames_.FindBinding(id) : nullptr;
+    const sql::AnalyzedPtr analyzed = binding != nullptr
+                                          ? binding->Analyze(tree, *session_, sources_)
+                                      : resolved != nullptr && !relation.has_with_relations()
                                           ? resolved->analyzed
                                           : session_->relations().Analyze(tree, &sources_);
     tree = ast::Make(rel::Resolved{has_id ? WithCache(relation, analyzed) : analyzed});

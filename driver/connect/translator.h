@@ -27,6 +27,8 @@ class Translator {
 
   // A relation that is an action, such as `show` or those of the catalog, runs now.
   sql::DataFrame Frame(const pb::Relation& relation);
+  // Of a query or a table. Its names keep their meaning for as long as the result lives.
+  std::shared_ptr<const Binding> Bind(const pb::Relation& relation);
   // Of a relation that is SQL text, perhaps with DataFrames as arguments.
   ast::Statement StatementOf(const pb::Relation& relation);
   ast::ExprPtr Expr(const pb::Expression& expr);

@@ -35,6 +35,12 @@ class Program {
     nodes_[node->id] = node;
     return {node->id, node->partitions};
   }
+  // Until `Release`. Its id is negative, unlike a node's.
+  int Keep(std::shared_ptr<const void> binding) {
+    const std::lock_guard lock(mutex_);
+    bindings_[--last_binding_] = std::move(binding);
+    return last_binding_;
+  }
   NodePtr Node(int id) {
     const std::lock_guard lock(mutex_);
     return nodes_.at(id);
@@ -42,6 +48,7 @@ class Program {
   void Release(int id) {
     std::unique_lock lock(mutex_);
     const auto released = nodes_.extract(id);
+    const auto unbound = bindings_.extract(id);
     lock.unlock();
   }
 
@@ -72,6 +79,8 @@ class Program {
   std::set<std::string> names_;
   std::map<int, NodePtr> nodes_;
   std::optional<connect::Server> server_;
+  std::map<int, std::shared_ptr<const void>> bindings_;
+  int last_binding_ = 0;
 };
 
 // One call, with a method for each kind.
@@ -104,6 +113,7 @@ class Call {
         {"accumulate", &Call::Accumulate},
         {"cancel", &Call::Cancel},
         {"connect", &Call::Connect},
+        {"bind", &Call::Bind},
         {"from_frame", &Call::FromFrame},
         {"to_frame", &Call::ToFrame}};
     for (const int id : request_.at("released")) program_.Release(id);
@@ -260,6 +270,11 @@ class Call {
   Json Connect() {
     return absl::StrFormat("sc://localhost:%d/;token=%s", program_.Server().port(),
                            Program::Token());
+  }
+
+  Json Bind() {
+    return program_.Keep(
+        program_.Server().Bind(request_.at("user"), request_.at("session"), blobs_.at(0)));
   }
 
   Json FromFrame() {

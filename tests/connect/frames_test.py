@@ -155,6 +155,16 @@ class Steps(ServerCase):
         self.assertEqual(ids(mapped(1)), [0, 1, 2, 3])
         self.assert_fails(mapped(2).collect, "barrier execution of more than one partition")
 
+    def test_what_is_out_of_scope_is_named(self):
+        from pyspark.ml.feature import Tokenizer
+
+        frame = self.spark.sql("SELECT 'a b' AS text")
+        words = Tokenizer(inputCol="text", outputCol="words")
+        self.assert_fails(lambda: words.transform(frame).collect(), "MLlib")
+        self.assert_fails(frame.writeStream.format("noop").start, "streaming")
+        numbered = frame.select(sf.call_function("distributed_sequence_id"))
+        self.assert_fails(numbered.collect, "the pandas API on Spark")
+
 
 class Reading(ServerCase):
     def test_a_table_is_read_with_options(self):

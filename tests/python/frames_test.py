@@ -17,9 +17,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import TaskContext, inheritable_thread_target
-from pyspark.errors import PythonException
+from pyspark.errors import AnalysisException, PythonException
 from pyspark.sql import Row, SparkSession, SQLContext
 from pyspark.sql import functions as sf
+from pyspark.sql.types import StructType
 
 spark = (
     SparkSession.builder.appName("frames")
@@ -87,6 +88,92 @@ class WithRdds(unittest.TestCase):
         frame.foreach(lambda _: count.add(1))
         frame.foreachPartition(lambda rows: count.add(factor.value * len(list(rows))))
         self.assertEqual(count.value, 55_000)
+        frame.foreachPartition(lambda rows: (count.add(1) for _ in rows))
+        self.assertEqual(count.value, 60_000)
+
+    def test_rows_without_columns_count(self):
+        self.assertEqual(spark.createDataFrame(sc.parallelize([(), ()]), StructType()).count(), 2)
+
+    def test_what_is_missing_is_named(self):
+        with self.assertRaisesRegex(AttributeError, "settings that start with spark.hadoop"):
+            sc._jsc.hadoopConfiguration()
+        with self.assertRaisesRegex(AttributeError, "does not support Hadoop's formats"):
+            sc.range(1).saveAsSequenceFile("out")
+        with self.assertRaisesRegex(Exception, "Leave out enableHiveSupport"):
+            SparkSession.builder.enableHiveSupport()
+        frame = spark.range(1)
+        with self.assertRaisesRegex(Exception, "uses the SparkSession or a DataFrame"):
+            sc.range(1).foreach(lambda _: frame.count())
+
+
+def ids(frame):
+    return sorted(row[0] for row in frame.collect())
+
+
+class AsInClassicPySpark(unittest.TestCase):
+    def setUp(self):
+        self.spark = spark.newSession()
+        self.folder = self.enterContext(tempfile.TemporaryDirectory())
+
+    def test_a_dataframe_keeps_its_view(self):
+        frames = []
+        for n in range(3):
+            self.spark.range(n, n + 1).createOrReplaceTempView("v")
+            frames += [self.spark.table("v").select("id"), self.spark.sql("SELECT v.id FROM v")]
+        self.assertEqual(list(map(ids, frames)), [[0], [0], [1], [1], [2], [2]])
+        self.spark.catalog.dropTempView("v")
+        self.assertEqual(ids(frames[0].union(frames[5]).union(frames[0])), [0, 0, 2])
+        self.assertEqual(frames[1].rdd.keys().collect(), [0])
+
+    def test_and_its_table_whose_new_rows_it_sees(self):
+        sql = self.spark.sql
+        sql(f"CREATE TABLE bound USING parquet LOCATION '{self.folder}' AS SELECT 1 AS n")
+        self.addCleanup(sql, "DROP TABLE default.bound")
+        doubled = sql("SELECT 2 * n AS n FROM bound")
+        doubled.createTempView("bound")
+        sql("INSERT INTO default.bound VALUES (5)")
+        self.assertEqual(ids(doubled), [2, 10])
+        whole = self.spark.table("default.bound")
+        sql("ALTER TABLE default.bound ADD COLUMNS (more INT)")
+        self.assertCountEqual(whole.collect(), [(1,), (5,)])
+
+    def test_and_its_functions_and_variables(self):
+        self.spark.udf.register("f", lambda: 1, "int")
+        self.spark.sql("DECLARE x = 10")
+        frame = self.spark.sql("SELECT f() + x")
+        self.spark.udf.register("f", lambda: 2, "int")
+        self.spark.sql("SET VAR x = 20")
+        self.assertEqual(ids(frame), [11])
+
+    def test_and_its_cache(self):
+        fresh = sf.udf(lambda _: uuid.uuid4().hex)
+        self.spark.range(2).select(fresh("id")).createTempView("v")
+        whole = self.spark.table("v").cache()
+        self.assertEqual(ids(whole), ids(whole))
+        self.spark.range(2).select(fresh("id")).createTempView("w")
+        query = self.spark.sql("SELECT * FROM w").cache()
+        first = ids(query)
+        self.spark.catalog.dropTempView("w")
+        self.assertEqual(ids(query), first)
+
+    def test_a_reader_looks_at_once(self):
+        with self.assertRaisesRegex(AnalysisException, "PATH_NOT_FOUND"):
+            self.spark.read.parquet(f"{self.folder}/absent")
+        with self.assertRaisesRegex(AnalysisException, "TABLE_OR_VIEW_NOT_FOUND"):
+            self.spark.table("absent")
+        Path(self.folder, "a").write_text("a")
+        lines = self.spark.read.text(self.folder)
+        Path(self.folder, "b").write_text("b")
+        self.assertEqual(ids(lines), ["a"])
+
+    def test_the_sql_context_has_its_own_methods(self):
+        context = SQLContext.getOrCreate(sc)
+        context.registerDataFrameAsTable(context.range(2), "old")
+        context.registerFunction("negated", lambda n: -n, "long")
+        context.cacheTable("old")
+        self.assertEqual(ids(context.sql("SELECT negated(id) FROM old")), [-1, 0])
+        self.assertIn("old", context.table("old").sql_ctx.tableNames())
+        self.assertEqual(context.getConf("spark.app.id"), sc.applicationId)
 
 
 class Udfs(unittest.TestCase):
@@ -180,6 +267,28 @@ class Udfs(unittest.TestCase):
         self.assertEqual(list(map(tuple, spark.sql(lateral).collect())), [(1, "a"), (1, "b")])
         keyed = spark.range(7).select((sf.col("id") % 2).alias("k")).asTable().partitionBy("k")
         self.assertEqual(sorted(map(tuple, Count(keyed).collect())), [(0, 4), (1, 3)])
+        spark.udtf.register("counted", Count)
+        rows = "WITH t AS (SELECT id % 2 AS k FROM range(7)) SELECT * FROM "
+        for call, expected in {
+            "counted(TABLE(t) PARTITION BY k)": [(0, 4), (1, 3)],
+            "counted(TABLE(SELECT * FROM t) WITH SINGLE PARTITION ORDER BY k DESC)": [(1, 7)],
+        }.items():
+            self.assertCountEqual(spark.sql(rows + call).collect(), expected)
+        with self.assertRaisesRegex(Exception, "a table as the argument of anything but a UDTF"):
+            spark.sql(rows + "explode(TABLE(t))")
+
+    def test_batches_have_the_size_that_is_set(self):
+        @sf.pandas_udf("long")
+        def iterated(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+            return (batch * 0 + len(batch) for batch in batches)
+
+        session = spark.newSession()
+        session.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", 2)
+        frame = session.range(0, 5, 1, 1)
+        for size in (iterated, sf.pandas_udf(lambda batch: batch * 0 + len(batch), "long")):
+            self.assertEqual(ids(frame.select(size("id"))), [1, 2, 2, 2, 2])
+        mapped = frame.mapInPandas(lambda parts: (p[:1] * 0 + len(p) for p in parts), "id long")
+        self.assertEqual(ids(mapped), [1, 2, 2])
 
     def test_a_wrong_length_is_an_error(self):
         short = sf.pandas_udf(lambda values: values[:1], "long")

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from minispark import files, frames, jobs, pyspark_names, shared
 from minispark.conf import SparkConf
@@ -17,6 +17,7 @@ from minispark.driver import Driver, Error, Node
 from minispark.pipeline import Reader
 from minispark.rdd import RDD
 from minispark.rdd.base import Source
+from minispark.refusals import refuse
 from minispark.surroundings import Surroundings
 from minispark.task import Task
 from minispark.worker import PYTHON_VERSION
@@ -49,6 +50,9 @@ class SparkContext:
     pythonVer = PYTHON_VERSION
     # `minispark ui` serves all applications.
     uiWebUrl = None
+
+    if not TYPE_CHECKING:
+        __getattr__ = refuse
 
     def __init__(
         self,

@@ -7,6 +7,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
+from minispark.sql_context import SQLContext
+
 
 class _Builder:
     """Stands for ours, whose import takes a second, until a method is asked for."""
@@ -17,8 +19,14 @@ class _Builder:
         return getattr(SparkSession.builder, name)
 
 
-def _our_session(_: type, context: Any = None, *more: Any) -> Any:
+def _our_session(_: type, sparkContext: Any = None, *more: Any) -> Any:
     return _Builder().getOrCreate()
+
+
+def _our_sql_context(
+    _: type, sparkContext: Any = None, sparkSession: Any = None, **more: Any
+) -> SQLContext:
+    return SQLContext(sparkSession or _Builder().getOrCreate())
 
 
 def _replace(pyspark: ModuleType) -> None:
@@ -50,7 +58,9 @@ def _replace(pyspark: ModuleType) -> None:
     pyspark.conf.SparkConf = minispark.SparkConf
     pyspark.taskcontext.TaskContext = minispark.TaskContext
     pyspark.sql.SparkSession.builder = _Builder()
-    pyspark.sql.SparkSession.__new__ = pyspark.sql.SQLContext.__new__ = _our_session
+    pyspark.sql.SparkSession.__new__ = _our_session
+    pyspark.sql.SQLContext.__new__ = _our_sql_context
+    pyspark.sql.SQLContext.getOrCreate = classmethod(_our_sql_context)
     # By this, its functions build plans for Spark Connect.
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
 

@@ -59,7 +59,10 @@ def to_arrow(rows: Iterable[Any], schema: types.StructType, verifies: bool) -> I
             verify(row)
         columns = zip(*(fields_of(row, schema) for row in batch), strict=True)
         arrays = [each(list(column)) for each, column in zip(converters, columns, strict=True)]
-        yield write_stream(pa.RecordBatch.from_arrays(arrays, schema.names))
+        if arrays:
+            yield write_stream(pa.RecordBatch.from_arrays(arrays, schema.names))
+        else:
+            yield write_stream(pa.RecordBatch.from_pylist([{"": None}] * len(batch)).select([]))
 
 
 def from_arrow(frames: Iterable[bytes], schema: types.StructType) -> Iterator[types.Row]:

@@ -3,6 +3,7 @@
 import atexit
 import os
 import uuid
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
@@ -19,6 +20,8 @@ from pyspark.sql.types import DataType, Row, StructType
 from minispark import RDD, Error, SparkConf, SparkContext, row_frames
 from minispark.driver import Node
 from minispark.frames import Frozen
+from minispark.rdd.actions import drained
+from minispark.sql_context import SQLContext
 from minispark.surroundings import in_surroundings
 from minispark.udf.strict import fields_of
 
@@ -32,6 +35,12 @@ class _Builder(connect.SparkSession.Builder):  # type: ignore[misc]
             more["map"] = dict(conf.getAll())
         super().config(key, value, **more)
         return self
+
+    def enableHiveSupport(self) -> Self:
+        raise Error(
+            "minispark does not support the Hive metastore. Leave out enableHiveSupport(): "
+            "tables are kept in the warehouse without it."
+        )
 
     def getOrCreate(self) -> Any:
         if "spark.remote" in self._options or "SPARK_REMOTE" in os.environ:
@@ -63,6 +72,15 @@ class _NewBuilder:
 class _Reader(DataFrameReader):  # type: ignore[misc]
     """It also parses an RDD of texts, by way of files."""
 
+    def _df(self, plan: Any) -> Any:
+        """As in classic PySpark, files are listed now, and a missing one is an error now."""
+        frame = super()._df(plan)
+        frame.schema  # noqa: B018
+        return frame
+
+    def table(self, tableName: str) -> Any:
+        return self._client._bound(super().table(tableName))
+
     def json(self, path: Any, *more: Any, **options: Any) -> Any:
         if isinstance(path, RDD):
             path = self._saved(path.map(lambda text: text.translate({10: " ", 13: " "})))
@@ -91,6 +109,7 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
         # It would wait for a server that has gone.
         atexit.unregister(self.client._cleanup_ml_cache)
         self.release_session_on_close = False
+        self.conf.set("spark.app.id", sparkContext.applicationId)
         sparkContext._before_stop.append(super().stop)
         execute = self.client._execute_and_fetch_as_iterator
 
@@ -111,6 +130,23 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise Error(
+            "A function of a task uses the SparkSession or a DataFrame, which work only in the "
+            "driver. Join the two, or broadcast what it needs."
+        )
+
+    def sql(self, sqlQuery: str, args: Any = None, **kwargs: Any) -> Any:
+        return self._bound(super().sql(sqlQuery, args, **kwargs))
+
+    def _bound(self, frame: DataFrame) -> DataFrame:
+        """As in classic PySpark, it keeps the views that it names, even if they are replaced."""
+        plan, driver = frame._plan.to_proto(self.client), self.sparkContext._driver
+        if not plan.root.HasField("local_relation"):
+            binding = driver.call("bind", [plan.SerializeToString()], **self._ids())
+            weakref.finalize(frame._plan, driver.released.append, binding)
+        return frame
 
     @property
     def read(self) -> _Reader:
@@ -170,6 +206,11 @@ def _json_of(frame: DataFrame, use_unicode: bool = True) -> RDD[str]:
     return _rdd_of(frame.select(functions.to_json(functions.struct("*")))).keys()
 
 
+def _for_each_partition(frame: DataFrame, f: Callable[[Iterator[Row]], Any]) -> None:
+    """Connect's client would never start a generator."""
+    _connect_for_each_partition(frame, drained(f))
+
+
 class _Function(Frozen):
     """A UDF as it was when it was called, in the surroundings of the query that runs it."""
 
@@ -194,3 +235,6 @@ PythonUDF.__init__ = _freezing(PythonUDF.__init__)
 PythonUDTF.__init__ = _freezing(PythonUDTF.__init__)
 DataFrame.rdd = property(_rdd_of)
 DataFrame.toJSON = _json_of
+DataFrame.sql_ctx = property(lambda frame: SQLContext(frame.sparkSession))
+_connect_for_each_partition = DataFrame.foreachPartition
+DataFrame.foreachPartition = _for_each_partition

@@ -319,6 +319,7 @@ ExprPtr Resolver::Lambda(const ast::Expr& lambda, const ast::Expr& call, const E
 }
 
 ExprPtr Resolver::Subquery(const ast::Expr& expr, const Context& context) {
+  if (expr.name == "table") ThrowUnsupported("a table as the argument of anything but a UDTF");
   Exprs values;
   for (const ast::ExprPtr& arg : expr.args) values.push_back(Resolve(*arg, context));
   return FinishSubquery(expr, Nested(*expr.query, context).Result(), std::move(values));

@@ -225,7 +225,15 @@ std::optional<Scope> Resolver::OwnTable(const ast::Expr& call) {
   const auto routine = source_ == nullptr ? nullptr : source_->FindRoutine(call.name);
   if (routine == nullptr || !routine->gives_table) return std::nullopt;
   if (routine->expand_table) {
-    const ast::RelationPtr table = routine->expand_table(call);
+    // Only here are the statement's CTEs known.
+    ast::Expr resolved = call;
+    for (ast::ExprPtr& arg : resolved.args) {
+      if (arg->kind != ast::Expr::Kind::kSubquery || arg->name != "table") continue;
+      ast::Expr rows = *arg;
+      rows.query = ast::Make(ast::rel::Resolved{FromPlan(Relation(*arg->query).Result())});
+      arg = ast::Make(std::move(rows));
+    }
+    const ast::RelationPtr table = routine->expand_table(resolved);
     kept_.push_back(table);
     Scope scope = Relation(*table);
     scope.Qualify({call.name});

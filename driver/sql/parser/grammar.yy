@@ -78,6 +78,7 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token CLUSTERED DIRECTORY LOCAL
 %token DELETE DETAIL DRY EVOLUTION HISTORY HOURS MATCHED MERGE OPTIMIZE RESTORE RETAIN RUN SOURCE
 %token TARGET TIMESTAMP UPDATE VACUUM VERSION
+%token SINGLE
 %token RETURN_QUERY "a query to return"
 // The grammar never sees this: what follows it, or a SET without VARIABLE, is not SQL.
 %token RESET
@@ -107,11 +108,12 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %type <ast::ExprPtr> having limit offset filter sort_key group_element seed hint partition_value
 %type <ast::Exprs> items exprs disjuncts conjuncts arguments argument_list cases whens except
 %type <ast::Exprs> sort_keys within_group group_elements hints partition_by order_by from_for
-%type <ast::ExprPtr> fallback assignment
+%type <ast::ExprPtr> fallback assignment table_argument
+%type <ast::Exprs> table_arguments table_argument_list table_keys table_order
 %type <ast::Exprs> partition_values partition_spec assignments some_items pipe_keys
 %type <ast::RelationPtr> query parenthesized ordered distributed combined term select from relation
 %type <ast::RelationPtr> joined table sampled inline_table cte described piped pipe_step
-%type <ast::RelationPtr> join reshape sample
+%type <ast::RelationPtr> join reshape sample whole_table
 %type <std::vector<ast::RelationPtr>> ctes
 %type <Ctes> with
 %type <int64_t> most_levels
@@ -669,8 +671,26 @@ join_criteria: %empty {} | ON expr { $$.condition = $2; } | USING name_list { $$
 
 table:
   sampled alias { $$ = Aliased($1, $2); }
-| NAME "(" arguments ")" alias { $$ = Aliased(Make(rel::Function{Lower($1), $3}, {}, AT(@1)), $5); }
+| NAME "(" table_arguments ")" alias
+    { $$ = Aliased(Make(rel::Function{Lower($1), $3}, {}, AT(@1)), $5); }
 | inline_table { $$ = $1; }
+table_arguments: %empty {} | table_argument_list { $$ = $1; }
+table_argument_list:
+  table_argument { $$ = {$1}; }
+| table_argument_list "," table_argument { $$ = Append($1, $3); }
+table_argument:
+  argument { $$ = $1; }
+| TABLE whole_table table_keys table_order {
+    $$ = Make({.kind = ast::Expr::Kind::kSubquery, .name = "table", .query = $2,
+               .window = std::make_shared<ast::Window>(ast::Window{.partition_by = $3, .order_by = $4}),
+               .position = AT(@1)});
+  }
+whole_table: "(" qualified_name ")" { $$ = Make(rel::Named{$2}, {}, AT(@2)); } | parenthesized { $$ = $1; }
+table_keys:
+  %empty {}
+| PARTITION BY expr { $$ = {$3}; }
+| WITH SINGLE PARTITION { $$ = {Boolean(true, AT(@1))}; }
+table_order: %empty {} | ORDER BY sort_key { $$ = {$3}; }
 sampled:
   qualified_name { $$ = Make(rel::Named{$1}, {}, AT(@1)); }
 | qualified_name for as_of {

@@ -28,6 +28,16 @@ def count_of(rows: Iterable[Any]) -> int:
     return sum(map(len, frames.batches(rows, 64)))
 
 
+def drained(f: Callable[[Iterator[T]], Any]) -> Callable[[Iterator[T]], None]:
+    """The same, but a generator runs to its end."""
+
+    def run(rows: Iterator[T]) -> None:
+        if isinstance(result := f(rows), Iterator):
+            deque(result, maxlen=0)
+
+    return run
+
+
 def _is_number(value: Any) -> bool:
     return value is not None and value == value
 
@@ -69,11 +79,7 @@ class Actions(Base[T]):
         self.foreachPartition(lambda rows: (f(row) for row in rows))
 
     def foreachPartition(self, f: Callable[[Iterator[T]], Any]) -> None:
-        def run(rows: Iterator[T]) -> None:
-            if isinstance(result := f(rows), Iterator):
-                deque(result, maxlen=0)
-
-        self._of_each(run)
+        self._of_each(drained(f))
 
     def reduce(self, f: Callable[[T, T], T]) -> T:
         def reduced(rows: Iterator[T]) -> Iterator[T]:

@@ -1,8 +1,9 @@
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Any
 
+import pyarrow as pa
 from pyspark.sql.types import _parse_datatype_json_string, _parse_datatype_json_value
 from pyspark.util import PythonEvalType as Kind
 
@@ -43,6 +44,13 @@ class Call:
             self.form = Form.COERCED_VALUES
         else:
             self.form = Form.PANDAS if "PANDAS" in kind else Form.ARROW
+
+    def slices(self, batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        """As long as `spark.sql.execution.arrow.maxRecordsPerBatch` lets them be."""
+        most = int(self.description["batch_rows"])
+        if not 0 < most < batch.num_rows:
+            return iter([batch])
+        return (batch.slice(at, most) for at in range(0, batch.num_rows, most))
 
     def by_place(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """The same, but it takes by place the arguments that were given by name."""

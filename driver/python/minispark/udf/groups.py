@@ -48,7 +48,7 @@ def split(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch
 
 def partitions(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     read = to_user(call, StructType(call.inputs))
-    inputs = (read(batch.to_struct_array()) for batch in batches)
+    inputs = (read(part.to_struct_array()) for batch in batches for part in call.slices(batch))
     if call.form == Form.ARROW:
         inputs = (pa.RecordBatch.from_struct_array(structs) for structs in inputs)
     convert = from_table(call, call.result, by_place=call.form == Form.ARROW)

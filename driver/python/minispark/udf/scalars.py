@@ -11,13 +11,17 @@ from minispark.udf.columns import from_user, to_user
 from minispark.udf.streams import write_stream
 
 
-def answer(call: Call, array: pa.Array, rows: int) -> bytes:
+def _checked(call: Call, array: pa.Array, rows: int) -> pa.Array:
     if len(array) != rows:
         raise ValueError(f"{call.name} gave {len(array)} values for {rows} rows")
-    return write_stream(pa.RecordBatch.from_arrays([array], ["result"]))
+    return array
 
 
-def _iterated(call: Call, inputs: Iterator[tuple[int, list[Any]]]) -> Iterator[bytes]:
+def answer(call: Call, array: pa.Array, rows: int) -> bytes:
+    return write_stream(pa.RecordBatch.from_arrays([_checked(call, array, rows)], ["result"]))
+
+
+def _iterated(call: Call, inputs: Iterator[tuple[int, list[Any]]]) -> Iterator[pa.Array]:
     """A function that reads on before it answers finds its input at an end, and starts anew."""
     convert = from_user(call, call.result)
     owed = 0
@@ -40,13 +44,13 @@ def _iterated(call: Call, inputs: Iterator[tuple[int, list[Any]]]) -> Iterator[b
         for result in call.function(feed(first)):
             parts.append(convert(result))
             if owed and sum(map(len, parts)) >= owed:
-                yield answer(call, pa.concat_arrays(parts), owed)
+                yield _checked(call, pa.concat_arrays(parts), owed)
                 owed, parts = 0, []
         if owed or any(map(len, parts)):
             raise ValueError(f"{call.name} gave {sum(map(len, parts))} values for {owed} rows")
 
 
-def scalar(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+def _results(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Array]:
     readers = [to_user(call, field.dataType) for field in call.inputs]
     inputs = (
         (
@@ -65,7 +69,24 @@ def scalar(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
         else:
             # If the function raises StopIteration, `map` ends early and the count says so.
             result = list(map(function, *args)) if args else [function() for _ in range(rows)]
-        yield answer(call, convert(result), rows)
+        yield _checked(call, convert(result), rows)
+
+
+def scalar(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
+    rows = 0
+
+    def sliced() -> Iterator[pa.RecordBatch]:
+        nonlocal rows
+        for batch in batches:
+            rows = batch.num_rows
+            yield from call.slices(batch)
+
+    parts = []
+    for part in _results(call, sliced()):
+        parts.append(part)
+        if sum(map(len, parts)) == rows:
+            yield answer(call, pa.concat_arrays(parts) if parts[1:] else part, rows)
+            parts = []
 
 
 def aggregate(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
