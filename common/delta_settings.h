@@ -11,7 +11,11 @@ inline constexpr Setting kDeltaAutoMerge{
 inline constexpr Setting kDeltaRetentionCheck{
     "spark.databricks.delta.retentionDurationCheck.enabled", kBool, "true",
     "Whether `VACUUM` refuses to retain less than the table's property says."};
+inline constexpr Setting kDeltaUserMetadata{
+    "spark.databricks.delta.commitInfo.userMetadata", kText, "",
+    "A note that `DESCRIBE HISTORY` shows for each version that the session makes."};
 
-inline constexpr std::array kAllOfDelta = {&kDeltaAutoMerge, &kDeltaRetentionCheck};
+inline constexpr std::array kAllOfDelta = {&kDeltaAutoMerge, &kDeltaRetentionCheck,
+                                           &kDeltaUserMetadata};
 
 }  // namespace minispark::settings

@@ -118,6 +118,11 @@ class Races(DeltaCase):
                 added = self.actions(0, "add") + self.actions(1, "add")
                 self.assertEqual(len(self.data_files()), len(added))
 
+    def test_a_commit_is_read_while_its_writer_removes_its_temporary_name(self):
+        self.sql(CREATE)
+        reader = self.start(ALL, STEPS_TOUCH=str(self.commit_file(0)))
+        self.assertEqual(len(self.finish(reader).splitlines()), len(FIRST))
+
 
 class Crowd(DeltaCase):
     def test_appenders_of_both_engines(self):

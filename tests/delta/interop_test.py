@@ -228,6 +228,15 @@ class TheyWrite(DeltaCase):
         self.assertEqual(self.sql("SELECT id FROM $t WHERE s.x = 1 AND `p q` = 'a'"), [(1,)])
         self.assert_fails("DELETE FROM $t", "FEATURES_FOR_WRITE", "columnMapping")
 
+    def test_columns_of_type_void(self):
+        write_deltalake(self.path, pa.table({"id": [1], "none": [None], "empty": [[]]}))
+        self.assertEqual(self.sql("SELECT id, none IS NULL, empty FROM $t"), [(1, True, [])])
+
+    def test_names_that_we_would_not_choose(self):
+        write_deltalake(self.path, pa.table({"id": [1], "first name": ["a"]}))
+        self.sql("ALTER TABLE $t ADD COLUMN n INT", "RESTORE $t VERSION AS OF 0")
+        self.assertEqual(self.agreed_tuples(), [[(1, "a")], [(1, "a", None)], [(1, "a")]])
+
     def test_their_constraints_hold(self):
         write_deltalake(self.path, people((1, "a")))
         self.theirs().alter.add_constraint({"positive": "id > 0"})

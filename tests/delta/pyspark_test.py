@@ -43,7 +43,9 @@ class DeltaFrames(ServerCase):
         self.assertEqual(rows_of(table)[1:], [(5, "a", None), (6, None, True)])
         lossy = self.writer("append", (1.5,), schema="id double")
         self.assert_fails(lambda: lossy.save(path), "DELTA_FAILED_TO_MERGE_FIELDS")
-        self.assert_fails(lambda: table.write.mode("append").parquet(path), "DELTA_INVALID_FORMAT")
+        for mode in ("append", "overwrite"):
+            plain = self.frame((0, "")).write.mode(mode)
+            self.assert_fails(lambda plain=plain: plain.parquet(path), "DELTA_INVALID_FORMAT")
         lossy.mode("overwrite").option("overwriteSchema", True).save(path)
         self.assertEqual(rows_of(table), [(1.5,)])
 
@@ -73,6 +75,15 @@ class DeltaFrames(ServerCase):
         self.frame((1, "a")).write.saveAsTable("plain")
         plain = self.spark.read.option("versionAsOf", 0).table("plain")
         self.assert_fails(plain.collect, "TIME_TRAVEL")
+
+    def test_by_name_and_path(self):
+        path = str(self.folder / "table")
+        self.writer("error", (1, "a")).save(path)
+        self.writer("append", (2, "b"), path=path).saveAsTable("t")
+        self.writer("overwrite", (3, "b"), path=path, replaceWhere="p = 'b'").saveAsTable("u")
+        elsewhere = self.writer("overwrite", (4, "c"), path=path + "2")
+        self.assert_fails(lambda: elsewhere.saveAsTable("t"), "DELTA_TABLE_LOCATION_MISMATCH")
+        self.assertEqual(rows_of(self.spark.table("t")), [(1, "a"), (3, "b")])
 
     def test_merges(self):
         self.writer("error", (1, "a"), (2, "b"), (3, "c")).saveAsTable("t")

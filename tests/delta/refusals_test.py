@@ -109,6 +109,13 @@ class Refusals(DeltaCase):
             (merge + "DELETE WHEN MATCHED THEN DELETE", "NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION"),
             ("INSERT INTO $t REPLACE WHERE id = 1 SELECT 2", "DELTA_REPLACE_WHERE_MISMATCH"),
             ("INSERT INTO $t BY NAME SELECT 2 id, 3 more", "DELTA_METADATA_MISMATCH"),
+            (
+                f"INSERT OVERWRITE DIRECTORY '{self.path}' USING csv SELECT 2",
+                "DELTA_INVALID_FORMAT",
+            ),
+            ("ALTER TABLE $t SET TBLPROPERTIES (delta.minWriterVersion = 5)", "must be 2"),
+            ("DELETE FROM $t WHERE clause = 1", "UNRESOLVED_COLUMN", "[`id`]"),
+            (merge + "UPDATE SET id = hash(*)", "before `*`"),
             ("OPTIMIZE $t", "does not support OPTIMIZE"),
         ]:
             with self.subTest(statement):

@@ -99,6 +99,32 @@ class RowChanges(DeltaCase):
             ),
         )
 
+    def test_a_star_stands_for_the_columns_that_the_user_knows(self):
+        merge = "MERGE INTO $t t USING (VALUES (1, 'a', 10), (3, 'b', 6), (4, 'c', 7)) s(id, p, n) "
+        self.check(
+            (
+                merge + "ON t.id = s.id WHEN MATCHED AND hash(t.*) != hash(s.*) THEN UPDATE SET * "
+                "WHEN NOT MATCHED THEN INSERT (id, p) VALUES (id, concat_ws('-', *)) "
+                "WHEN NOT MATCHED BY SOURCE THEN UPDATE SET p = concat_ws('-', *)",
+                [(3, 2, 0, 1)],
+                [A, (2, "2-a", None), (3, "b", 6), (4, "4-c-7", None)],
+            ),
+            ("DELETE FROM $t WHERE concat_ws('-', *) = '1-a-10'", [(1,)], [B, C]),
+        )
+
+    def test_a_with_clause(self):
+        one = "WITH one AS (SELECT 1 id), two AS (SELECT id + 1 id FROM one) "
+        self.check(
+            (one + "DELETE FROM $t WHERE id IN (TABLE two)", [(1,)], [A, C]),
+            (one + "UPDATE $t SET n = (TABLE two) WHERE id = 1", [(1,)], [(1, "a", 2), B, C]),
+            (
+                one + "MERGE INTO $t t USING two ON t.id = two.id WHEN MATCHED THEN DELETE "
+                "WHEN NOT MATCHED BY SOURCE AND id IN (TABLE one) THEN DELETE",
+                [(2, 0, 2, 0)],
+                [C],
+            ),
+        )
+
     def test_overwrites(self):
         new = (4, "a", 0)
         self.check(
@@ -124,10 +150,33 @@ class RowChanges(DeltaCase):
         )
         self.assertEqual(rows[1:], [(1, {"a": 1, "b": "x"}), (2, {"a": 20, "b": "y"})])
 
+    def test_fields_that_a_value_lacks_are_not_lost(self):
+        merge = (
+            "INTO $t t USING (SELECT 1 id, named_struct('b', named_struct('d', 5, 'e', 6)) s) u "
+            "ON t.id = u.id WHEN MATCHED THEN UPDATE SET *"
+        )
+        self.sql(
+            "CREATE TABLE $t USING delta "
+            "AS SELECT 1 id, named_struct('a', 1, 'b', named_struct('c', 2, 'd', 3)) s"
+        )
+        self.assert_fails("MERGE " + merge, "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION", "`a`")
+        self.assert_fails("UPDATE $t SET s.b = named_struct('d', 1)", "lacks the field `c`")
+        rows = self.sql("MERGE WITH SCHEMA EVOLUTION " + merge, ALL)
+        self.assertEqual(rows[1], (1, {"a": 1, "b": {"c": 2, "d": 5, "e": 6}}))
+
+    def test_a_random_subquery_is_drawn_once(self):
+        deleted, left = self.sql(
+            "CREATE TABLE $t USING delta AS SELECT * FROM range(0, 1000, 1, 20)",
+            "DELETE FROM $t WHERE id IN (SELECT id FROM $t ORDER BY uuid() LIMIT 15)",
+            "SELECT count(*) FROM $t",
+        )
+        self.assertEqual((deleted, left), ((15,), (985,)))
+
     def test_a_random_source_is_drawn_once(self):
         counts, totals = self.sql(
             "CREATE TABLE $t USING delta AS SELECT id, 0 n FROM range(1000)",
-            "MERGE INTO $t t USING (SELECT id, 1 n FROM range(2000) WHERE uuid() < '8') s "
+            "MERGE INTO $t t USING "
+            "(SELECT id, 1 n, NULL nothing FROM range(2000) WHERE uuid() < '8') s "
             "ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
             "SELECT sum(n), count(DISTINCT id), count(*) FROM $t",
         )
@@ -178,6 +227,7 @@ class Versions(DeltaCase):
         restore, delete = self.records(f"DESCRIBE HISTORY '{self.path}' LIMIT 2")
         self.assertEqual((restore["version"], restore["operation"]), (3, "RESTORE"))
         self.assertEqual(delete["operationMetrics"]["numDeletedRows"], "1")
+        self.assertEqual(delete["operationParameters"], {"predicate": '["id = 2"]'})
         self.assertTrue(delete["timestamp"].startswith("2024-01-03"), delete)
 
     def test_vacuum_keeps_what_is_recent_or_hidden(self):
@@ -270,6 +320,31 @@ class Catalog(DeltaCase):
             ALL,
         )
         self.assertEqual(rows, [(1,), (2, 3), (True, True), (2, 3)])
+
+    def test_a_table_that_is_replaced_keeps_its_history(self):
+        rows = self.sql(
+            "CREATE TABLE t USING delta AS SELECT 1 id",
+            "CREATE OR REPLACE TABLE t AS SELECT 2 id",
+            "SELECT * FROM t VERSION AS OF 0 UNION ALL TABLE t ORDER BY id",
+        )
+        self.assertEqual(rows, [(1,), (2,)])
+
+    def test_properties_and_notes_from_the_session(self):
+        prefix = "SET spark.databricks.delta."
+        *_, history, detail = self.records(
+            prefix + "commitInfo.userMetadata=nightly",
+            prefix + "properties.defaults.appendOnly=true",
+            prefix + "properties.defaults.checkpointInterval=5",
+            "CREATE TABLE $t (id INT) USING delta TBLPROPERTIES (delta.checkpointInterval = 7, "
+            "delta.minReaderVersion = 1, delta.minWriterVersion = 2, "
+            "delta.enableInCommitTimestamps = false)",
+            "DESCRIBE HISTORY $t",
+            "DESCRIBE DETAIL $t",
+        )
+        self.assertEqual(history["userMetadata"], "nightly")
+        self.assertEqual(detail["properties"]["delta.appendOnly"], "true")
+        self.assertEqual(detail["properties"]["delta.checkpointInterval"], "7")
+        self.assertEqual(self.sql(f"SELECT * FROM $t TIMESTAMP AS OF '{history['timestamp']}'"), [])
 
     def test_the_manual(self):
         manual = (Path(__file__).parents[2] / "docs/delta.md").read_text()

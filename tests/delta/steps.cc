@@ -2,6 +2,7 @@
 //
 // With STEPS_KILL=N, the process is killed at step N, which is half done if it is a write. With
 // STEPS_PAUSE=FILE, it creates that file before its first commit, and waits until it is removed.
+// With STEPS_TOUCH=FILE, that file's status changes after each look at it.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -79,6 +80,13 @@ int link(const char* from, const char* to) noexcept {
 int rename(const char* from, const char* to) noexcept {
   Step(to);
   return Real<int(const char*, const char*)>("rename")(from, to);
+}
+
+int stat(const char* path, struct stat* info) noexcept {
+  const int result = Real<int(const char*, struct stat*)>("stat")(path, info);
+  const char* touched = std::getenv("STEPS_TOUCH");
+  if (result == 0 && touched != nullptr && std::string(path) == touched) chmod(path, info->st_mode);
+  return result;
 }
 
 int unlink(const char* path) noexcept {

@@ -4,6 +4,7 @@
 #include "driver/sql/catalog/origins.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/delta/delta_table.h"
+#include "driver/sql/delta/log.h"
 #include "driver/sql/parser/parser.h"
 
 namespace minispark::sql {
@@ -115,6 +116,25 @@ void Writer::SaveAsTable(const std::string& name, Where where) const {
   if (delta::NamesPath(parts)) return Writer(*this).Format(delta::kFormat).Save(parts[1], where);
   const CatalogName table = session.relations().Qualify(parts);
   const std::optional<TableEntry> old = session.relations().catalog().Find(table);
+  const auto path = options_.find("path");
+  if (path != options_.end() && (mode == SaveMode::kAppend || mode == SaveMode::kOverwrite)) {
+    if (!old && delta::IsDelta(session.FormatOr(format_)) &&
+        delta::Log(path->second).FindLatest()) {
+      // A table that only the catalog lacks gets the name, and then the rows.
+      RunCommand({.kind = ast::Statement::Kind::kCreateTable,
+                  .name = {table.database, table.name},
+                  .format = delta::kFormat,
+                  .location = path->second,
+                  .if_not_exists = true},
+                 session, where);
+      return SaveAsTable(name, where);
+    }
+    if (old && delta::IsDelta(old->format) &&
+        delta::Log(path->second).root() != delta::Log(old->location).root()) {
+      throw SqlError("DELTA_TABLE_LOCATION_MISMATCH", table.Quoted() + " lies at " + old->location +
+                                                          ", not at " + path->second + ".");
+    }
+  }
   // A Delta table that is overwritten keeps its definition.
   const bool overwrites = old && mode == SaveMode::kOverwrite && delta::IsDelta(old->format) &&
                           (format_.empty() || delta::IsDelta(format_));

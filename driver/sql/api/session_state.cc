@@ -167,7 +167,7 @@ TablePtr SessionState::UnderSettings(const TablePtr& table) const {
 
 bool SessionState::Write(const FileTarget& target, const PlanPtr& plan, internal::Where where) {
   if (delta::IsDelta(target.format)) return delta::Save(*this, {target}, plan, where);
-  if (target.mode == SaveMode::kAppend) delta::CheckIsNoTable(target);
+  delta::CheckIsNoTable(target);
   const Schema schema = SchemaOf(plan->output);
   if (!ShouldWrite(target, schema)) return false;
   Prepare(plan, where)->Run([&](const internal::NodePtr& batches) {

@@ -185,7 +185,9 @@ void Command::CreateTable() {
   const std::optional<TableEntry> old = catalog_.Find(name);
   if (!may_go_on(old)) return;
 
-  const FileSource files = DeclaredFiles();
+  FileSource files = DeclaredFiles();
+  // A Delta table that is replaced keeps its history.
+  if (old && statement_.format.empty() && delta::IsDelta(old->format)) files.format = old->format;
   const bool managed = files.paths.empty();
   TableEntry table{.kind = managed ? TableEntry::Kind::kManaged : TableEntry::Kind::kExternal,
                    .columns = statement_.columns,

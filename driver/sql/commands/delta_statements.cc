@@ -124,19 +124,23 @@ PlanPtr Command::ChangeRows() {
       transaction,
       {qualifier, statement_.query, statement_.condition, statement_.changes, merges && evolves});
   const int64_t affected = updated + deleted + inserted;
+  delta::Properties parameters;
+  if (!statement_.query_text.empty()) {
+    parameters["predicate"] = delta::JsonArray({statement_.query_text});
+  }
   if (!merges) {
     const bool deletes = statement_.kind == Kind::kDelete;
     if (affected > 0) {
       transaction.Commit(
           {deletes ? "DELETE" : "UPDATE",
-           {},
+           parameters,
            {{deletes ? "numDeletedRows" : "numUpdatedRows", affected}, {"numCopiedRows", copied}}});
     }
     return delta::Counts({{"num_affected_rows", affected}});
   }
   if (affected > 0 || transaction.table().metadata != transaction.base().metadata) {
     transaction.Commit({"MERGE",
-                        {},
+                        parameters,
                         {{"numTargetRowsUpdated", updated},
                          {"numTargetRowsDeleted", deleted},
                          {"numTargetRowsInserted", inserted},

@@ -40,6 +40,7 @@ constexpr char kCheckpointInterval[] = "delta.checkpointInterval";
 constexpr char kRetention[] = "delta.deletedFileRetentionDuration";
 constexpr char kMeasuredColumns[] = "delta.dataSkippingNumIndexedCols";
 constexpr char kMappingMode[] = "delta.columnMapping.mode";
+constexpr char kTimesInCommits[] = "delta.enableInCommitTimestamps";
 constexpr std::string_view kConstraintPrefix = "delta.constraints.";
 
 // A property that turns a feature on, unless it has this value.
@@ -54,7 +55,7 @@ constexpr Switch kSwitches[] = {
     {"delta.enableDeletionVectors", "false", "deletionVectors"},
     {"delta.enableRowTracking", "false", "rowTracking"},
     {"delta.enableTypeWidening", "false", "typeWidening"},
-    {"delta.enableInCommitTimestamps", "false", "inCommitTimestamp"},
+    {kTimesInCommits, "false", "inCommitTimestamp"},
     {"delta.checkpointPolicy", "classic", "v2Checkpoint"},
     {"delta.checkpoint.writeStatsAsJson", "true", "delta.checkpoint.writeStatsAsJson=false"},
     {"delta.checkpoint.writeStatsAsStruct", "false", "delta.checkpoint.writeStatsAsStruct"},
@@ -77,6 +78,12 @@ std::optional<int64_t> ParseFlag(const std::string& text) {
   return IsAmong(text, "true false") ? std::optional(SameLetters(text, "true")) : std::nullopt;
 }
 
+template <int kMost>
+std::optional<int64_t> ParseUpTo(const std::string& text) {
+  const std::optional<int64_t> count = ParseCount(text);
+  return count <= kMost ? count : std::nullopt;
+}
+
 struct Knob {
   const char* name;
   std::optional<int64_t> (*parse)(const std::string&);
@@ -90,6 +97,9 @@ constexpr Knob kKnobs[] = {
     {kCheckpointInterval, ParseCount, 1, 10, "a positive number"},
     {kRetention, ParseMillis, 0, 7 * kMicrosPerDay / 1000, kAnyDuration},
     {kMeasuredColumns, ParseCount, -1, 32, "a number, or -1 for all"},
+    // Spark's SHOW CREATE TABLE lists these two. Every new table has at least these versions.
+    {"delta.minReaderVersion", ParseUpTo<1>, 1, 0, "1, which minispark raises as features need"},
+    {"delta.minWriterVersion", ParseUpTo<2>, 1, 0, "2, which minispark raises as features need"},
     // These are for other writers. minispark keeps all of the log, and merges no files.
     {"delta.logRetentionDuration", ParseMillis, 0, 0, kAnyDuration},
     {"delta.enableExpiredLogCleanup", ParseFlag, 0, 0, "true or false"},
@@ -248,15 +258,16 @@ void CheckWritable(const Snapshot& table) {
                      ".");
 }
 
-void CheckDefinition(const Snapshot& table) {
-  AnyField(table.schema, [](const Field& field) {
+void CheckDefinition(const Snapshot& table, const Schema& before) {
+  AnyField(table.schema, [&](const Field& field) {
     if (field.type.is(TypeId::kNull) || field.type.is(TypeId::kVariant) ||
         IsAnyInterval(field.type)) {
       throw SqlError("DELTA_UNSUPPORTED_DATA_TYPES", "minispark cannot give a Delta table `" +
                                                          field.name + "` of type " +
                                                          field.type.ToString() + ". Cast it.");
     }
-    if (field.name.find_first_of(" ,;{}()\n\t=") != std::string::npos) {
+    if (field.name.find_first_of(" ,;{}()\n\t=") != std::string::npos &&
+        !AnyField(before, [&](const Field& old) { return old.name == field.name; })) {
       throw SqlError("DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES",
                      "`" + field.name + "` cannot name a column of a Delta table, since it has a " +
                          "blank or one of ,;{}()= in it. Give it an alias.");
@@ -320,6 +331,10 @@ std::string PropertyName(const std::string& key, const std::optional<std::string
 }
 
 bool IsAppendOnly(const Metadata& metadata) { return NumberOf(metadata, kAppendOnly) != 0; }
+
+bool HasTimesInCommits(const Metadata& metadata) {
+  return TextOf(metadata, kTimesInCommits, "false") != "false";
+}
 
 int64_t CheckpointInterval(const Metadata& metadata) {
   return NumberOf(metadata, kCheckpointInterval);

@@ -11,8 +11,9 @@ Schema CheckReadable(const Snapshot& table);
 void CheckWritable(const Snapshot& table);
 [[noreturn]] void RefuseReading(const std::string& root, const std::string& feature);
 
-// Throws unless a new or changed table may have its columns and partitioning.
-void CheckDefinition(const Snapshot& table);
+// Throws unless a new or changed table may have its columns and partitioning. A name that
+// it had `before`, as from another writer, may stay.
+void CheckDefinition(const Snapshot& table, const Schema& before);
 // The table's protocol, with what its columns and properties need.
 Protocol ProtocolFor(const Snapshot& table);
 // The features that the protocol lists, or that its versions imply. Sorted.
@@ -23,6 +24,7 @@ std::vector<std::string> FeaturesOf(const Protocol& protocol);
 std::string PropertyName(const std::string& key, const std::optional<std::string>& value);
 
 bool IsAppendOnly(const Metadata& metadata);
+bool HasTimesInCommits(const Metadata& metadata);
 int64_t CheckpointInterval(const Metadata& metadata);
 // For how long removed files are kept.
 int64_t RetentionInMillis(const Metadata& metadata);

@@ -83,6 +83,12 @@ struct KeptSnapshots {
   std::map<std::string, Entry> by_root;
 };
 
+// Its bytes never change, but its version does when its writer removes its temporary name.
+absl::StatusOr<std::string> ReadCommitFile(FileSystem& file_system, const std::string& path) {
+  MS_ASSIGN_OR_RETURN(const FolderEntry entry, file_system.Inspect(path));
+  return ReadWhole(FileInfo{path, entry.file.size, kAnyVersion});
+}
+
 std::string TimeText(int64_t micros, const std::string& zone) {
   std::string text;
   PrintTimestamp(TimeZone::Named(zone).ToLocal(micros), text);
@@ -154,7 +160,7 @@ std::vector<CommitTime> Log::Commits() const { return List().commits; }
 
 std::optional<Actions> Log::ReadCommit(int64_t version) const {
   const std::string path = PathOf(version);
-  const absl::StatusOr<std::string> lines = ReadWhole(path);
+  const absl::StatusOr<std::string> lines = ReadCommitFile(file_system_, path);
   if (absl::IsNotFound(lines.status())) return std::nullopt;
   ThrowIfError(lines.status());
   if (TrimBlanks(*lines).empty()) {
@@ -258,7 +264,7 @@ SnapshotPtr Log::At(int64_t version) const {
 }
 
 SnapshotPtr Log::AtTime(int64_t micros, const std::string& zone) const {
-  if (Latest()->metadata.properties.contains("delta.enableInCommitTimestamps")) {
+  if (HasTimesInCommits(Latest()->metadata)) {
     RefuseReading(root_, "inCommitTimestamp, by which a time would have to be looked up");
   }
   const Listing listing = List();
@@ -287,7 +293,8 @@ bool Log::TryCommit(int64_t version, const std::string& lines) const {
   const std::string path = PathOf(version);
   const absl::Status status = file_system_.PutIfAbsent(path, lines);
   // A request whose reply was lost finds its own file when it is sent again.
-  if (absl::IsAlreadyExists(status)) return ValueOrThrow(ReadWhole(path)) == lines;
+  if (absl::IsAlreadyExists(status))
+    return ValueOrThrow(ReadCommitFile(file_system_, path)) == lines;
   if (status.ok()) return true;
   throw Error(absl::StrFormat("%s. DESCRIBE HISTORY tells whether version %d was committed.",
                               status.message(), version));

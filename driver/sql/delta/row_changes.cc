@@ -1,6 +1,7 @@
 #include "driver/sql/delta/row_changes.h"
 
 #include <algorithm>
+#include <list>
 
 #include "common/columnar/sql_error.h"
 #include "common/uuid.h"
@@ -11,6 +12,7 @@
 #include "driver/sql/optimizer/optimizer.h"
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/rewrite.h"
 #include "driver/sql/parser/spelling.h"
 #include "driver/sql/planner/repeatable.h"
 #include "executor/sql/formats/conform.h"
@@ -100,6 +102,23 @@ void CheckOrder(const std::vector<ast::RowChange>& clauses) {
   }
 }
 
+// The first field of `wanted`, at any depth, that `given` lacks although its fields go by name.
+std::optional<std::string> MissingField(const Type& given, const Type& wanted) {
+  if (!wanted.is_nested() || given.id() != wanted.id()) return std::nullopt;
+  const Schema& parts = given.children();
+  const bool by_name =
+      wanted.is(TypeId::kStruct) && std::ranges::any_of(parts, [&](const Field& part) {
+        return FindField(wanted.children(), part.name).has_value();
+      });
+  for (int place = 0; place < wanted.children().size(); ++place) {
+    const Field& field = wanted.children()[place];
+    const std::optional<int> found = by_name ? FindField(parts, field.name) : place;
+    if (!found || *found >= parts.size()) return field.name;
+    if (auto missing = MissingField(parts[*found].type, field.type)) return missing;
+  }
+  return std::nullopt;
+}
+
 // A value for a column, or for a field within it.
 struct Assignment {
   size_t clause = 0;
@@ -117,14 +136,14 @@ struct FileChange {
   bool has_rivals = false;
 };
 
-// A source's rows in files, so that every use of it sees the same.
-class StoredSource {
+// A query's rows in files, so that every use of it sees the same.
+class StoredRows {
  public:
-  explicit StoredSource(const Log& log)
-      : file_system_(log.file_system()), folder_(log.root() + "/merge-source-" + NewUuid()) {}
-  StoredSource(const StoredSource&) = delete;
-  StoredSource& operator=(const StoredSource&) = delete;
-  ~StoredSource() { file_system_.Remove(folder_).IgnoreError(); }
+  explicit StoredRows(const Log& log)
+      : file_system_(log.file_system()), folder_(log.root() + "/stored-rows-" + NewUuid()) {}
+  StoredRows(const StoredRows&) = delete;
+  StoredRows& operator=(const StoredRows&) = delete;
+  ~StoredRows() { file_system_.Remove(folder_).IgnoreError(); }
 
   AnalyzedPtr Store(const Analyzed& source, SessionState& session, internal::Where where) const {
     Attributes columns;
@@ -155,12 +174,14 @@ class Changer {
     CheckOrder(changes_.clauses);
     if (changes_.source != nullptr) source_ = Analyze(changes_.source);
     if (changes_.evolves) Evolve();
+    if (changes_.qualifier.empty()) changes_.qualifier = {"$table"};
+    NarrowStars();
     for (size_t clause = 0; clause < changes_.clauses.size(); ++clause) AddAssignments(clause);
     // Mistakes show before anything runs.
+    CheckNames();
     Rewritten({});
     if (Has(When::kNotMatched)) Inserted({});
-    if (source_ != nullptr) FixSource();
-    CheckConditions();
+    FixInputs();
   }
 
   ChangedRows Run() {
@@ -244,6 +265,22 @@ class Changer {
     return parts;
   }
 
+  // A bare `*`, as in hash(*), would also stand for the columns that are added here.
+  void NarrowStars() {
+    const auto narrow = [&](When when) {
+      return [this, when](ast::Expr& star) {
+        if (star.kind != ast::Expr::Kind::kStar || !star.parts.empty() || star.source) return;
+        if (when == When::kNotMatchedBySource) star.parts = changes_.qualifier;
+        if (when == When::kNotMatched) star.source = source_;
+        if (when != When::kMatched) return;
+        star.position.Fail("AMBIGUOUS_REFERENCE",
+                           "Put the name or alias of the table or the source before `*`.");
+      };
+    };
+    changes_.condition = ast::Rewritten(changes_.condition, narrow(When::kMatched));
+    for (ast::RowChange& clause : changes_.clauses) ast::Rewrite(clause, narrow(clause.when));
+  }
+
   void Evolve() {
     Schema assigned = SchemaOf(source_->plan->output);
     std::erase_if(assigned, [&](const Field& field) {
@@ -294,10 +331,27 @@ class Changer {
     for (size_t i = 0; i < clause.columns.size(); ++i) {
       add(PathOf(*clause.columns[i]), clause.values[i]);
     }
-    for (int column = 0; clause.assigns_all && column < schema().size(); ++column) {
+    if (!clause.assigns_all) return;
+    // Under evolution, the fields that the source's structs lack keep their values.
+    const std::function<void(const std::vector<int>&, const Type&, const Type&,
+                             const ast::ExprPtr&)>
+        add_all = [&](const auto& path, const Type& type, const Type& from, const auto& value) {
+          if (!changes_.evolves || clause.action != Action::kUpdate || !type.is(TypeId::kStruct) ||
+              !MissingField(from, type)) {
+            return add(path, value);
+          }
+          for (const Field& part : from.children()) {
+            const int inner = *FindField(type.children(), part.name);
+            const auto name = ast::Literal(TypeId::kString, Value::Bytes(part.name));
+            add_all(Concat(path, {inner}), type.children()[inner].type, part.type,
+                    ast::Call("get_field", {value, name}));
+          }
+        };
+    const Schema given = SchemaOf(source_->plan->output);
+    for (int column = 0; column < schema().size(); ++column) {
       const std::string& name = schema()[column].name;
-      if (FindField(SchemaOf(source_->plan->output), name)) {
-        add({column}, ColumnOf(source_, name));
+      if (const std::optional<int> found = FindField(given, name)) {
+        add_all({column}, schema()[column].type, given[*found].type, ColumnOf(source_, name));
       } else if (!changes_.evolves) {
         throw SqlError(
             "DELTA_MERGE_UNRESOLVED_EXPRESSION",
@@ -306,38 +360,73 @@ class Changer {
     }
   }
 
-  void FixSource() {
+  // The columns that a clause of this kind may name.
+  ast::RelationPtr SeenBy(When when) const {
+    if (when == When::kNotMatched) return Use(source_);
+    const ast::RelationPtr target = ast::Make(
+        rel::Select{{ast::Make({.kind = ast::Expr::Kind::kStar, .parts = changes_.qualifier})}},
+        {Use(Target({}))});
+    return when == When::kMatched ? ast::Make(rel::Join{}, {target, Use(source_)}) : target;
+  }
+
+  void ForEachCondition(const std::function<void(const ast::Expr&, const PlanPtr&)>& use) const {
+    const auto analyze = [&](const ast::ExprPtr& condition, When when) {
+      if (condition == nullptr) return;
+      use(*condition, Analyze(ast::Make(rel::Filter{condition}, {SeenBy(when)}))->plan);
+    };
+    analyze(changes_.condition, When::kMatched);
+    for (const ast::RowChange& clause : changes_.clauses) analyze(clause.condition, clause.when);
+  }
+
+  // So that no message speaks of the columns that are added here.
+  void CheckNames() const {
+    ForEachCondition([](const ast::Expr&, const PlanPtr&) {});
+    for (const ast::RowChange& clause : changes_.clauses) {
+      if (clause.values.empty()) continue;
+      Analyze(ast::Make(rel::Select{clause.values}, {SeenBy(clause.when)}));
+    }
+  }
+
+  // Stores the rows, unless each run of the query gives the same.
+  AnalyzedPtr Fixed(const AnalyzedPtr& query) {
     const auto may_differ = [](const PlanPtr& tree) {
       return !IsRepeatable(tree) || AnyNode(tree, CallsPython);
     };
-    if (!AnyTree(Optimize(source_->plan, *config_), may_differ)) return;
-    source_ = stored_.emplace(transaction_.log()).Store(*source_, session_, transaction_.where());
+    if (!AnyTree(Optimize(query->plan, *config_), may_differ)) return query;
+    return stored_.emplace_back(transaction_.log()).Store(*query, session_, transaction_.where());
   }
 
-  // Each is evaluated once for each query, and they must agree.
-  void CheckConditions() const {
-    const AnalyzedPtr target = Target({});
-    const auto check = [&](const ast::ExprPtr& condition, const ast::RelationPtr& rows) {
-      if (condition == nullptr) return;
-      const auto is_volatile = [](const PlanPtr& tree) { return AnyNode(tree, HasVolatile); };
-      if (!AnyTree(Analyze(ast::Make(rel::Filter{condition}, {rows}))->plan, is_volatile)) return;
-      condition->position.Fail("DELTA_NON_DETERMINISTIC_FUNCTION_NOT_SUPPORTED",
-                               "A condition cannot use a function whose result varies.");
+  // The source and the conditions are evaluated once for each query, and all must agree.
+  void FixInputs() {
+    if (source_ != nullptr) source_ = Fixed(source_);
+    const auto fix = [&](ast::Expr& expr) {
+      if (expr.kind != ast::Expr::Kind::kSubquery) return;
+      AnalyzedPtr query;
+      try {
+        query = Analyze(expr.query);
+      } catch (const SqlError&) {
+        // It is correlated, and has no rows of its own.
+        return;
+      }
+      if (const AnalyzedPtr fixed = Fixed(query); fixed != query) expr.query = Use(fixed);
     };
-    const ast::RelationPtr pairs =
-        source_ == nullptr ? nullptr : ast::Make(rel::Join{}, {Use(target), Use(source_)});
-    check(changes_.condition, pairs);
-    for (const ast::RowChange& clause : changes_.clauses) {
-      check(clause.condition, clause.when == When::kMatched      ? pairs
-                              : clause.when == When::kNotMatched ? Use(source_)
-                                                                 : Use(target));
+    changes_.condition = ast::Rewritten(changes_.condition, fix);
+    for (ast::RowChange& clause : changes_.clauses) {
+      clause.condition = ast::Rewritten(clause.condition, fix);
     }
+    ForEachCondition([](const ast::Expr& condition, const PlanPtr& plan) {
+      if (!AnyTree(plan, [](const PlanPtr& tree) { return AnyNode(tree, HasVolatile); })) return;
+      condition.position.Fail("DELTA_NON_DETERMINISTIC_FUNCTION_NOT_SUPPORTED",
+                              "A condition cannot use a function whose result varies.");
+    });
   }
 
   AnalyzedPtr Target(const FileList& files) const {
     const AnalyzedPtr scan = FromPlan(ScanWithPlaces(transaction_.table(), files, *config_));
     const auto scope = std::make_shared<Scope>(*scan->scope);
     scope->Qualify(changes_.qualifier);
+    // The last two tell the row's place, and are no part of `t.*`.
+    scope->columns.rbegin()[0].qualifier = scope->columns.rbegin()[1].qualifier = {};
     return std::make_shared<Analyzed>(Analyzed{scan->plan, scope});
   }
 
@@ -400,8 +489,16 @@ class Changer {
     for (const Assignment& each : assignments_) {
       if (each.clause != clause || std::ranges::mismatch(path, each.path).in1 != path.end())
         continue;
-      if (each.path == path) return StoreAs(OutputOf(rows, each.name), field, *config_);
       is_within = true;
+      if (each.path != path) continue;
+      const ExprPtr value = OutputOf(rows, each.name);
+      const auto missing = MissingField(value->type, field.type);
+      if (missing && !changes_.evolves && changes_.clauses[clause].action == Action::kUpdate) {
+        each.value->position.Fail("DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION",
+                                  "The value for `" + field.name + "` lacks the field `" +
+                                      *missing + "`. Give all fields, or set single ones.");
+      }
+      return StoreAs(value, field, *config_);
     }
     if (!is_within) return old;
     Exprs parts;
@@ -459,9 +556,9 @@ class Changer {
   Transaction& transaction_;
   SessionState& session_;
   const std::shared_ptr<const Config> config_;
-  const RowChanges changes_;
+  RowChanges changes_;
   const QueryClock clock_;
-  std::optional<StoredSource> stored_;
+  std::list<StoredRows> stored_;
   AnalyzedPtr source_;
   std::vector<Assignment> assignments_;
 };

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/delta_settings.h"
 #include "common/logging.h"
 #include "common/status.h"
 #include "common/uuid.h"
@@ -101,8 +103,9 @@ void Transaction::SetMetadata(Metadata metadata) {
   if (base_ == nullptr) metadata.created_at = NowInMillis();
   const bool has_new_columns = metadata.schema_json != table_.metadata.schema_json;
   table_.metadata = std::move(metadata);
-  table_.schema = TypeFromJson(table_.metadata.schema_json).children();
-  if (has_new_columns) CheckDefinition(table_);
+  const Schema before =
+      std::exchange(table_.schema, TypeFromJson(table_.metadata.schema_json).children());
+  if (has_new_columns) CheckDefinition(table_, before);
   table_.protocol = ProtocolFor(table_);
   CheckWritable(table_);
   if (base_ == nullptr || table_.metadata != base_->metadata) actions_.metadata = table_.metadata;
@@ -190,6 +193,7 @@ std::string Transaction::CommitInfo(Operation operation) const {
                               {"numOutputRows", written_rows_},
                               {"numOutputBytes", BytesOf(actions_.added)}});
   }
+  const std::string note = session_.config()->Text(settings::kDeltaUserMetadata);
   Properties metrics;
   for (const auto& [name, number] : operation.metrics) metrics[name] = std::to_string(number);
   return JsonObject()
@@ -200,7 +204,7 @@ std::string Transaction::CommitInfo(Operation operation) const {
       .Text("isolationLevel", "Serializable")
       .Flag("isBlindAppend", IsBlindAppend())
       .Map("operationMetrics", metrics)
-      .TextIfAny("userMetadata", options_.Get("userMetadata"))
+      .TextIfAny("userMetadata", options_.Find("userMetadata").value_or(note))
       .Text("engineInfo", "minispark")
       .Text("txnId", id_)
       .Finish();

@@ -62,6 +62,15 @@ Properties PropertiesOf(const ast::Options& given, const Options& options) {
   return properties;
 }
 
+// Adds those that the session's settings give a new table.
+void AddDefaults(const SessionState& session, Properties& properties) {
+  constexpr std::string_view kPrefix = "spark.databricks.delta.properties.defaults.";
+  for (const auto& [key, value] : session.AllSettings()) {
+    if (!key.starts_with(kPrefix)) continue;
+    properties.emplace(PropertyName("delta." + key.substr(kPrefix.size()), value), value);
+  }
+}
+
 bool HasPartitioning(const Metadata& metadata, const std::vector<std::string>& names) {
   return names.empty() || std::ranges::equal(names, metadata.partition_columns, SameLetters);
 }
@@ -186,7 +195,10 @@ class Saver {
                                  : "DELTA_ILLEGAL_USAGE",
                      "overwriteSchema needs an overwrite of all rows.");
     }
-    if (!transaction_.table_exists()) metadata.properties = PropertiesOf({}, options_);
+    if (!transaction_.table_exists()) {
+      metadata.properties = PropertiesOf({}, options_);
+      AddDefaults(transaction_.session(), metadata.properties);
+    }
     if (!transaction_.table_exists() || redefines) {
       Define(NewColumns(given), target_.partition_columns, metadata);
       return transaction_.SetMetadata(std::move(metadata));
@@ -258,10 +270,12 @@ bool Save(SessionState& session, const SaveRequest& request, const PlanPtr& rows
 }
 
 void CheckIsNoTable(const FileTarget& target) {
+  if (target.mode != SaveMode::kAppend && target.mode != SaveMode::kOverwrite) return;
   const Log log(target.path);
   if (!ValueOrThrow(log.file_system().Exists(log.root() + "/" + kLogFolder))) return;
   throw SqlError("DELTA_INVALID_FORMAT", log.root() + " is a Delta table. Use the format delta, " +
-                                             "not " + target.format + ".");
+                                             "not " + target.format +
+                                             ", or remove the table first.");
 }
 
 void CreateTable(SessionState& session, const FileTarget& target, const TableDefinition& definition,
@@ -291,6 +305,7 @@ void CreateTable(SessionState& session, const FileTarget& target, const TableDef
   }
   if (!transaction.table_exists()) CheckFolderIsFree(transaction.log());
   metadata.created_at = NowInMillis();
+  AddDefaults(session, metadata.properties);
   Define(rows != nullptr ? NewColumns(SchemaOf(rows->output)) : definition.columns,
          definition.partition_columns, metadata);
   // Before the new properties, which may lack delta.appendOnly, and have it only for later rows.

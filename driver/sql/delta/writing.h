@@ -17,8 +17,8 @@ struct SaveRequest {
 bool Save(SessionState& session, const SaveRequest& request, const PlanPtr& rows,
           internal::Where where);
 
-// Throws if files of another format are to be added to a Delta table's folder, where its readers
-// would not see them and VACUUM would remove them.
+// Throws if files of another format are to go into a Delta table's folder. Its readers would not
+// see an append, and an overwrite would destroy all versions.
 void CheckIsNoTable(const FileTarget& target);
 
 struct TableDefinition {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "driver/sql/parser/literals.h"
+#include "driver/sql/parser/rewrite.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql::parsing {
@@ -340,6 +341,15 @@ ast::RelationPtr With(Ctes ctes, ast::RelationPtr query) {
     with.names.push_back(definition->As<ast::rel::Alias>()->name);
   const ast::Position at = definitions[0]->position;
   return ast::Make(std::move(with), Append(std::move(definitions), std::move(query)), at);
+}
+
+void ShareCtes(const Ctes& ctes, ast::Statement& statement) {
+  const auto share = [&](ast::Expr& expr) {
+    if (expr.kind == Kind::kSubquery) expr.query = With(ctes, expr.query);
+  };
+  if (statement.query != nullptr) statement.query = With(ctes, statement.query);
+  statement.condition = ast::Rewritten(statement.condition, share);
+  for (ast::RowChange& clause : statement.changes) ast::Rewrite(clause, share);
 }
 
 Type CheckedType(Type type, const ast::Position& at) {

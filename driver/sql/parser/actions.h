@@ -78,6 +78,8 @@ struct Ctes {
   bool recursive = false;
 };
 ast::RelationPtr With(Ctes ctes, ast::RelationPtr query);
+// Lets the source and the subqueries of a DELETE, UPDATE or MERGE use them.
+void ShareCtes(const Ctes& ctes, ast::Statement& statement);
 
 // Gives it back, unless it nests too deeply.
 Type CheckedType(Type type, const ast::Position& at);

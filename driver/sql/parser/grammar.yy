@@ -126,6 +126,7 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %type <std::optional<ast::Frame>> frame
 %type <ast::Frame::Bound> bound
 %type <ast::rel::Named> as_of
+%type <ast::ExprPtr> changed_where
 %type <ast::RowChange> merge_clause update_or_delete insertion settings
 %type <ast::ExprPtr> and_condition assigned
 %type <ast::Exprs> assigned_list
@@ -147,6 +148,7 @@ statement:
   query { statement.query = $1; }
 | insert
 | delta_statement
+| with row_changes { ShareCtes($1, statement); }
 | with insert { statement.query = With($1, statement.query); }
 | EXPLAIN explain_mode query { statement.kind = kExplain; statement.query = $3; }
 | CREATE or_replace temporary VIEW if_not_exists target view_body { statement.kind = kCreateView; }
@@ -362,14 +364,23 @@ analyzed:
 
 // Delta tables
 
-delta_statement:
-  DELETE FROM changed where { statement.kind = kDelete; statement.changes = {{.condition = $4}}; }
-| UPDATE changed SET settings where {
+// `query_text` is the condition's.
+row_changes:
+  DELETE FROM changed changed_where { statement.kind = kDelete; statement.changes = {{.condition = $4}}; }
+| UPDATE changed SET settings changed_where {
     statement.kind = kUpdate;
     statement.changes.emplace_back($4).condition = $5;
   }
-| MERGE evolution INTO changed USING table ON expr merge_clauses
-    { statement.kind = kMerge; statement.query = $6; statement.condition = $8; }
+| MERGE evolution INTO changed USING table ON expr merge_clauses {
+    statement.kind = kMerge;
+    statement.query = $6;
+    statement.condition = $8;
+    statement.query_text = reader.TextOf(@8);
+  }
+changed_where: %empty {} | WHERE expr { $$ = $2; statement.query_text = reader.TextOf(@2); }
+
+delta_statement:
+  row_changes
 | RESTORE table_word target to as_of {
     rel::Named wanted = $5;
     wanted.name = statement.name;

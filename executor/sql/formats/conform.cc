@@ -104,6 +104,7 @@ int WholeDigits(const Type& type) {
 
 bool CanConform(const Type& stored, const Type& wanted) {
   if (stored == wanted || stored.is(TypeId::kNull)) return true;
+  if (wanted.is(TypeId::kNull)) return stored.is(TypeId::kInt);
   if (wanted.is(TypeId::kVariant)) return IsStoredVariant(stored);
   const bool is_small_integer = stored.is_integral() && !stored.is(TypeId::kLong);
   if (wanted.is_nested()) return stored.id() == wanted.id() && CanConformNested(stored, wanted);
@@ -130,7 +131,10 @@ bool CanConform(const Type& stored, const Type& wanted) {
 
 Vector Conform(const Vector& stored, const Type& wanted) {
   if (stored.type() == wanted) return stored;
-  if (stored.type().is(TypeId::kNull)) return Vector::Nulls(wanted, stored.size()).Flatten();
+  // Parquet stores the type void as an int.
+  if (stored.type().is(TypeId::kNull) || wanted.is(TypeId::kNull)) {
+    return Vector::Nulls(wanted, stored.size()).Flatten();
+  }
   const Vector from = stored.Flatten();
   if (wanted.is(TypeId::kVariant)) return JoinVariants(from);
   if (!wanted.is_nested() && wanted.layout() != Layout::kText) {
