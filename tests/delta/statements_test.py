@@ -185,6 +185,29 @@ class RowChanges(DeltaCase):
             [path.name for path in self.path.iterdir() if path.is_dir()], ["_delta_log"]
         )
 
+    def test_a_random_source_keeps_its_microseconds(self):
+        rows = self.sql(
+            "CREATE TABLE $t (at TIMESTAMP) USING delta",
+            "SET spark.sql.parquet.outputTimestampType=TIMESTAMP_MILLIS",
+            "MERGE INTO $t USING (SELECT timestamp_micros(123456) at, rand() r) ON false "
+            "WHEN NOT MATCHED THEN INSERT *",
+            "SELECT unix_micros(at) FROM $t",
+        )
+        self.assertEqual(rows[-1], (123456,))
+
+    def test_a_merge_leaves_one_file_in_each_of_many_partitions(self):
+        rows = self.sql(
+            "SET spark.sql.files.maxPartitionBytes=1k",
+            "SET spark.sql.adaptive.enabled=false",
+            "SET spark.sql.autoBroadcastJoinThreshold=-1",
+            "SET spark.sql.shuffle.partitions=8",
+            "CREATE TABLE $t USING delta PARTITIONED BY (p) "
+            "AS SELECT id, id % 20 p FROM range(0, 2000, 1, 1)",
+            "MERGE INTO $t t USING range(0, 2000, 3) s ON t.id = s.id WHEN MATCHED THEN DELETE",
+            "SELECT count(*) FROM $t",
+        )
+        self.assertEqual((rows[-1], len(self.actions(1, "add"))), ((1333,), 20))
+
     def test_on_a_cluster(self):
         minispark = BUILD / "bin/minispark"
         self.addCleanup(lambda: self.finish(self.launch(minispark, "cluster", "stop")))

@@ -151,7 +151,8 @@ class StoredRows {
       columns.push_back(Attribute::New("c" + std::to_string(columns.size()), column.type));
     }
     const node::Project renamed{ExprsOf(source.plan->output)};
-    session.Write({"parquet", folder_}, MakePlan(renamed, {source.plan}, columns), where);
+    session.Write({"parquet", folder_, ExactTimes()}, MakePlan(renamed, {source.plan}, columns),
+                  where);
     const FileOptions all = {{"ignoreCorruptFiles", "false"}, {"ignoreMissingFiles", "false"}};
     return ReadingFrom(session.Open({"parquet", {folder_}, all, SchemaOf(columns)}), source);
   }
@@ -205,9 +206,11 @@ class Changer {
       facts.Load(*file);
       if (facts.Rows() != change.deleted) rewritten.push_back(file);
     }
-    if (!rewritten.empty())
-      counts.copied = transaction_.Write(Rewritten(rewritten)) - counts.updated;
-    if (Has(When::kNotMatched)) counts.inserted = transaction_.Write(Inserted(matched));
+    const auto write = [&](const PlanPtr& rows) {
+      return transaction_.Write(Gathered(rows, matched));
+    };
+    if (!rewritten.empty()) counts.copied = write(Rewritten(rewritten)) - counts.updated;
+    if (Has(When::kNotMatched)) counts.inserted = write(Inserted(matched));
     return counts;
   }
 
@@ -532,6 +535,20 @@ class Changer {
       output.push_back(Attribute::New(field.name, type));
     }
     return MakePlan(std::move(values), {rows}, std::move(output));
+  }
+
+  // A join may deal the rows of each partition to all tasks, which would write a small file each.
+  // A few partitions are left so, since they could keep only as many tasks busy.
+  PlanPtr Gathered(const PlanPtr& rows, const FileList& matched) const {
+    constexpr size_t kFewPartitions = 16;
+    std::set<Properties> partitions;
+    for (const FilePtr& file : matched) partitions.insert(file->partition_values);
+    if (source_ == nullptr || partitions.size() <= kFewPartitions) return rows;
+    node::Repartition by_partition;
+    for (const std::string& name : transaction_.table().metadata.partition_columns) {
+      by_partition.keys.push_back(rows->output[*FindField(schema(), name)].AsExpr());
+    }
+    return MakePlan(std::move(by_partition), {rows}, rows->output);
   }
 
   PlanPtr Rewritten(const FileList& files) const {

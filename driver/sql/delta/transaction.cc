@@ -46,6 +46,12 @@ constexpr int kLongestPauseMillis = 50;
 
 }  // namespace
 
+FileOptions ExactTimes() {
+  return {{"timeZone", "UTC"},
+          {"outputTimestampType", "TIMESTAMP_MICROS"},
+          {"datetimeRebaseModeInWrite", "CORRECTED"}};
+}
+
 Transaction::Transaction(SessionState& session, const std::string& path, const FileOptions& options,
                          internal::Where where)
     : session_(session),
@@ -143,10 +149,7 @@ int64_t Transaction::Write(const PlanPtr& rows, const ast::ExprPtr& replaced) {
                  .job = absl::StrFormat("%s%s-%d", kOwnMark, id_, writes_),
                  .in_place = true,
                  .measured_columns = MeasuredColumns(table_.metadata)};
-  // Whatever the settings say, every reader must get the same moments.
-  spec.options.Set("timeZone", "UTC");
-  spec.options.Set("outputTimestampType", "TIMESTAMP_MICROS");
-  spec.options.Set("datetimeRebaseModeInWrite", "CORRECTED");
+  for (const auto& [name, value] : ExactTimes()) spec.options.Set(name, value);
   for (const std::string& name : table_.metadata.partition_columns) {
     spec.partition_columns.push_back(*FindField(table_.schema, name));
   }

@@ -17,6 +17,10 @@ struct Operation {
   std::map<std::string, int64_t> metrics;
 };
 
+// The options with which every reader of a Parquet file gets the same moments, whatever the
+// settings say.
+FileOptions ExactTimes();
+
 // One change of a table, which nobody sees before it is committed. It starts from the newest
 // version, which is also what its thread's queries see while it lives. The outcome is as if it had
 // run after all commits that came between, or else it fails and changes nothing.
