@@ -24,7 +24,7 @@ def _our_session(_: type, sparkContext: Any = None, *more: Any) -> Any:
 
 
 def _our_sql_context(
-    _: type, sparkContext: Any = None, sparkSession: Any = None, **more: Any
+    _: type, /, sparkContext: Any = None, sparkSession: Any = None, **more: Any
 ) -> SQLContext:
     return SQLContext(sparkSession or _Builder().getOrCreate())
 
