@@ -9,10 +9,10 @@
 #include "common/config.h"
 #include "common/executor_launch.h"
 #include "common/file.h"
+#include "common/installation.h"
 #include "common/log_file.h"
 #include "common/state_dir.h"
 #include "common/status.h"
-#include "common/storage/plugin_loader.h"
 #include "common/units.h"
 
 namespace minispark {
@@ -137,7 +137,7 @@ absl::Status JobProcess::Start(SpawnOptions options, const std::string& output,
   options.output = out.fd();
   options.error = err.fd();
   options.environment["MINISPARK_STATE_DIR"] = StateDir();
-  options.environment.insert(PluginFolderVariable());
+  options.environment.merge(VariablesForCopiedJob());
   const std::lock_guard lock(mutex_);
   if (killed_) return absl::CancelledError("it was no longer wanted");
   MS_ASSIGN_OR_RETURN(process_, GuardedProcess::Start(options));

@@ -1,8 +1,25 @@
-# SQL is built where Arrow is found: installed, or in the pyarrow wheel that deploy/build.sh puts
-# into build/venv.
+# SQL is built where Arrow is found: installed, or in the pyarrow wheel of MINISPARK_PYTHON. Spark
+# Connect's messages are made from the PySpark client of the same Python.
+set(MINISPARK_PYTHON ${PROJECT_BINARY_DIR}/venv/bin/python CACHE FILEPATH
+    "A Python with pyarrow and pyspark. deploy/build.sh makes the default one")
+if(SKBUILD)
+  set(MINISPARK_PYTHON ${Python3_EXECUTABLE})
+endif()
+file(GLOB reconfigure_once_made CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/venv/installed)
+
+# Sets `variable` to the package's folder, or to nothing.
+function(minispark_find_python_package variable name)
+  execute_process(
+    COMMAND ${MINISPARK_PYTHON} -c
+            "import importlib.util as u; print(*u.find_spec('${name}').submodule_search_locations)"
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(${variable} ${folder} PARENT_SCOPE)
+endfunction()
+
 find_package(Parquet CONFIG QUIET)
-file(GLOB MINISPARK_WHEEL_PARQUET CONFIGURE_DEPENDS
-     ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages/pyarrow/libparquet.so.*00)
+if(NOT Parquet_FOUND)
+  minispark_find_python_package(MINISPARK_PYARROW pyarrow)
+endif()
 
 add_library(minispark_arrow INTERFACE)
 add_library(minispark_arrow_s3 INTERFACE)
@@ -11,24 +28,22 @@ if(Parquet_FOUND)
   find_package(ArrowS3 CONFIG QUIET)
   target_link_libraries(minispark_arrow INTERFACE Parquet::parquet_shared Arrow::arrow_shared)
   target_link_libraries(minispark_arrow_s3 INTERFACE $<TARGET_NAME_IF_EXISTS:ArrowS3::arrow_s3_shared>)
-elseif(MINISPARK_WHEEL_PARQUET)
-  cmake_path(GET MINISPARK_WHEEL_PARQUET PARENT_PATH wheel)
-  string(REPLACE libparquet libarrow wheel_arrow ${MINISPARK_WHEEL_PARQUET})
-  target_include_directories(minispark_arrow SYSTEM INTERFACE ${wheel}/include)
-  target_link_libraries(minispark_arrow INTERFACE ${MINISPARK_WHEEL_PARQUET} ${wheel_arrow})
-  string(REPLACE libparquet libarrow_s3 wheel_s3 ${MINISPARK_WHEEL_PARQUET})
-  target_link_libraries(minispark_arrow_s3 INTERFACE ${wheel_s3})
+elseif(MINISPARK_PYARROW)
+  foreach(name parquet arrow arrow_s3)
+    file(GLOB ${name}_library ${MINISPARK_PYARROW}/lib${name}.so.*00)
+  endforeach()
+  target_include_directories(minispark_arrow SYSTEM INTERFACE
+                             $<BUILD_INTERFACE:${MINISPARK_PYARROW}/include>)
+  target_link_libraries(minispark_arrow INTERFACE $<BUILD_INTERFACE:${parquet_library}>
+                                                  $<BUILD_INTERFACE:${arrow_library}>)
+  target_link_libraries(minispark_arrow_s3 INTERFACE ${arrow_s3_library})
 else()
   message(STATUS "Arrow was not found, so SQL is left out")
   return()
 endif()
 set(MINISPARK_SQL ON)
-pkg_check_modules(text_libraries REQUIRED IMPORTED_TARGET re2 libpcre2-8 icu-uc pugixml)
-pkg_check_modules(murmurhash REQUIRED IMPORTED_TARGET libmurmurhash)
-
-# Spark Connect's messages are made from the PySpark client in the same place.
-file(GLOB MINISPARK_CONNECT CONFIGURE_DEPENDS
-     ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages/pyspark/sql/connect/proto/base_pb2.py)
+include(${CMAKE_CURRENT_LIST_DIR}/sql_dependencies.cmake)
+minispark_find_python_package(MINISPARK_CONNECT pyspark)
 
 # Declares the static library `name`, of all .cc files in and below the current folder.
 function(minispark_sql_library name)

@@ -9,7 +9,12 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(MINISPARK_ROW_LOOP_OPTIONS $<$<CONFIG:Release>:-O3>)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-sign-compare)
+add_compile_options(-Wall -Wextra)
+# A newer compiler's warning must not stop somebody else's build.
+if(MINISPARK_WERROR OR (PROJECT_IS_TOP_LEVEL AND NOT SKBUILD))
+  add_compile_options(-Werror)
+endif()
+add_compile_options(-Wno-missing-field-initializers -Wno-sign-compare)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these inside std::string and std::variant for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
@@ -21,6 +26,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_compile_options(-march=x86-64-v2)
 endif()
 add_link_options(-Wl,--as-needed)
+if(SKBUILD)
+  # An RPATH also serves the libraries that the wheel's libraries need, as a RUNPATH does not.
+  add_link_options(-Wl,--disable-new-dtags)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -5,6 +5,7 @@ minispark_layer(
   file.cc
   host.cc
   ids.cc
+  installation.cc
   log_file.cc
   logging.cc
   process.cc
@@ -50,5 +51,4 @@ endforeach()
 string(SUBSTRING ${digest} 0 8 digest)
 set(storage_version MINISPARK_STORAGE_VERSION="${PROJECT_VERSION}+${digest}")
 set(MINISPARK_STORAGE_VERSION ${storage_version} PARENT_SCOPE)
-set_source_files_properties(storage/plugin_loader.cc PROPERTIES COMPILE_DEFINITIONS
-  "${storage_version};MINISPARK_BUILT_PLUGIN_DIR=\"${PROJECT_BINARY_DIR}/lib\"")
+set_source_files_properties(storage/plugin_loader.cc PROPERTIES COMPILE_DEFINITIONS ${storage_version})

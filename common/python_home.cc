@@ -4,20 +4,14 @@
 
 #include "common/config.h"
 #include "common/host.h"
+#include "common/installation.h"
 
 namespace minispark {
-namespace {
-
-// Not for executors, which run a copy of the binary.
-std::filesystem::path Installation() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-}
-
-}  // namespace
 
 std::string PythonInterpreter(const Config& config) {
   if (std::string chosen = config.Text(settings::kPython); !chosen.empty()) return chosen;
-  return GetEnv("PYSPARK_PYTHON").value_or(Installation() / "venv/bin/python");
+  const std::filesystem::path own = Installation() / "venv/bin/python";
+  return GetEnv("PYSPARK_PYTHON").value_or(std::filesystem::exists(own) ? own : "python3");
 }
 
 std::string PythonPath() {

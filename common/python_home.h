@@ -14,7 +14,8 @@ namespace settings {
 inline constexpr Setting kPython{
     "spark.pyspark.python", kText, "",
     "The Python of scripts and their tasks. By default `PYSPARK_PYTHON`, else that of a program "
-    "that made its own `SparkContext`, else the one in `build/venv`."};
+    "that made its own `SparkContext`, else that of `build/venv` or of the wheel's environment, "
+    "else `python3`."};
 inline constexpr Setting kPyFiles{
     "spark.submit.pyFiles", kText, "",
     "Modules and zip files that a script and its tasks may import, separated by commas."};

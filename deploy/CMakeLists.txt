@@ -7,6 +7,7 @@ minispark_layer(
   cli/kill.cc
   cli/local_cluster.cc
   cli/logs.cc
+  cli/starter.cc
   cli/status.cc
   cli/submit.cc
   cli/table.cc

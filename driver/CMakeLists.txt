@@ -38,6 +38,8 @@ target_link_libraries(minispark_driver PUBLIC minispark_executor)
 # What a job links.
 add_library(minispark INTERFACE)
 add_library(minispark::minispark ALIAS minispark)
-target_include_directories(minispark INTERFACE include)
+target_include_directories(minispark INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# For the storage plug-ins.
+target_link_options(minispark INTERFACE $<BUILD_INTERFACE:LINKER:-rpath=${PROJECT_BINARY_DIR}/lib>)
 target_compile_features(minispark INTERFACE cxx_std_20)
 target_link_libraries(minispark INTERFACE ${MINISPARK_ALLOCATOR} minispark_driver)

@@ -11,5 +11,5 @@ add_custom_command(
   DEPENDS ${protos})
 
 add_library(minispark_proto STATIC ${sources})
-target_include_directories(minispark_proto SYSTEM PUBLIC ${generated_dir})
+target_include_directories(minispark_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 target_link_libraries(minispark_proto PUBLIC protobuf::libprotobuf)

@@ -10,6 +10,7 @@
 #include "common/config.h"
 #include "common/file.h"
 #include "common/host.h"
+#include "common/installation.h"
 #include "common/status.h"
 #include "common/storage/plugin.h"
 #include "common/storage/storage_settings.h"
@@ -18,8 +19,6 @@ namespace minispark {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr char kPluginFolderVariable[] = "MINISPARK_PLUGIN_DIR";
 
 constexpr std::pair<std::string_view, const char*> kPlugins[] = {
     {"s3", "s3"}, {"s3a", "s3"}, {"hdfs", "hdfs"}, {"webhdfs", "hdfs"}, {"swebhdfs", "hdfs"}};
@@ -36,10 +35,9 @@ Loaded& LoadedFileSystems() {
   return *loaded;
 }
 
-// A job that is run directly may lie anywhere, and uses the build that it was linked with.
+// A job that is run directly may lie anywhere, and finds it by the path that it was linked with.
 fs::path PluginPath(const std::string& plugin) {
-  return fs::path(GetEnv(kPluginFolderVariable).value_or(MINISPARK_BUILT_PLUGIN_DIR)) /
-         ("libminispark_" + plugin + ".so");
+  return fs::path(GetEnv(kLibraryFolderVariable).value_or("")) / ("libminispark_" + plugin + ".so");
 }
 
 // Empty if the account has no name.
@@ -74,7 +72,7 @@ absl::StatusOr<std::unique_ptr<FileSystem>> Load(const std::string& name, const 
       library != nullptr ? dlsym(library, "kMinisparkStoragePlugin") : nullptr);
   if (plugin == nullptr) {
     return absl::FailedPreconditionError(
-        absl::StrFormat("Cannot load the plug-in for %s on %s: %s. Run deploy/build.sh there.",
+        absl::StrFormat("Cannot load the plug-in for %s on %s: %s. Build or install it there.",
                         name, HostName(), dlerror()));
   }
   if (std::string_view(plugin->version) != MINISPARK_STORAGE_VERSION) {
@@ -132,12 +130,6 @@ bool IsStorageKey(std::string_view key) {
   if (key.starts_with(settings::kInheritedPrefix) || key.starts_with("fs.s3a.")) return true;
   return key.starts_with("spark.hadoop.fs.s3a.") || key.starts_with("spark.hadoop.dfs.") ||
          key == settings::kDefaultFileSystem.name;
-}
-
-std::pair<std::string, std::string> PluginFolderVariable() {
-  std::error_code ignored;
-  const fs::path home = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-  return {kPluginFolderVariable, GetEnv(kPluginFolderVariable).value_or(home / "lib")};
 }
 
 absl::StatusOr<FileSystem*> FileSystemOfScheme(const std::string& scheme) {

@@ -6,7 +6,6 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace minispark {
 
@@ -21,10 +20,6 @@ std::map<std::string, std::string> InheritedStorageSettings(const Config& config
 
 // Whether a key is meant for a remote file system, supported or not.
 bool IsStorageKey(std::string_view key);
-
-// For the `minispark` command: the name and value of the variable that has a job's binary use this
-// installation's plug-ins.
-std::pair<std::string, std::string> PluginFolderVariable();
 
 // It lives as long as the process. Fails by name for a scheme that is not supported.
 absl::StatusOr<FileSystem*> FileSystemOfScheme(const std::string& scheme);

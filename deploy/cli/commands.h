@@ -96,6 +96,8 @@ struct UiFlags {
 // Serves until SIGTERM or SIGINT ends the process.
 absl::Status RunUi(const UiFlags& flags);
 
+absl::Status WriteStarterProject(const std::string& folder);
+
 absl::Status KillApp(const std::string& name, const std::string& master);
 
 }  // namespace minispark::cli

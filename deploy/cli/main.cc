@@ -42,6 +42,10 @@ class CommandLine {
     AddInspection();
     AddUi();
     AddDaemons();
+    Add(app_, "new", "Write a starter project for a job in C++",
+        [this] { return WriteStarterProject(new_folder_); })
+        .add_option("DIR", new_folder_, "A new or empty folder")
+        ->required();
   }
 
   int Run(int argc, char** argv) {
@@ -307,6 +311,7 @@ class CommandLine {
   InspectFlags inspect_;
   UiFlags ui_;
   std::string master_url_;
+  std::string new_folder_;
 };
 
 }  // namespace

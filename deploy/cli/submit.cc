@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "common/config.h"
+#include "common/installation.h"
 #include "common/python_home.h"
 #include "common/status.h"
-#include "common/storage/plugin_loader.h"
 #include "deploy/cli/cluster_mode.h"
 #include "deploy/cli/commands.h"
 
@@ -16,9 +16,9 @@ namespace {
 // Returns only on failure. `run` is execv or execvp.
 absl::Status Become(const Config& config, const std::vector<std::string>& command,
                     decltype(&execv) run = execv) {
-  for (const auto& [name, value] : {config.AsVariable(), PluginFolderVariable()}) {
-    setenv(name.c_str(), value.c_str(), /*replace=*/1);
-  }
+  const auto [name, value] = config.AsVariable();
+  setenv(name.c_str(), value.c_str(), /*replace=*/1);
+  setenv(kLibraryFolderVariable, LibraryFolder().c_str(), /*replace=*/1);
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
@@ -76,9 +76,8 @@ absl::Status RunPythonShell(const SubmitFlags& flags) {
 }
 
 absl::StatusOr<std::string> JobBesideThisBinary(const char* name) {
-  std::error_code ignored;
-  std::string job = std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename(name);
-  if (std::filesystem::exists(job, ignored)) return job;
+  std::string job = Installation() / "bin" / name;
+  if (std::error_code ignored; std::filesystem::exists(job, ignored)) return job;
   return absl::NotFoundError(
       absl::StrFormat("This command needs %s, which was not built. Run deploy/build.sh.", job));
 }

@@ -1,4 +1,4 @@
-# Builds the web UI's files into minispark_deploy: those under web/, and the HTTP server.
+# Builds files into minispark_deploy: those under web/, the HTTP server, and the starter project's job.
 
 # Loading cpp-httplib initializes OpenSSL, which would add a seventh to the start of every command.
 # So the server is a module that only `minispark ui` loads.
@@ -8,10 +8,13 @@ target_link_libraries(minispark_http PRIVATE PkgConfig::httplib OpenSSL::SSL)
 
 set(web_dir ${CMAKE_CURRENT_LIST_DIR}/web)
 file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${web_dir}/*)
-list(APPEND paths ${CMAKE_CURRENT_BINARY_DIR}/libminispark_http.so)
+list(APPEND paths ${CMAKE_CURRENT_BINARY_DIR}/libminispark_http.so
+                  ${PROJECT_SOURCE_DIR}/examples/word_count.cc)
 foreach(path IN LISTS paths)
   string(REPLACE ${web_dir} "" name ${path})
-  string(REPLACE ${CMAKE_CURRENT_BINARY_DIR}/ "" name ${name})
+  if(name STREQUAL path)
+    cmake_path(GET path FILENAME name)
+  endif()
   string(MAKE_C_IDENTIFIER ${name} symbol)
   string(APPEND DEFINITIONS "EMBED(${symbol}, \"${path}\")\n")
   string(APPEND ENTRIES "    {\"${name}\", {minispark${symbol}, minispark${symbol}_end}},\n")

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <thread>
 
+#include "common/installation.h"
 #include "common/status.h"
 #include "common/units.h"
 #include "driver/api/context.h"
@@ -105,6 +106,7 @@ double Args::Double(size_t index) const {
 }
 
 int internal::RunDriver(int argc, char** argv, const std::function<int(Context&, Args)>& driver) {
+  RestoreLibraryPath();
   BecomeExecutorIfAsked();
   ReportCrashes(/*on_terminal=*/true);
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);

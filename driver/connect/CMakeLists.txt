@@ -9,7 +9,7 @@ foreach(name spark/connect/base spark/connect/catalog spark/connect/commands spa
 endforeach()
 add_custom_command(
   OUTPUT ${sources} ${headers}
-  COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/descriptors.py
+  COMMAND ${MINISPARK_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/descriptors.py
           ${descriptors}
   COMMAND protobuf::protoc --descriptor_set_in=${descriptors} --cpp_out=${generated} ${protos}
   DEPENDS descriptors.py)

@@ -7,9 +7,11 @@ set(package_dir ${PROJECT_BINARY_DIR}/python)
 file(MAKE_DIRECTORY ${package_dir})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/minispark ${package_dir}/minispark SYMBOLIC)
 file(GLOB site_packages ${PROJECT_BINARY_DIR}/venv/lib/python3*/site-packages)
-file(WRITE ${site_packages}/minispark.pth "../../../../python\n")
+if(site_packages)
+  file(WRITE ${site_packages}/minispark.pth "../../../../python\n")
+endif()
 
-set(Python3_EXECUTABLE ${PROJECT_BINARY_DIR}/venv/bin/python)
+set(Python3_EXECUTABLE ${MINISPARK_PYTHON})
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 Python3_add_library(minispark_python_extension MODULE
                     ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc

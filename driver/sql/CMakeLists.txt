@@ -19,4 +19,5 @@ add_dependencies(minispark_sql_driver minispark_sql_grammar)
 add_library(minispark_sql INTERFACE)
 add_library(minispark::sql ALIAS minispark_sql)
 target_link_libraries(minispark_sql INTERFACE minispark::minispark minispark_sql_driver)
-target_include_directories(minispark_sql INTERFACE include)
+target_include_directories(minispark_sql INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

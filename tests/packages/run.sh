@@ -1,0 +1,139 @@
+#!/bin/bash
+# Tries the ways of installing on a bare Debian 12, which cannot see the checkout. It needs root.
+#   tests/packages/run.sh [CASE...]
+# Each CASE is a function below. With none, all run, which compiles minispark four times.
+set -euo pipefail
+# shellcheck source=deploy/common.sh
+source "$(dirname "$0")/../../deploy/common.sh"
+cd "$ROOT"
+
+install_packages debootstrap git
+bare=$CACHE/bookworm
+if [[ ! -e $bare/made ]]; then
+  rm -rf "$bare"
+  debootstrap --variant=minbase --include=ca-certificates bookworm "$bare" >/dev/null
+  touch "$bare/made"
+fi
+scratch=$(mktemp -d)
+trap 'rm -rf --one-file-system "$scratch"' EXIT
+
+# on_debian FILE... <SCRIPT: runs the script in a new system, in a folder with copies of the files.
+on_debian() {
+  local system=$scratch/system
+  rm -rf --one-file-system "$system"
+  cp -a "$bare" "$system"
+  cp tests/packages/use.sh "$@" "$system/root"
+  # It reaches packages as this host does.
+  cp /etc/hosts /etc/resolv.conf "$system/etc"
+  cp -r /usr/local/share/ca-certificates "$system/usr/local/share"
+  cat >"$system/root/script"
+  # shellcheck disable=SC2016
+  env -i PATH="$PATH" HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
+    PIP_CERT=/etc/ssl/certs/ca-certificates.crt unshare --mount --pid --fork sh -ec '
+    mount --bind "$1" "$1"
+    mount --rbind /dev "$1/dev"
+    mount --rbind /sys "$1/sys"
+    mount -t proc none "$1/proc"
+    cd "$1"
+    pivot_root . mnt
+    umount --lazy /mnt
+    cd /root
+    update-ca-certificates >/dev/null
+    apt-get -qq update
+    add() { apt-get -qq install --yes --no-install-recommends "$@" >/dev/null; }
+    . ./script' - "$system"
+}
+
+repository() {
+  git bundle create --quiet "$scratch/minispark.bundle" HEAD
+  echo "$scratch/minispark.bundle"
+}
+
+deb() {
+  deploy/package.sh deb
+  on_debian build/packages/*.deb <<'EOF'
+add ./minispark_*.deb
+./use.sh manual sql ui
+
+add systemd man-db
+systemd-analyze verify minispark-master.service minispark-worker.service
+# systemd cannot run here, so this starts the units' commands as it would.
+. /etc/default/minispark
+export MINISPARK_STATE_DIR=/var/lib/minispark
+as_service="setpriv --reuid minispark --regid minispark --clear-groups env -C /"
+for unit in master worker; do
+  eval "$as_service $(sed -n 's/^ExecStart=//p' /lib/systemd/system/minispark-$unit.service) &"
+done
+until $as_service minispark cluster status --master minispark://127.0.0.1 >/dev/null; do sleep 0.1; done
+unset MINISPARK_STATE_DIR
+install -d -m 700 ~/.local/state/minispark
+cp -r /var/lib/minispark/secrets ~/.local/state/minispark
+minispark sql --master minispark://127.0.0.1 -e 'SELECT sum(id) FROM range(100)' | grep 4950
+
+add ./minispark-dev_*.deb
+./use.sh starter
+apt-get -qq purge --yes minispark-dev minispark >/dev/null
+test ! -e /usr/lib/minispark
+EOF
+}
+
+wheel() {
+  deploy/package.sh wheel
+  on_debian build/packages/*.whl <<'EOF'
+add python3-venv tzdata
+python3 -m venv env
+. env/bin/activate
+pip install --quiet ./*.whl
+./use.sh sql python interpreter ui
+EOF
+}
+
+pip_from_git() {
+  on_debian "$(repository)" <<'EOF'
+add git
+git clone --quiet minispark.bundle source
+source/deploy/build.sh build.ninja
+python3 -m venv env
+. env/bin/activate
+pip install --quiet git+file:///root/source
+rm -r source
+./use.sh sql python interpreter
+EOF
+}
+
+fetch_content() {
+  on_debian "$(repository)" examples/word_count.cc <<'EOF'
+add git
+git clone --quiet minispark.bundle source
+MINISPARK_CORE_ONLY=1 source/deploy/build.sh build.ninja
+cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(word_count LANGUAGES CXX)
+include(FetchContent)
+FetchContent_Declare(minispark GIT_REPOSITORY file:///root/source GIT_TAG HEAD)
+FetchContent_MakeAvailable(minispark)
+add_executable(word_count word_count.cc)
+target_link_libraries(word_count PRIVATE minispark::minispark)
+END
+cmake -G Ninja -B build -DCMAKE_BUILD_TYPE=Release >/dev/null
+rm -r source
+cmake --build build >/dev/null
+PATH=$PWD/build/_deps/minispark-build/bin:$PATH JOB=$PWD/build/word_count ./use.sh job
+EOF
+}
+
+# The two commands at the top of the README.
+readme() {
+  on_debian "$(repository)" <<'EOF'
+add git
+git clone --quiet minispark.bundle source
+source/deploy/quickstart.sh
+source/tests/run.sh
+EOF
+}
+
+(($#)) || set -- deb wheel pip_from_git fetch_content readme
+for case; do
+  "$case"
+  echo "Passed: $case"
+done
