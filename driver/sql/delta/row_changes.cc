@@ -390,25 +390,30 @@ class Changer {
     }
   }
 
+  bool MayDiffer(const PlanPtr& query) const {
+    return AnyTree(Optimize(query, *config_), [](const PlanPtr& tree) {
+      return !IsRepeatable(tree) || AnyNode(tree, CallsPython);
+    });
+  }
+
   // Stores the rows, unless each run of the query gives the same.
   AnalyzedPtr Fixed(const AnalyzedPtr& query) {
-    const auto may_differ = [](const PlanPtr& tree) {
-      return !IsRepeatable(tree) || AnyNode(tree, CallsPython);
-    };
-    if (!AnyTree(Optimize(query->plan, *config_), may_differ)) return query;
+    if (!MayDiffer(query->plan)) return query;
     return stored_.emplace_back(transaction_.log()).Store(*query, session_, transaction_.where());
   }
 
   // The source and the conditions are evaluated once for each query, and all must agree.
   void FixInputs() {
     if (source_ != nullptr) source_ = Fixed(source_);
+    bool is_correlated = false;
     const auto fix = [&](ast::Expr& expr) {
       if (expr.kind != ast::Expr::Kind::kSubquery) return;
       AnalyzedPtr query;
       try {
         query = Analyze(expr.query);
       } catch (const SqlError&) {
-        // It is correlated, and has no rows of its own.
+        // It has no rows of its own.
+        is_correlated = true;
         return;
       }
       if (const AnalyzedPtr fixed = Fixed(query); fixed != query) expr.query = Use(fixed);
@@ -417,10 +422,16 @@ class Changer {
     for (ast::RowChange& clause : changes_.clauses) {
       clause.condition = ast::Rewritten(clause.condition, fix);
     }
-    ForEachCondition([](const ast::Expr& condition, const PlanPtr& plan) {
-      if (!AnyTree(plan, [](const PlanPtr& tree) { return AnyNode(tree, HasVolatile); })) return;
-      condition.position.Fail("DELTA_NON_DETERMINISTIC_FUNCTION_NOT_SUPPORTED",
-                              "A condition cannot use a function whose result varies.");
+    ForEachCondition([&](const ast::Expr& condition, const PlanPtr& plan) {
+      if (AnyTree(plan, [](const PlanPtr& tree) { return AnyNode(tree, HasVolatile); })) {
+        condition.position.Fail("DELTA_NON_DETERMINISTIC_FUNCTION_NOT_SUPPORTED",
+                                "A condition cannot use a function whose result varies.");
+      }
+      if (is_correlated && MayDiffer(plan)) {
+        condition.position.Fail("DELTA_UNSUPPORTED_SUBQUERY",
+                                "With a correlated subquery, a condition cannot have a LIMIT, a "
+                                "window, a UDF or an aggregate that depends on the order of rows.");
+      }
     });
   }
 

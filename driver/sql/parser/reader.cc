@@ -261,6 +261,19 @@ ast::Exprs Reader::HintsAfter(Span select) const {
 }
 
 void Reader::FailExpecting(const std::vector<int>& tokens) const {
+  // Where the grammar stops at one of these words, Spark's or Delta's may go on.
+  static constexpr std::pair<const char*, const char*> kLeftOut[] = {
+      {"constraint", "constraints in SQL"},
+      {"generated", "generated columns"},
+      {"cluster", "CLUSTER BY for a table"},
+      {"shallow deep clone", "CLONE"},
+      {"convert", "CONVERT TO DELTA"},
+      {"replace", "REPLACE here. For a table, use CREATE OR REPLACE TABLE"}};
+  for (const auto& [words, feature] : kLeftOut) {
+    if (!current_.Is(words)) continue;
+    At(current_.span)
+        .Fail("UNSUPPORTED_FEATURE", std::string("minispark does not support ") + feature + ".");
+  }
   std::vector<std::string> keywords;
   for (const int token : tokens) {
     if (IsKeyword(NameOf(token))) keywords.push_back(NameOf(token));
