@@ -43,6 +43,9 @@ TEST(CommandTest, DaemonsRunInTheForeground) {
   const std::string url = address_of("master");
   Process worker = cluster.Launch({"worker", url, "--cores", "2", "--pid-file", dir / "worker"});
   address_of("worker");
+  for (const char* name : {"master", "worker"}) {
+    EXPECT_THAT(cluster.Run({"health", dir / name}), Prints(""));
+  }
 
   EXPECT_EQ(cluster.Output({"submit", "--master", url, kScenarios, "share"}), "48\n");
   EXPECT_THAT(Column<std::string>(cluster.Query({"apps"}), "master"), ElementsAre(url));
@@ -50,6 +53,21 @@ TEST(CommandTest, DaemonsRunInTheForeground) {
   master.Signal(SIGTERM);
   EXPECT_EQ(worker.Wait().code, 0);
   EXPECT_EQ(master.Wait().code, 0);
+  EXPECT_THAT(cluster.Run({"health", dir / "worker"}), Refuses(1, "No master or worker holds"));
+}
+
+// tests/schedulers/ has the tests that need Slurm.
+TEST(CommandTest, SlurmIsRefusedWhereItCannotWork) {
+  const Cluster cluster;
+  cluster.SetVariable("SLURM_JOB_ID", "");
+  EXPECT_THAT(cluster.Run({"submit", "--master", "slurm", kScenarios, "share"}),
+              Refuses(1, "only inside a Slurm allocation"));
+  cluster.SetVariable("MINISPARK_MASTER", "slurm");
+  EXPECT_THAT(cluster.Run({"submit", "--deploy-mode", "cluster", kScenarios, "share"}),
+              Refuses(1, "Use sbatch"));
+  const Variables direct = {{"MINISPARK_MASTER", "slurm"},
+                            {"MINISPARK_STATE_DIR", cluster.state_dir()}};
+  EXPECT_THAT(Process({kScenarios, "share"}, direct).Wait(), Refuses(1, "'minispark submit'"));
 }
 
 }  // namespace

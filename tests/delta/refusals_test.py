@@ -105,10 +105,27 @@ class Refusals(DeltaCase):
             ("UPDATE $t SET id = 'x'", "CAST_INVALID_INPUT"),
             ("UPDATE $t SET id = max(id)", "DELTA_AGGREGATION_NOT_SUPPORTED"),
             ("DELETE FROM $t WHERE rand() < 2", "NON_DETERMINISTIC"),
+            (
+                "DELETE FROM $t x WHERE id = (SELECT id FROM $t WHERE id = x.id LIMIT 1)",
+                "DELTA_UNSUPPORTED_SUBQUERY",
+            ),
+            ("ALTER TABLE $t ADD CONSTRAINT c CHECK (id > 0)", "UNSUPPORTED", "constraints"),
+            ("CREATE TABLE u (n INT GENERATED ALWAYS AS (1))", "UNSUPPORTED", "generated"),
+            ("CREATE TABLE u (n INT) USING delta CLUSTER BY (n)", "UNSUPPORTED", "CLUSTER BY"),
+            ("CREATE TABLE u SHALLOW CLONE $t", "UNSUPPORTED", "CLONE"),
+            ("CONVERT TO DELTA parquet.`p`", "UNSUPPORTED", "CONVERT TO DELTA"),
+            ("REPLACE TABLE $t (n INT) USING delta", "UNSUPPORTED", "CREATE OR REPLACE"),
             (merge + "UPDATE SET *", "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE"),
             (merge + "DELETE WHEN MATCHED THEN DELETE", "NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION"),
             ("INSERT INTO $t REPLACE WHERE id = 1 SELECT 2", "DELTA_REPLACE_WHERE_MISMATCH"),
             ("INSERT INTO $t BY NAME SELECT 2 id, 3 more", "DELTA_METADATA_MISMATCH"),
+            (
+                f"INSERT OVERWRITE DIRECTORY '{self.path}' USING csv SELECT 2",
+                "DELTA_INVALID_FORMAT",
+            ),
+            ("ALTER TABLE $t SET TBLPROPERTIES (delta.minWriterVersion = 5)", "must be 2"),
+            ("DELETE FROM $t WHERE clause = 1", "UNRESOLVED_COLUMN", "[`id`]"),
+            (merge + "UPDATE SET id = hash(*)", "before `*`"),
             ("OPTIMIZE $t", "does not support OPTIMIZE"),
         ]:
             with self.subTest(statement):

@@ -138,7 +138,9 @@ class KubernetesTest(ServersCase):
     def test_the_manifests_are_strictly_valid(self):
         check = ("create", "--namespace=default", "--dry-run=server", "--validate=strict", "-f")
         self.kubectl("--warnings-as-errors", *check, "deploy/kubernetes/")
-        misspelled = (ROOT / "deploy/kubernetes/master.yaml").read_text().replace("liveness", "life")
+        misspelled = (
+            (ROOT / "deploy/kubernetes/master.yaml").read_text().replace("liveness", "life")
+        )
         self.assertIn("lifeProbe", self.kubectl(*check, "-", input=misspelled, check=False).stderr)
 
     def test_the_numbers_fit_each_other(self):
@@ -148,7 +150,9 @@ class KubernetesTest(ServersCase):
         drain = int(re.search(r"--drain-timeout=(\d+)", str(worker["command"]))[1])
         self.assertLess(drain, pod["terminationGracePeriodSeconds"])
         cores = workers["replicas"] * int(worker["resources"]["limits"]["cpu"])
-        [server] = self.get("deployment/minispark-connect")["spec"]["template"]["spec"]["containers"]
+        [server] = self.get("deployment/minispark-connect")["spec"]["template"]["spec"][
+            "containers"
+        ]
         self.assertIn(f"--conf=spark.default.parallelism={cores}", server["command"])
 
     def test_pyspark_is_served_while_pods_come_and_go(self):
@@ -183,7 +187,9 @@ class KubernetesTest(ServersCase):
         _, usual = self.start("master", "worker")
         self.ready(self.launch("worker", shrink))
         sizes = sorted((w["cores"], w["memory"]) for w in self.workers_seen_by(usual))
-        self.assertEqual(sizes, [(1, GIB * 3 // 4), (min(2, len(os.sched_getaffinity(0))), 3 * GIB)])
+        self.assertEqual(
+            sizes, [(1, GIB * 3 // 4), (min(2, len(os.sched_getaffinity(0))), 3 * GIB)]
+        )
         (self.data / "in").write_text(TEXT)
         job = ("minispark", "submit", f"{BUILD}/examples/word_count", "/data/in", "/data/out")
         self.assertEqual(usual.execute(*job).stdout, COUNTS)
@@ -195,9 +201,13 @@ class KubernetesTest(ServersCase):
         wait_until((self.data / "shuffled").exists)
         self.assertEqual(leaving.delete(), 0)
         (self.data / "go").touch()
-        printed = wait_until(lambda: (lines := (self.data / "printed").read_text().splitlines())[1:] and lines)
+        printed = wait_until(
+            lambda: (lines := (self.data / "printed").read_text().splitlines())[1:] and lines
+        )
         self.assertEqual(printed, ["[96, 97, 98, 99]"] * 2)
-        tasks = json.loads(staying.execute("minispark", "tasks", "last", "--stage=0", "--json").stdout)
+        tasks = json.loads(
+            staying.execute("minispark", "tasks", "last", "--stage=0", "--json").stdout
+        )
         self.assertEqual(len(tasks), 8)
         self.assertEqual(len({task["executor"] for task in tasks}), 2)
 

@@ -74,7 +74,12 @@ class Pod:
         """As `kubectl exec`."""
         enter = ("nsenter", "--net", "--mount", "--uts", "--pid", "--root", "--wd")
         return run(
-            *enter, f"--target={self._pid()}", *self._as_user(), *command, check=check, env=self._env
+            *enter,
+            f"--target={self._pid()}",
+            *self._as_user(),
+            *command,
+            check=check,
+            env=self._env,
         )
 
     def signal(self, number: signal.Signals) -> None:
@@ -156,8 +161,17 @@ class Pod:
             for each in container["env"]
         }
         self._env = _IMAGE_ENVIRONMENT | own
-        command = [re.sub(r"\$\((\w+)\)", lambda m: own[m[1]], word) for word in container["command"]]
-        isolate = ["bwrap", "--unshare-pid", "--as-pid-1", "--cap-add", "ALL", *self._root(container)]
+        command = [
+            re.sub(r"\$\((\w+)\)", lambda m: own[m[1]], word) for word in container["command"]
+        ]
+        isolate = [
+            "bwrap",
+            "--unshare-pid",
+            "--as-pid-1",
+            "--cap-add",
+            "ALL",
+            *self._root(container),
+        ]
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 [*self.host.enter, *isolate, *self._as_user(), *command],

@@ -86,7 +86,10 @@ class SlurmTest(ServersCase):
         )
         # Version 2 would ask systemd for a group. With these plug-ins none is made.
         (base / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
-        cls.slurm = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}", "SLURM_CONF": f"{base}/slurm.conf"}
+        cls.slurm = {
+            "PATH": f"{BUILD}/bin:{os.environ['PATH']}",
+            "SLURM_CONF": f"{base}/slurm.conf",
+        }
 
         run("mungekey", f"--keyfile={base}/munge.key")
         files = [f"--{name}-file={base}/munge.{name}" for name in ("key", "pid", "seed")]
@@ -149,7 +152,14 @@ class SlurmTest(ServersCase):
         return living + list(self.local.iterdir())
 
     def test_a_batch_script_runs_a_binary_sql_and_python(self):
-        query = ("minispark", "sql", "--master=slurm", "--format=csv", "-e", "SELECT sum(id) s FROM range(9)")
+        query = (
+            "minispark",
+            "sql",
+            "--master=slurm",
+            "--format=csv",
+            "-e",
+            "SELECT sum(id) s FROM range(9)",
+        )
         python = (*SUBMIT, str(ROOT / "examples/python/word_count.py"), "in", "out2")
         script = " && ".join(map(shlex.join, [(*SUBMIT, *WORD_COUNT), query, python]))
         self.start("sbatch", "--nodes=2", "--output=log", "--wrap", f"{script}; echo code $?")

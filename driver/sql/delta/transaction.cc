@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
+#include "common/delta_settings.h"
 #include "common/logging.h"
 #include "common/status.h"
 #include "common/uuid.h"
@@ -43,6 +45,12 @@ constexpr int kLongestPauseMillis = 50;
 }
 
 }  // namespace
+
+FileOptions ExactTimes() {
+  return {{"timeZone", "UTC"},
+          {"outputTimestampType", "TIMESTAMP_MICROS"},
+          {"datetimeRebaseModeInWrite", "CORRECTED"}};
+}
 
 Transaction::Transaction(SessionState& session, const std::string& path, const FileOptions& options,
                          internal::Where where)
@@ -101,8 +109,9 @@ void Transaction::SetMetadata(Metadata metadata) {
   if (base_ == nullptr) metadata.created_at = NowInMillis();
   const bool has_new_columns = metadata.schema_json != table_.metadata.schema_json;
   table_.metadata = std::move(metadata);
-  table_.schema = TypeFromJson(table_.metadata.schema_json).children();
-  if (has_new_columns) CheckDefinition(table_);
+  const Schema before =
+      std::exchange(table_.schema, TypeFromJson(table_.metadata.schema_json).children());
+  if (has_new_columns) CheckDefinition(table_, before);
   table_.protocol = ProtocolFor(table_);
   CheckWritable(table_);
   if (base_ == nullptr || table_.metadata != base_->metadata) actions_.metadata = table_.metadata;
@@ -140,10 +149,7 @@ int64_t Transaction::Write(const PlanPtr& rows, const ast::ExprPtr& replaced) {
                  .job = absl::StrFormat("%s%s-%d", kOwnMark, id_, writes_),
                  .in_place = true,
                  .measured_columns = MeasuredColumns(table_.metadata)};
-  // Whatever the settings say, every reader must get the same moments.
-  spec.options.Set("timeZone", "UTC");
-  spec.options.Set("outputTimestampType", "TIMESTAMP_MICROS");
-  spec.options.Set("datetimeRebaseModeInWrite", "CORRECTED");
+  for (const auto& [name, value] : ExactTimes()) spec.options.Set(name, value);
   for (const std::string& name : table_.metadata.partition_columns) {
     spec.partition_columns.push_back(*FindField(table_.schema, name));
   }
@@ -190,6 +196,7 @@ std::string Transaction::CommitInfo(Operation operation) const {
                               {"numOutputRows", written_rows_},
                               {"numOutputBytes", BytesOf(actions_.added)}});
   }
+  const std::string note = session_.config()->Text(settings::kDeltaUserMetadata);
   Properties metrics;
   for (const auto& [name, number] : operation.metrics) metrics[name] = std::to_string(number);
   return JsonObject()
@@ -200,7 +207,7 @@ std::string Transaction::CommitInfo(Operation operation) const {
       .Text("isolationLevel", "Serializable")
       .Flag("isBlindAppend", IsBlindAppend())
       .Map("operationMetrics", metrics)
-      .TextIfAny("userMetadata", options_.Get("userMetadata"))
+      .TextIfAny("userMetadata", options_.Find("userMetadata").value_or(note))
       .Text("engineInfo", "minispark")
       .Text("txnId", id_)
       .Finish();
