@@ -194,6 +194,23 @@ class SlurmTest(ServersCase):
         self.assertEqual(len(self.worker_sizes()), 2)
         self.assertEqual(self.nodes_that_run_tasks(job), ["node1", "node2"])
 
+    def test_a_shell_runs_on_a_single_node(self):
+        script = "echo 'print(sc.range(5).sum())' | minispark shell --master slurm"
+        printed = self.command("srun", "--nodes=1", "sh", "-c", script).stdout
+        self.assertRegex(printed, r"on minispark://.*\n10\n")
+
+    def test_a_connect_server_runs_on_the_network_that_is_named(self):
+        run("ip", "address", "add", "198.18.0.253/24", "dev", "switch")
+        self.allocate()
+        flags = ("--port=0", "--master=slurm", "--conf=spark.driver.host=198.18.0.253")
+        server = self.start("minispark", "connect", "run", *flags)
+        self.assertIn("is at sc://localhost", server.stderr.readline())
+        [app] = json.loads(self.command("minispark", "apps", "--json").stdout)
+        self.assertIn("//198.18.0.253:", app["master"])
+        self.command("minispark", "connect", "stop")
+        self.assertEqual(server.wait(PATIENCE_SECONDS), 0)
+        self.assertEqual(self.leftovers(), [])
+
     def test_the_exit_code_is_the_jobs(self):
         self.allocate()
         (self.folder / "fails.py").write_text("raise SystemExit(7)")
