@@ -77,6 +77,24 @@ test ! -e /usr/lib/minispark
 EOF
 }
 
+# The shell commands of the Dockerfile's last stage.
+image() {
+  deploy/package.sh deb
+  on_debian build/packages/*.deb build/venv/installed deploy/kubernetes/Dockerfile <<'EOF'
+mkdir -p /build/packages /build/venv
+mv ./*.deb /build/packages
+mv installed /build/venv
+export $(sed -n 's/^ENV //p' Dockerfile)
+sh -c "$(sed -n '/^RUN --mount/,/[^\\]$/p' Dockerfile | tail -n +2)" >/dev/null
+rm -r /build
+mv use.sh /tmp
+user=$(sed -n 's/^USER //p' Dockerfile)
+cd "$(sed -n 's/^WORKDIR //p' Dockerfile)"
+test "$(id -u minispark):$(id -g minispark)" = "$user"
+HOME=$PWD setpriv --reuid minispark --regid minispark --clear-groups /tmp/use.sh sql python
+EOF
+}
+
 wheel() {
   deploy/package.sh wheel
   on_debian build/packages/*.whl <<'EOF'
@@ -132,7 +150,7 @@ source/tests/run.sh
 EOF
 }
 
-(($#)) || set -- deb wheel pip_from_git fetch_content readme
+(($#)) || set -- deb image wheel pip_from_git fetch_content readme
 for case; do
   "$case"
   echo "Passed: $case"
