@@ -25,8 +25,8 @@ using enum Setting::Kind;
 
 inline constexpr Setting kMaster{
     "spark.master", kText, "",
-    "`local`, `local[N]`, `local[*]` or `minispark://HOST:PORT`. By default `MINISPARK_MASTER`, "
-    "else the local cluster if one runs, else `local[*]`."};
+    "`local`, `local[N]`, `local[*]`, `minispark://HOST:PORT` or `slurm`. By default "
+    "`MINISPARK_MASTER`, else the local cluster if one runs, else `local[*]`."};
 inline constexpr Setting kAppName{"spark.app.name", kText, "",
                                   "The application's name. By default its binary's."};
 inline constexpr Setting kFiles{

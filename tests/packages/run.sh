@@ -1,7 +1,7 @@
 #!/bin/bash
 # Tries the ways of installing on a bare Debian 12, which cannot see the checkout. It needs root.
 #   tests/packages/run.sh [CASE...]
-# Each CASE is a function below. With none, all run, which compiles minispark four times.
+# Each CASE is a function below. With none, all run, which compiles minispark five times.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../../deploy/common.sh"
@@ -140,6 +140,15 @@ PATH=$PWD/build/_deps/minispark-build/bin:$PATH JOB=$PWD/build/word_count ./use.
 EOF
 }
 
+clang() {
+  deploy/build.sh build.ninja
+  install_packages clang-19
+  CC=clang-19 CXX=clang++-19 cmake -G Ninja -B build-clang -DMINISPARK_PYTHON="$ROOT/build/venv/bin/python"
+  cmake --build build-clang
+  PATH=$ROOT/build-clang/bin:$ROOT/build/venv/bin:$PATH JOB=$ROOT/build-clang/examples/word_count \
+    tests/packages/use.sh job sql python ui
+}
+
 # The two commands at the top of the README.
 readme() {
   on_debian "$(repository)" <<'EOF'
@@ -150,7 +159,7 @@ source/tests/run.sh
 EOF
 }
 
-(($#)) || set -- deb image wheel pip_from_git fetch_content readme
+(($#)) || set -- deb image wheel pip_from_git fetch_content clang readme
 for case; do
   "$case"
   echo "Passed: $case"
