@@ -3,6 +3,8 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 
+#include <ranges>
+
 namespace minispark {
 
 bool IsHiddenName(std::string_view name) { return name.starts_with('_') || name.starts_with('.'); }
@@ -34,8 +36,8 @@ std::optional<std::vector<std::string>> ExpandBraces(const std::string& glob) {
     }
     const std::vector<std::string> choices =
         absl::StrSplit(next.substr(open + 1, close - open - 1), ',');
-    for (auto choice = choices.rbegin(); choice != choices.rend(); ++choice) {
-      left.push_back(std::string(next).replace(open, close - open + 1, *choice));
+    for (const std::string& choice : std::views::reverse(choices)) {
+      left.push_back(std::string(next).replace(open, close - open + 1, choice));
     }
     if (done.size() + left.size() > kMostPatterns) return std::nullopt;
   }

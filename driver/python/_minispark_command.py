@@ -11,5 +11,5 @@ def main() -> None:
     # Python ignores these, and that would outlast the exec.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    program = Path(__file__).parents[1] / "bin/minispark"
+    program = str(Path(__file__).parents[1] / "bin/minispark")
     os.execv(program, [program, *sys.argv[1:]])

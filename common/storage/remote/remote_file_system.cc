@@ -1,5 +1,6 @@
 #include "common/storage/remote/remote_file_system.h"
 
+#include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 #include <fnmatch.h>
 
@@ -105,7 +106,7 @@ absl::StatusOr<std::vector<FolderEntry>> RemoteFileSystem::Match(const Url& glob
       if (!matches[i].is_folder) return absl::OkStatus();
       const std::string& folder = matches[i].file.path;
       if (!HasGlob(step)) {
-        const std::string path = folder + "/" + step;
+        const std::string path = absl::StrCat(folder, "/", step);
         absl::StatusOr<FolderEntry> entry = is_last ? Inspect(path) : FolderEntry{{path}, true};
         if (entry.ok()) found[i] = {*entry};
         return absl::IsNotFound(entry.status()) ? absl::OkStatus() : entry.status();
@@ -202,7 +203,7 @@ absl::StatusOr<FolderEntry> RemoteFileSystem::Inspect(const std::string& path) {
 }
 
 absl::StatusOr<bool> RemoteFileSystem::Exists(const std::string& path) {
-  const absl::Status status = Inspect(path).status();
+  absl::Status status = Inspect(path).status();
   if (status.ok() || absl::IsNotFound(status)) return status.ok();
   return status;
 }

@@ -113,7 +113,7 @@ class S3FileSystem : public RemoteFileSystem {
 
   absl::StatusOr<FolderEntry> EntryAt(const Url& url) override {
     S3Bucket& bucket = BucketOf(url);
-    const FolderEntry folder{{url.ToString()}, /*is_folder=*/true};
+    FolderEntry folder{{url.ToString()}, /*is_folder=*/true};
     if (url.path.empty()) {
       MS_RETURN_IF_ERROR(bucket.List("", Depth::kChildren, 1).status());
       return folder;
