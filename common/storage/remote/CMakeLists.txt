@@ -6,6 +6,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_library(minispark_remote_storage STATIC
   ../paths.cc
+  ../../cgroup.cc
   ../../host.cc
   ../../ids.cc
   ../../units.cc
@@ -23,6 +24,10 @@ target_link_libraries(minispark_remote_storage PUBLIC
 function(minispark_storage_plugin name entry)
   add_library(minispark_${name} MODULE ${entry} ${ARGN})
   target_link_libraries(minispark_${name} PRIVATE minispark_remote_storage)
+  if(NOT MINISPARK_SANITIZE)
+    # A job exports nothing, so what is missing here would fail only when the plug-in is loaded.
+    target_link_options(minispark_${name} PRIVATE LINKER:--no-undefined)
+  endif()
   set_source_files_properties(${entry} PROPERTIES COMPILE_DEFINITIONS ${MINISPARK_STORAGE_VERSION})
 endfunction()
 
