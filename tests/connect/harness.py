@@ -1,6 +1,7 @@
 """A Spark Connect server for a test, and ways to reach it."""
 
 import faulthandler
+import gc
 import json
 import os
 import re
@@ -162,6 +163,9 @@ class ServerCase(unittest.TestCase):
 
     def setUp(self):
         warnings.simplefilter("ignore")
+        # The client can deadlock if an old session is collected on one of its own threads.
+        gc.disable()
+        gc.collect()
         # The client's calls have no deadline, so show where a test is stuck.
         faulthandler.dump_traceback_later(2 * PATIENCE_SECONDS)
         self.addCleanup(faulthandler.cancel_dump_traceback_later)

@@ -105,6 +105,14 @@ class Exclusion : public FaultTest {
     cluster_.SetVariable("BROKEN", fault);
     cluster_.AddWorker({"--cores", "4"});
     Process job = Submit({"bad_host", "BROKEN", gates_.path()}, settings);
+    // Else the first of them may fail every task before the others have started.
+    const int broken = std::ranges::count(settings, "spark.executor.cores=1") > 0 ? 4 : 1;
+    WaitUntil("every broken executor has a task", [&] {
+      std::error_code none_yet;
+      const std::filesystem::directory_iterator folders(gates_.path() + "/broken", none_yet);
+      return std::distance(folders, {}) == broken;
+    });
+    Gate(gates_.path() + "/start").Open();
     gate_.AwaitArrival();
     AwaitLog(awaited);
     gate_.Open();

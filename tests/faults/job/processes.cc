@@ -151,16 +151,21 @@ void Poison(Context& sc, Args args) {
 }
 
 // bad_host VARIABLE GATE: prints the sum of 0 to 49 before and after the driver stops at the gate.
-// Its fifty tasks throw wherever that variable is set, or crash if it is "crash".
+// Its fifty tasks throw wherever that variable is set, or crash if it is "crash". Each such
+// executor makes a folder in GATE/broken, and all tasks wait at GATE/start.
 void BadHost(Context& sc, Args args) {
-  const auto work = [](const std::string& variable, int64_t i) {
+  const auto work = [](const std::string& variable, const std::string& gates, int64_t i) {
     const char* fault = std::getenv(variable.c_str());
+    const int executor = CurrentTask().executor;
+    if (fault != nullptr)
+      std::filesystem::create_directories(absl::StrFormat("%s/broken/%d", gates, executor));
+    Gate(gates + "/start").Arrive(executor);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
     if (fault != nullptr && std::string_view(fault) == "crash") _exit(9);
     if (fault != nullptr) throw std::runtime_error("this host is broken");
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
     return i;
   };
-  const auto rows = sc.Range(0, 50, 1, 50).Map(Bind(work, args[1]));
+  const auto rows = sc.Range(0, 50, 1, 50).Map(Bind(work, args[1], args[2]));
   absl::PrintF("%d\n", rows.Sum());
   Gate(args[2]).Arrive(kDriver);
   absl::PrintF("%d\n", rows.Sum());
