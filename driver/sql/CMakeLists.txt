@@ -9,6 +9,10 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/driver/sql/parser)
 # Without line directives, checkouts in different folders share ccache's entries.
 bison_target(grammar parser/grammar.yy ${grammar}.cc DEFINES_FILE ${grammar}.h
              COMPILE_FLAGS --no-lines)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Bison counts errors in a variable that nothing reads.
+  set_source_files_properties(${grammar}.cc PROPERTIES COMPILE_OPTIONS -Wno-unused-but-set-variable)
+endif()
 target_sources(minispark_sql_driver PRIVATE ${BISON_grammar_OUTPUTS})
 target_include_directories(minispark_sql_driver SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 # With a target of its own, generating it does not wait for the libraries that the driver links.
