@@ -130,7 +130,8 @@ class Selection {
   // Eight rows at a time: a multiplication packs their flags into one byte.
   void KeepFlagged() {
     static_assert(std::endian::native == std::endian::little);
-    using Four = uint32_t __attribute__((vector_size(16), aligned(4), may_alias));
+    // Clang ignores an alignment that stands after the type.
+    using Four [[gnu::may_alias, gnu::aligned(4)]] = uint32_t __attribute__((vector_size(16)));
     const uint8_t* flags = flags_.data();
     std::memset(flags_.data() + size_, 0, 8);
     uint32_t* next = rows_.data();
