@@ -10,6 +10,7 @@ add_executable(bench_operations EXCLUDE_FROM_ALL
   operations/joins.cc
   operations/main.cc
   operations/narrow.cc
+  operations/shapes.cc
   operations/shuffles.cc
   operations/storage.cc)
 foreach(job bench_memory bench_operations)

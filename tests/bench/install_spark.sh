@@ -10,5 +10,6 @@ install_venv "$venv" pyspark==4.1.2
 
 classes=${jar%.jar}
 spark_home=$(env -u SPARK_HOME "$venv/bin/python" "$venv/bin/find_spark_home.py")
-javac -proc:none -cp "$spark_home/jars/*" -d "$classes" "$ROOT/tests/bench/SparkJobs.java"
+javac -proc:none -encoding UTF-8 -cp "$spark_home/jars/*" -d "$classes" \
+  "$ROOT"/tests/bench/{SparkJobs,operations/SparkOperations}.java
 jar --create --file "$jar" -C "$classes" .

@@ -119,7 +119,7 @@ class Bench:
                 self._delete_output()
                 self._out.mkdir()
                 printed = cluster.submit([BENCH / "bench_operations", self._out, str(rows)])
-                for name, count, seconds in (line.split("\t") for line in printed.splitlines()):
+                for name, count, seconds, _ in (line.split("\t") for line in printed.splitlines()):
                     timed = OperationTime(name, int(count), float(seconds))
                     tries.setdefault(name, []).append(timed)
         return [min(times, key=lambda each: each.seconds) for times in tries.values()]

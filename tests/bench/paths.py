@@ -6,3 +6,4 @@ ROOT = Path(__file__).resolve().parents[2]
 MINISPARK = ROOT / "build/bin/minispark"
 EXAMPLES = ROOT / "build/examples"
 BENCH = ROOT / "build/bench"
+PYTHON = ROOT / "build/venv/bin/python"

@@ -3,12 +3,19 @@
 import os
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from answers import BenchError
-from paths import BENCH, ROOT
+from paths import BENCH, PYTHON, ROOT
 
-_JAR = BENCH / "spark_jobs.jar"
+JAR = BENCH / "spark_jobs.jar"
+_SETTINGS = (
+    "log.level=ERROR",
+    "ui.enabled=false",
+    "driver.host=127.0.0.1",
+    "memory.offHeap.size=1g",
+)
 _FIRST_COUNT = """
 from pyspark import SparkConf, SparkContext
 conf = SparkConf().set("spark.ui.enabled", "false").set("spark.driver.host", "127.0.0.1")
@@ -20,7 +27,7 @@ with SparkContext("local[2]", "peer", conf=conf) as sc:
 class Spark:
     def __init__(self, venv: Path) -> None:
         """Installs Spark in `venv` if it is not there."""
-        subprocess.run([ROOT / "tests/bench/install_spark.sh", venv, _JAR], check=True)
+        subprocess.run([ROOT / "tests/bench/install_spark.sh", venv, JAR], check=True)
         self._bin = venv / "bin"
         self._env = {k: v for k, v in os.environ.items() if "SPARK_" not in k} | {
             "PATH": f"{self._bin}:{os.environ['PATH']}",
@@ -30,17 +37,15 @@ class Spark:
 
     def run(self, job: str, data: Path, out: Path, tries: int) -> str:
         """The "time" lines of `tries` runs in one JVM. `out` keeps the output of the last."""
-        options = [
-            "--driver-memory",
-            "12g",
-            "--conf",
-            "spark.log.level=ERROR",
-            "--class",
-            "SparkJobs",
-        ]
+        return self.submit(["--class", "SparkJobs", JAR, data, out, str(tries), job])
+
+    def submit(self, args: Sequence[str | Path]) -> str:
+        """Runs a job and returns its standard output. Python is ours, which has pandas."""
+        options = ["--master", "local[2]", "--driver-memory", "12g"]
+        options += (f"--conf=spark.{setting}" for setting in _SETTINGS)
         return subprocess.run(
-            [self._bin / "spark-submit", *options, _JAR, data, out, str(tries), job],
-            env=self._env,
+            [self._bin / "spark-submit", *options, *args],
+            env=self._env | {"PYSPARK_PYTHON": str(PYTHON)},
             capture_output=True,
             text=True,
             check=True,

@@ -13,7 +13,7 @@ void Suite::Line(const std::string& name, int64_t count, int64_t expected,
   const int64_t answer = run();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   Check(name, answer, expected);
-  absl::PrintF("%s\t%d\t%.6f\n", name, count, time.count());
+  absl::PrintF("%s\t%d\t%.6f\t%d\n", name, count, time.count(), answer);
 }
 
 Rdd<int64_t> Suite::Numbers(int64_t count) const {
@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
     bench::TimeNarrow(suite);
     bench::TimeShuffles(suite);
     bench::TimeJoins(suite);
+    bench::TimeShapes(suite);
     bench::TimeActions(suite);
     bench::TimeStorage(suite);
   });

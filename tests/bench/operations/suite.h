@@ -12,8 +12,8 @@ using Pair = std::pair<int64_t, int64_t>;
 inline constexpr int64_t kRowsPerKey = 10;
 
 struct Suite {
-  // Times `run`, which handles `count` rows, and prints "NAME<TAB>ROWS<TAB>SECONDS". Throws unless
-  // it gives `expected`.
+  // Times `run`, which handles `count` rows, and prints "NAME<TAB>ROWS<TAB>SECONDS<TAB>ANSWER".
+  // Throws unless it gives `expected`.
   static void Line(const std::string& name, int64_t count, int64_t expected,
                    const std::function<int64_t()>& run);
 
@@ -62,6 +62,7 @@ int64_t Total(const Rdd<T>& rdd) {
 void TimeNarrow(const Suite& suite);
 void TimeShuffles(const Suite& suite);
 void TimeJoins(const Suite& suite);
+void TimeShapes(const Suite& suite);
 void TimeActions(const Suite& suite);
 void TimeStorage(const Suite& suite);
 
