@@ -14,9 +14,15 @@ endif()
 set(Python3_EXECUTABLE ${MINISPARK_PYTHON})
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 Python3_add_library(minispark_python_extension MODULE
+                    ${PROJECT_SOURCE_DIR}/common/serialization/hash.cc
+                    ${PROJECT_SOURCE_DIR}/executor/python/native/arenas.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/table.cc)
-target_compile_options(minispark_python_extension PRIVATE -fvisibility=hidden -fno-plt)
+target_include_directories(minispark_python_extension PRIVATE ${PROJECT_BINARY_DIR}/layers/common)
+target_compile_options(minispark_python_extension PRIVATE -fvisibility=hidden -fno-plt
+                                                          -ffunction-sections)
+# That leaves out what of hash.cc needs a library.
+target_link_options(minispark_python_extension PRIVATE LINKER:--gc-sections)
 set_target_properties(minispark_python_extension PROPERTIES
   OUTPUT_NAME _minispark.abi3
   LIBRARY_OUTPUT_DIRECTORY ${package_dir})

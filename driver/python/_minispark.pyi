@@ -25,6 +25,20 @@ def items(table: object, start: int, most: int, /) -> list[tuple[Any, Any]]:
     """Some of the pairs, in the order in which their keys first came."""
 
 def scatter(
-    buckets: list[list[Any]], pairs: Iterator[Any], most: int, of_others: Callable[[Any], int], /
+    buckets: list[list[Any]],
+    pairs: Iterator[Any],
+    most: int,
+    function: Callable[[Any], int] | None,
+    of_others: Callable[[Any], int],
+    /,
 ) -> int:
-    """Appends at most so many pairs to the buckets of their keys' hashes, and gives how many."""
+    """Appends at most so many pairs to the buckets of their keys, and gives how many.
+
+    `function` chooses the bucket, or else `stable_hash` does.
+    """
+
+def are_plain(rows: object, /) -> bool:
+    """Whether it is a list of small rows of only numbers, short texts, None and tuples."""
+
+def use_huge_pages() -> None:
+    """For the objects that this process makes from now on."""

@@ -86,7 +86,8 @@ def main() -> None:
             try:
                 printed = run(args, engine, Path(scratch))
             except subprocess.CalledProcessError as error:
-                sys.exit(f"{error.stderr or ''}error: {error}")
+                printed = error.stdout or ""
+                wrong.append(f"{error.stderr or ''}error: {error}")
         with args.out.open("a") as out:
             for case, rows, seconds, answer in (line.split("\t") for line in printed.splitlines()):
                 first = answers.setdefault(f"{interface}, {args.size}: {case}", [engine, answer])

@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark import TaskContext, inheritable_thread_target
 from pyspark.errors import AnalysisException, PythonException
-from pyspark.sql import Row, SparkSession, SQLContext
+from pyspark.sql import Row, SparkSession, SQLContext, Window
 from pyspark.sql import functions as sf
 from pyspark.sql.types import StructType
 
@@ -236,6 +236,51 @@ class Udfs(unittest.TestCase):
         self.assertEqual(
             sorted(map(tuple, frame.select("odd", negated("n")).collect())), [(0, -6), (1, -9)]
         )
+
+    def test_a_window_has_no_call_for_each_row_of_one_frame(self):
+        calls = sc.accumulator(0)
+
+        @sf.pandas_udf("long")
+        def total(values: pd.Series) -> int:
+            calls.add(1)
+            return values.sum()
+
+        def differences(rows, window):
+            return rows.select((total("id").over(window) - sf.sum("id").over(window)).alias("d"))
+
+        groups = Window.partitionBy(sf.col("id") % 3)
+        self.assertEqual(set(ids(differences(spark.range(30_000), groups))), {0})
+        # A group may start in one batch and end in another.
+        self.assertLessEqual(calls.value, 6)
+        for window in (groups.orderBy("id").rowsBetween(-2, 1), groups.orderBy(sf.col("id") % 5)):
+            self.assertEqual(set(ids(differences(spark.range(300), window))), {0})
+
+    def test_values_come_and_go_unchanged(self):
+        for value in (
+            "timestamp_micros(id * 1234567890123456 - 3000000000000001)",
+            "date_add(date'1969-12-30', int(id))",
+            "array(id, NULL)",
+            "slice(array(named_struct('a', id, 'b', 'é')), 1, int(id % 2))",
+            "named_struct('t', timestamp_seconds(id), 'in', named_struct('m', map(id, 1.5)))",
+        ):
+            for column in (value, f"IF(id = 2, NULL, {value})"):
+                frame = spark.range(0, 5, 1, 1).selectExpr(f"{column} AS v")
+                rows, wanted = frame.collect(), frame.schema[0].dataType
+                self.assertEqual(repr(frame.rdd.collect()), repr(rows))
+                for use_arrow in (False, True):
+                    same = sf.udf(lambda v: v, wanted, useArrow=use_arrow)
+                    self.assertEqual(frame.select(same("v")).collect(), rows)
+
+    def test_a_wrong_value_within_another_is_null(self):
+        nested = sf.udf(lambda: [(1, 2), ("x", "y")], "array<struct<n: int, s: string>>")
+        self.assertEqual(spark.range(1).select(nested()).first()[0], [(1, "2"), (None, "y")])
+
+    def test_a_group_may_be_changed_in_place(self):
+        def changed(group):
+            group.loc[0, "id"] = 7
+            return group
+
+        self.assertEqual(ids(spark.range(1).groupBy("id").applyInPandas(changed, "id long")), [7])
 
     def test_groups_span_batches(self):
         def size(key, group):

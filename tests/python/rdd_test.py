@@ -58,6 +58,31 @@ class Keys(unittest.TestCase):
         ]
         self.assertEqual(sc.parallelize(keys, 4).distinct(7).count(), 80)
 
+    def test_keys_of_every_length_and_class_meet_in_one_table(self):
+        class Text(str):
+            pass
+
+        texts = [letter * size for letter in "a\0é鍵\ud800" for size in range(18)]
+        numbers = [0, -1, 2**63 - 1, 2**63, -(2**63), *range(2, 3000)]
+        keys = [*texts, *numbers, None, *texts, *map(float, numbers), *map(Text, texts), *texts]
+        counts = sc.parallelize([(key, 1) for key in keys], 1).reduceByKey(add, 1).collect()
+        self.assertEqual(counts, list(Counter(keys).items()))
+        self.assertEqual([type(key) for key, _ in counts], list(map(type, Counter(keys))))
+
+    def test_a_sum_outgrows_64_bits(self):
+        terms = {"up": [2**62] * 5, "down": [-(2**63), -1, 3], "mixed": [1, True, 0.5, 2]}
+        pairs = sc.parallelize([(key, n) for key, all_ in terms.items() for n in all_], 1)
+        sums = {key: sum(all_) for key, all_ in terms.items()}
+        self.assertEqual(pairs.reduceByKey(add).collectAsMap(), sums)
+        self.assertEqual(pairs.foldByKey(0, add).collectAsMap(), sums)
+
+    def test_a_partitioner_may_give_any_integer(self):
+        pairs = sc.parallelize([(-1, "a"), (3 * 2**70, "b"), (True, "c")], 1)
+        placed = pairs.partitionBy(3, lambda key: key).values().glom()
+        self.assertEqual(placed.collect(), [["b"], ["c"], ["a"]])
+        with self.assertRaisesRegex(Error, "TypeError"):
+            pairs.partitionBy(3, lambda _: 0.5).count()
+
     def test_a_value_is_combined_before_it_changes(self):
         def reused(_):
             value = [0]
@@ -245,6 +270,22 @@ class Shapes(unittest.TestCase):
         )
         with self.assertRaisesRegex(Error, "exited with code 1"):
             sc.range(1).pipe("false", checkCode=True).collect()
+
+    def test_rows_keep_what_they_share(self):
+        def looped(n):
+            row = [n]
+            row.append(row)
+            return row
+
+        self.assertTrue(all(row[1] is row for row in sc.range(50).map(looped).collect()))
+        last, before = sc.range(50, numSlices=1).map(lambda _, text="x" * 999: text).collect()[-2:]
+        self.assertIs(last, before)
+
+    def test_a_sort_of_few_rows_or_none(self):
+        for rows in ([], [(1, "a")], [(2, "a"), (1, "b"), (2, "c")]):
+            for partitions in (1, 4):
+                falling = sc.parallelize(rows, 3).sortByKey(False, partitions)
+                self.assertEqual(falling.collect(), sorted(rows, key=lambda pair: -pair[0]))
 
     def test_sorted_partitions_are_even(self):
         sizes = sc.range(40_000, numSlices=3).sortBy(lambda n: -n, numPartitions=4).glom().map(len)

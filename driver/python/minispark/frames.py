@@ -1,5 +1,6 @@
 """Rows as the frames that the engine stores and moves: mostly pickled lists."""
 
+import io
 import pickle
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -7,12 +8,20 @@ from typing import Any
 
 import cloudpickle
 
+import _minispark
+
 FRAME_BYTES = 1 << 18
 
 
 def dumps(value: object) -> bytes:
     """A class or function of the user's script travels by value."""
-    return bytes(cloudpickle.dumps(value))
+    if not _minispark.are_plain(value):
+        return bytes(cloudpickle.dumps(value))
+    # Looking for shared objects is most of pickle's work, and these are not worth sharing.
+    pickler = pickle.Pickler(out := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.fast = True
+    pickler.dump(value)
+    return out.getvalue()
 
 
 class Frozen:
@@ -36,12 +45,16 @@ def batches(rows: Iterable[Any], count: int) -> Iterator[list[Any]]:
         yield batch
 
 
-def write_pickles(rows: Iterable[Any]) -> Iterator[bytes]:
+def pickled_batches(rows: Iterable[Any]) -> Iterator[tuple[list[Any], bytes]]:
     remaining, count = iter(rows), 1
     while batch := list(islice(remaining, count)):
         frame = dumps(batch)
         count = next_count(count, len(frame))
-        yield frame
+        yield batch, frame
+
+
+def write_pickles(rows: Iterable[Any]) -> Iterator[bytes]:
+    return (frame for _, frame in pickled_batches(rows))
 
 
 def read_pickles(frames: Iterable[bytes]) -> Iterator[Any]:

@@ -3,7 +3,6 @@
 import dataclasses
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 import _minispark
@@ -45,12 +44,8 @@ class Partitioner:
     def scatter(self, pairs: Iterator[Any], most: int) -> list[list[Any]]:
         """The next pairs, by partition."""
         buckets: list[list[Any]] = [[] for _ in range(self.numPartitions)]
-        if self.partitionFunc is portable_hash:
-            _minispark.scatter(buckets, pairs, most, _hash_of_other)
-        else:
-            function, count = self.partitionFunc, self.numPartitions
-            for key, value in islice(pairs, most):
-                buckets[function(key) % count].append((key, value))
+        function = None if self.partitionFunc is portable_hash else self.partitionFunc
+        _minispark.scatter(buckets, pairs, most, function, _hash_of_other)
         return buckets
 
     def write(self, pairs: Iterable[Any]) -> Iterator[bytes]:

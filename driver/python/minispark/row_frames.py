@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import types
-from pyspark.sql.conversion import ArrowTableToRowsConversion
 
 from minispark import RDD
 from minispark.frames import batches
 from minispark.udf.call import Form
-from minispark.udf.columns import from_values
 from minispark.udf.streams import read_stream, write_stream
 from minispark.udf.strict import fields_of
+from minispark.udf.values import from_values, to_rows
 
 _ROWS_FOR_INFERENCE = 100
 _FRAME_ROWS = 2048
@@ -58,7 +58,7 @@ def to_arrow(rows: Iterable[Any], schema: types.StructType, verifies: bool) -> I
         for row in batch if verifies else ():
             verify(row)
         columns = zip(*(fields_of(row, schema) for row in batch), strict=True)
-        arrays = [each(list(column)) for each, column in zip(converters, columns, strict=True)]
+        arrays = [each(column) for each, column in zip(converters, columns, strict=True)]
         if arrays:
             yield write_stream(pa.RecordBatch.from_arrays(arrays, schema.names))
         else:
@@ -66,6 +66,7 @@ def to_arrow(rows: Iterable[Any], schema: types.StructType, verifies: bool) -> I
 
 
 def from_arrow(frames: Iterable[bytes], schema: types.StructType) -> Iterator[types.Row]:
-    for frame in frames:
-        table = pa.Table.from_batches([read_stream(frame)])
-        yield from ArrowTableToRowsConversion.convert(table, schema, binary_as_bytes=True)
+    rows = to_rows(schema)
+    return chain.from_iterable(
+        rows(batch.columns, batch.num_rows) for batch in map(read_stream, frames)
+    )

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count, takewhile
-from operator import iadd
+from operator import add, iadd
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -64,7 +64,7 @@ def _sum(a: Any, b: Any) -> Any:
 
 
 def _only_adds(merge: Merge) -> bool:
-    return (
+    return merge is add or (
         isinstance(merge, FunctionType)
         and merge.__code__.co_code == _sum.__code__.co_code
         and merge.__code__.co_argcount == 2
@@ -96,14 +96,20 @@ def combine_partly(pairs: Iterator[Any], create: Create, merge: Merge) -> Iterat
 
 
 def combine(
-    pairs: Iterator[Any], create: Create, merge: Merge, merge_combined: Merge, depth: int = 0
+    pairs: Iterator[Any], create: Create, merge: Merge, merge_combined: Merge
 ) -> Iterator[Any]:
     """One pair for each key. Without `merge`, its values are listed in their order."""
+    return chain.from_iterable(_final_tables(pairs, create, merge, merge_combined, 0))
+
+
+def _final_tables(
+    pairs: Iterator[Any], create: Create, merge: Merge, merge_combined: Merge, depth: int
+) -> Iterator[Iterator[Any]]:
     split = Partitioner(_FAN_OUT, lambda key: portable_hash((depth, key)))
     spilled: list[list[int]] = []
     for items, is_last in _tables(pairs, create, merge, may_fill=depth <= _DEEPEST):
         if is_last and not spilled:
-            yield from items
+            yield items
             return
         spilled = spilled or [[] for _ in range(_FAN_OUT)]
         for blocks, rows in zip(spilled, split.scatter(items, sys.maxsize), strict=True):
@@ -111,7 +117,7 @@ def combine(
             rows.clear()
     merge_again = merge_combined or iadd
     for blocks in spilled:
-        yield from combine(_read(blocks), None, merge_again, merge_again, depth + 1)
+        yield from _final_tables(_read(blocks), None, merge_again, merge_again, depth + 1)
 
 
 def sort(rows: Iterator[Any], key: Callable[[Any], Any], descending: bool) -> Iterator[Any]:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <new>
 
+#include "arenas.h"
 #include "table.h"
 
 namespace minispark::python {
@@ -101,11 +102,29 @@ PyObject* Items(PyObject* /*module*/, PyObject* args) {
   Object items(PyList_New(count));
   for (Py_ssize_t at = 0; items != nullptr && at < count; ++at) {
     const auto& [key, value] = table->entries()[start + at];
-    PyObject* pair = PyTuple_Pack(2, key.get(), value.get());
+    const Object first = key.Get();
+    const Object second = value.Get();
+    PyObject* pair = first && second ? PyTuple_Pack(2, first.get(), second.get()) : nullptr;
     if (pair == nullptr) return nullptr;
     PyList_SetItem(items.get(), at, pair);
   }
   return items.release();
+}
+
+// Gives -1 for an error.
+Py_ssize_t BucketOf(PyObject* key, Py_ssize_t count, PyObject* function, PyObject* of_others) {
+  if (function == Py_None) {
+    const Py_hash_t hash = HashOf(key, of_others);
+    return hash == -1 ? -1 : (hash % count + count) % count;
+  }
+  const Object number(PyObject_CallFunctionObjArgs(function, key, nullptr));
+  const Object divisor(number ? PyLong_FromSsize_t(count) : nullptr);
+  const Object place(divisor ? PyNumber_Remainder(number.get(), divisor.get()) : nullptr);
+  const Py_ssize_t at = place ? PyNumber_AsSsize_t(place.get(), nullptr) : -1;
+  if (at >= 0 && at < count) return at;
+  if (PyErr_Occurred() == nullptr)
+    PyErr_Format(PyExc_ValueError, "%.200R is no partition", number.get());
+  return -1;
 }
 
 PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
@@ -113,23 +132,57 @@ PyObject* Scatter(PyObject* /*module*/, PyObject* args) {
   PyObject* pairs = nullptr;
   PyObject* of_others = nullptr;
   Py_ssize_t most = 0;
-  if (PyArg_ParseTuple(args, "O!OnO", &PyList_Type, &buckets, &pairs, &most, &of_others) == 0)
+  PyObject* function = nullptr;
+  if (PyArg_ParseTuple(args, "O!OnOO", &PyList_Type, &buckets, &pairs, &most, &function,
+                       &of_others) == 0)
     return nullptr;
   const Py_ssize_t count = PyList_Size(buckets);
   if (count == 0) return PyErr_Format(PyExc_ValueError, "there must be a bucket");
   // As in Spark, a join ignores what follows the value.
   return ForEachPair(
       pairs, most, /*may_be_longer=*/true, [&](PyObject* pair, PyObject* key, PyObject* /*value*/) {
-        const Py_hash_t hash = HashOf(key, of_others);
-        return hash != -1 &&
-               PyList_Append(PyList_GetItem(buckets, (hash % count + count) % count), pair) == 0;
+        const Py_ssize_t place = BucketOf(key, count, function, of_others);
+        return place >= 0 && PyList_Append(PyList_GetItem(buckets, place), pair) == 0;
       });
 }
 
-PyMethodDef methods[] = {
-    {"stable_hash", StableHash, METH_VARARGS}, {"new_table", NewTable, METH_NOARGS},
-    {"combine", Combine, METH_VARARGS},        {"items", Items, METH_VARARGS},
-    {"scatter", Scatter, METH_VARARGS},        {}};
+// Counts `values` down for each one within it.
+bool IsSmallAndPlain(PyObject* value, int& values) {
+  constexpr Py_ssize_t kMostCharacters = 64;
+  if (--values < 0) return false;
+  if (PyUnicode_CheckExact(value)) return PyUnicode_GetLength(value) <= kMostCharacters;
+  if (!PyTuple_CheckExact(value))
+    return PyLong_CheckExact(value) || PyFloat_CheckExact(value) || value == Py_None ||
+           PyBool_Check(value);
+  for (Py_ssize_t at = 0, size = PyTuple_Size(value); at < size; ++at) {
+    if (!IsSmallAndPlain(PyTuple_GetItem(value, at), values)) return false;
+  }
+  return true;
+}
+
+PyObject* ArePlain(PyObject* /*module*/, PyObject* rows) {
+  constexpr int kMostValues = 16;
+  if (!PyList_CheckExact(rows)) Py_RETURN_FALSE;
+  for (Py_ssize_t at = 0, size = PyList_Size(rows); at < size; ++at) {
+    if (int values = kMostValues; !IsSmallAndPlain(PyList_GetItem(rows, at), values))
+      Py_RETURN_FALSE;
+  }
+  Py_RETURN_TRUE;
+}
+
+PyObject* UseHugePages(PyObject* /*module*/, PyObject* /*args*/) {
+  PutArenasOnHugePages();
+  Py_RETURN_NONE;
+}
+
+PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
+                         {"new_table", NewTable, METH_NOARGS},
+                         {"combine", Combine, METH_VARARGS},
+                         {"items", Items, METH_VARARGS},
+                         {"scatter", Scatter, METH_VARARGS},
+                         {"are_plain", ArePlain, METH_O},
+                         {"use_huge_pages", UseHugePages, METH_NOARGS},
+                         {}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};
 
 }  // namespace

@@ -1,7 +1,10 @@
 #include "table.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
+
+#include "common/huge_pages.h"
 
 namespace minispark::python {
 namespace {
@@ -12,73 +15,117 @@ bool IsImmutable(PyObject* value) {
   return IsNumber(value) || value == Py_None || PyUnicode_CheckExact(value);
 }
 
-Object Created(Object value, const Combiner& combiner) {
-  if (combiner.merge == Py_None) return Object(Py_BuildValue("[O]", value.get()));
-  if (combiner.create == Py_None) return value;
-  return Object(PyObject_CallFunctionObjArgs(combiner.create, value.get(), nullptr));
+bool MayPassForText(PyObject* key) { return !IsImmutable(key) && !PyTuple_CheckExact(key); }
+
+// An integer is its own hash.
+uint32_t Mixed(Py_hash_t hash) { return hash * 0x9E3779B97F4A7C15 >> 32; }
+
+template <class T>
+void ReserveHugePages(std::vector<T>& items, size_t count) {
+  std::vector<T> larger;
+  larger.reserve(count);
+  AdviseHugePages(larger.data(), count * sizeof(T));
+  std::ranges::move(items, std::back_inserter(larger));
+  items.swap(larger);
 }
 
-bool Merge(Object& known, PyObject* value, const Combiner& combiner) {
-  if (combiner.merge == Py_None) return PyList_Append(known.get(), value) == 0;
-  Object merged(combiner.merge_adds && IsNumber(value) && IsNumber(known.get())
-                    ? PyNumber_Add(known.get(), value)
-                    : PyObject_CallFunctionObjArgs(combiner.merge, known.get(), value, nullptr));
+// Makes a combined value of a key's first.
+bool Create(Held& value, const Combiner& combiner) {
+  if (combiner.merge != Py_None && combiner.create == Py_None) return true;
+  const Object first = value.Get();
+  if (first == nullptr) return false;
+  value = Held(Object(combiner.merge == Py_None
+                          ? Py_BuildValue("[O]", first.get())
+                          : PyObject_CallFunctionObjArgs(combiner.create, first.get(), nullptr)));
+  if (value.object() == nullptr) return false;
+  if (combiner.merge_adds) value = Held::OfNumber(value.object());
+  return true;
+}
+
+bool Merge(Held& known, const Held& value, const Combiner& combiner) {
+  if (known.TryAdd(value)) return true;
+  if (combiner.merge == Py_None) return PyList_Append(known.object(), value.object()) == 0;
+  const Object left = known.Get();
+  const Object right = value.Get();
+  if (left == nullptr || right == nullptr) return false;
+  Object merged(
+      combiner.merge_adds && IsNumber(left.get()) && IsNumber(right.get())
+          ? PyNumber_Add(left.get(), right.get())
+          : PyObject_CallFunctionObjArgs(combiner.merge, left.get(), right.get(), nullptr));
   if (merged == nullptr) return false;
-  known = std::move(merged);
+  known = Held(std::move(merged));
   return true;
 }
 
 }  // namespace
 
 bool Table::Add(PyObject* key, PyObject* value, const Combiner& combiner) {
-  const Py_hash_t hash = PyObject_Hash(key);
+  if (has_own_text_hash_ && MayPassForText(key) && !(Flush(combiner) && HashTextsAsPythonDoes()))
+    return false;
+  Waiting& waiting = waiting_[waiting_count_];
+  waiting.key = Held::OfKey(key);
+  const bool is_own = has_own_text_hash_ && waiting.key.is_text();
+  const Py_hash_t hash = is_own ? waiting.key.HashOfText() >> 1 : PyObject_Hash(key);
   if (hash == -1) return false;
-  // An integer is its own hash.
-  const auto mixed = static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32);
-  __builtin_prefetch(&SlotAt(mixed));
-  waiting_[waiting_count_++] = {{Shared(key), Shared(value)}, mixed};
-  return (waiting_count_ < waiting_.size() && IsImmutable(value)) || Flush(combiner);
+  waiting.hash = Mixed(hash);
+  waiting.value = combiner.merge_adds ? Held::OfNumber(value) : Held(Shared(value));
+  return (++waiting_count_ < waiting_.size() && IsImmutable(value)) || Flush(combiner);
 }
 
 bool Table::Flush(const Combiner& combiner) {
   const std::span batch(waiting_.data(), std::exchange(waiting_count_, 0));
+  for (const Waiting& waiting : batch) __builtin_prefetch(&SlotAt(waiting.hash));
   for (const Waiting& waiting : batch) {
-    if (const Slot slot = SlotAt(waiting.hash); slot.number != 0)
-      __builtin_prefetch(&entries_[slot.number - 1]);
+    const Slot slot = SlotAt(waiting.hash);
+    __builtin_prefetch(entries_.data() + (slot.number - (slot.number != 0)));
   }
   for (const Waiting& waiting : batch) {
+    if (waiting.key.object() == nullptr && waiting.value.object() == nullptr) continue;
     if (const Slot slot = SlotAt(waiting.hash); slot.number != 0 && slot.hash == waiting.hash) {
       const Entry& entry = entries_[slot.number - 1];
-      __builtin_prefetch(entry.key.get());
-      __builtin_prefetch(reinterpret_cast<const char*>(entry.key.get()) + 56);
-      __builtin_prefetch(entry.value.get());
+      __builtin_prefetch(entry.key.object());
+      __builtin_prefetch(entry.value.object());
     }
   }
-  for (Waiting& waiting : batch) {
-    if (!Combine(std::move(waiting), combiner)) return false;
-  }
-  return true;
+  return std::ranges::all_of(batch, [&](Waiting& waiting) { return Combine(waiting, combiner); });
 }
 
-bool Table::Combine(Waiting waiting, const Combiner& combiner) {
-  auto& [key, value] = waiting.pair;
+bool Table::Combine(Waiting& waiting, const Combiner& combiner) {
+  Entry pair = {std::move(waiting.key), std::move(waiting.value)};
   size_t place = waiting.hash;
   for (; SlotAt(place).number != 0; ++place) {
     if (SlotAt(place).hash != waiting.hash) continue;
     Entry& entry = entries_[SlotAt(place).number - 1];
-    const int is_equal = PyObject_RichCompareBool(entry.key.get(), key.get(), Py_EQ);
-    if (is_equal != 0) return is_equal > 0 && Merge(entry.value, value.get(), combiner);
+    const int is_equal = entry.key.Equals(pair.key);
+    if (is_equal != 0) return is_equal > 0 && Merge(entry.value, pair.value, combiner);
   }
-  Object created = Created(std::move(value), combiner);
-  if (created == nullptr) return false;
-  entries_.push_back({std::move(key), std::move(created)});
+  if (!Create(pair.value, combiner)) return false;
+  entries_.push_back(std::move(pair));
   SlotAt(place) = {waiting.hash, static_cast<uint32_t>(entries_.size())};
-  if (2 * entries_.size() > slots_.size()) Grow();
+  if (2 * entries_.size() >= slots_.size()) {
+    ReserveHugePages(entries_, slots_.size());
+    Rehash(2 * slots_.size());
+  }
   return true;
 }
 
-void Table::Grow() {
-  for (const Slot slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+bool Table::HashTextsAsPythonDoes() {
+  has_own_text_hash_ = false;
+  for (Slot& slot : slots_) {
+    if (slot.number == 0 || !entries_[slot.number - 1].key.is_text()) continue;
+    const Object text = entries_[slot.number - 1].key.Get();
+    if (text == nullptr) return false;
+    slot.hash = Mixed(PyObject_Hash(text.get()));
+  }
+  Rehash(slots_.size());
+  return true;
+}
+
+void Table::Rehash(size_t slots) {
+  const std::vector<Slot> old = std::exchange(slots_, {});
+  ReserveHugePages(slots_, slots);
+  slots_.resize(slots);
+  for (const Slot slot : old) {
     if (slot.number == 0) continue;
     size_t place = slot.hash;
     while (SlotAt(place).number != 0) ++place;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "objects.h"
+#include "held.h"
 
 namespace minispark::python {
 
@@ -19,9 +19,10 @@ struct Combiner {
 // that their cache misses overlap.
 class Table {
  public:
-  struct Entry {
-    Object key;
-    Object value;
+  // Never across two cache lines.
+  struct alignas(32) Entry {
+    Held key;
+    Held value;
   };
 
   // The pair may wait for `Flush`, unless its value could change until then.
@@ -37,19 +38,23 @@ class Table {
     uint32_t number = 0;
   };
   struct Waiting {
-    Entry pair;
+    Held key;
+    Held value;
     uint32_t hash = 0;
   };
 
   Slot& SlotAt(size_t place) { return slots_[place & (slots_.size() - 1)]; }
-  bool Combine(Waiting waiting, const Combiner& combiner);
-  void Grow();
+  bool Combine(Waiting& waiting, const Combiner& combiner);
+  bool HashTextsAsPythonDoes();
+  void Rehash(size_t slots);
 
   std::vector<Entry> entries_;
   // A power of two, and at most half full.
   std::vector<Slot> slots_ = std::vector<Slot>(16);
-  std::array<Waiting, 32> waiting_;
+  std::array<Waiting, 128> waiting_;
   size_t waiting_count_ = 0;
+  // Python's hash of a text is slow, but needed once a key of another class may equal one.
+  bool has_own_text_hash_ = true;
 };
 
 }  // namespace minispark::python

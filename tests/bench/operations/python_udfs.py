@@ -37,6 +37,13 @@ spark.range(0, n, 1, 4).selectExpr(
 rows = spark.read.parquet(f"{folder}/rows")
 
 
+def parts_of(name: str, kind: str) -> list[str]:
+    """Engines print nested values differently."""
+    if kind.startswith("array"):
+        return [f"{name}[0]", f"{name}[1]"]
+    return [f"{name}.a", f"{name}.b"] if kind.startswith("struct") else [name]
+
+
 def line(case: str, make: Callable[[], Any], count: int = n) -> None:
     """The better of two runs, as the first may start workers. An engine may lack a kind."""
     if os.environ.get("BENCH_CASES", "") not in case:
@@ -46,7 +53,8 @@ def line(case: str, make: Callable[[], Any], count: int = n) -> None:
         for _ in range(2):
             start = time.perf_counter()
             frame = make()
-            sums = (f"sum(crc32(binary(string(`{name}`))))" for name in frame.columns)
+            parts = (part for name, kind in frame.dtypes for part in parts_of(name, kind))
+            sums = (f"sum(crc32(binary(string({part}))))" for part in parts)
             answer = list(frame.selectExpr(*sums).first())
             times.append(time.perf_counter() - start)
     except PySparkException as error:

@@ -31,13 +31,11 @@ def _seeded(seed: int | None) -> Callable[[int], random.Random]:
     return lambda partition: random.Random(f"{chosen} {partition}")
 
 
-def _copies(generator: random.Random, with_replacement: bool, fraction: float) -> int:
-    if not with_replacement:
-        return int(generator.random() < fraction)
-    # The arrivals of a Poisson process until that time.
-    copies, waited = 0, generator.expovariate(1)
+def _copies(draw: Callable[[], float], fraction: float) -> int:
+    """The arrivals of a Poisson process until that time."""
+    copies, waited = 0, -math.log(1.0 - draw())
     while waited < fraction:
-        copies, waited = copies + 1, waited + generator.expovariate(1)
+        copies, waited = copies + 1, waited - math.log(1.0 - draw())
     return copies
 
 
@@ -140,9 +138,10 @@ class Narrow(Actions[T]):
         generator_of = _seeded(seed)
 
         def sampled(partition: int, rows: Iterator[T]) -> Iterator[T]:
-            generator = generator_of(partition)
-            for row in rows:
-                yield from [row] * _copies(generator, with_replacement, fraction_of(row))
+            draw = generator_of(partition).random
+            if with_replacement:
+                return (each for row in rows for each in [row] * _copies(draw, fraction_of(row)))
+            return (row for row in rows if draw() < fraction_of(row))
 
         return self.mapPartitionsWithIndex(sampled, True)
 

@@ -1,14 +1,13 @@
 """The methods that shuffle, and those for RDDs of keys and values."""
 
 import copy
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, count, islice, product
+from functools import partial
+from itertools import count, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from minispark import jobs, spilling
-from minispark.conf import StorageLevel
+from minispark import jobs, ranges, spilling
 from minispark.driver import Node
 from minispark.frames import read_pickles
 from minispark.partitioning import Partitioner, portable_hash
@@ -35,27 +34,6 @@ class ResultIterable(list[Any]):
 
 def _same(value: Any) -> Any:
     return value
-
-
-def _evenly_spaced(pairs: Iterator[Any], size: int) -> Iterator[tuple[Any, int]]:
-    """Up to twice `size` keys, each with the number of rows that it stands for."""
-    sample: list[Any] = []
-    stride = 1
-    while more := [key for key, _ in islice(pairs, 0, size * stride, stride)]:
-        sample += more
-        if len(sample) >= 2 * size:
-            sample, stride = sample[::2], 2 * stride
-    return ((key, stride) for key in sample)
-
-
-def _bounds(sample: list[tuple[Any, int]], partitions: int) -> list[Any]:
-    sample.sort(key=itemgetter(0))
-    ranks = list(accumulate(weight for _, weight in sample))
-    if not ranks:
-        return []
-    return [
-        sample[bisect_left(ranks, ranks[-1] * at / partitions)][0] for at in range(1, partitions)
-    ]
 
 
 def _cogrouped(*sides: Iterator[bytes]) -> Iterator[tuple[Any, tuple[ResultIterable, ...]]]:
@@ -285,28 +263,30 @@ class Pairs(Narrow[T]):
         ascending: bool = True,
         keyfunc: Function = _same,
     ) -> "RDD[T]":
+        key: Function = itemgetter(0) if keyfunc is _same else lambda pair: keyfunc(pair[0])
         return self.partitionBy(numPartitions, partitionFunc).mapPartitions(
-            lambda pairs: spilling.sort(pairs, lambda pair: keyfunc(pair[0]), not ascending), True
+            lambda pairs: spilling.sort(pairs, key, not ascending), True
         )
+
+    def _sorted_by_key(self, ascending: bool, wanted: int | None) -> "RDD[Any]":
+        """It samples the keys now. The rows are kept for the shuffle, so they are computed once."""
+        partitions = self._partitioner_for(wanted).numPartitions
+        if partitions == 1:
+            placed = self.partitionBy(1, lambda _: 0)
+        else:
+            size = _SAMPLES_PER_PARTITION * partitions // self._partitions + _SAMPLES_PER_PARTITION
+            kept = self._written(partial(ranges.write_with_sample, size))
+            self.context._driver.call("persist", node=kept.id, memory=True, disk=True)
+            sample = self._derive(Source([kept], ranges.read_sample)).collect()
+            placed = self._derive(Source([kept], ranges.read_pairs))._shuffled(
+                ranges.partitioner_of(sample, partitions, ascending)
+            )
+        return placed.mapPartitions(lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending))
 
     def sortBy(
         self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None
     ) -> "RDD[T]":
-        """It samples the keys now. The rows are kept for the shuffle, so they are computed once."""
-        partitions = self._partitioner_for(numPartitions).numPartitions
-        keyed = self.keyBy(keyfunc)
-        bounds = []
-        if partitions > 1:
-            size = _SAMPLES_PER_PARTITION * partitions // self._partitions + _SAMPLES_PER_PARTITION
-            keyed.persist(StorageLevel.MEMORY_AND_DISK)
-            bounds = _bounds(
-                keyed.mapPartitions(lambda pairs: _evenly_spaced(pairs, size)).collect(), partitions
-            )
-        sign, first = (1, 0) if ascending else (-1, partitions - 1)
-        placed = keyed.partitionBy(partitions, lambda key: first + sign * bisect_left(bounds, key))
-        return placed.mapPartitions(
-            lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending)
-        ).values()
+        return self.keyBy(keyfunc)._sorted_by_key(ascending, numPartitions).values()
 
     def sortByKey(
         self,
@@ -314,4 +294,6 @@ class Pairs(Narrow[T]):
         numPartitions: int | None = None,
         keyfunc: Function = _same,
     ) -> "RDD[T]":
+        if keyfunc is _same:
+            return self._sorted_by_key(bool(ascending), numPartitions)
         return self.sortBy(lambda pair: keyfunc(pair[0]), bool(ascending), numPartitions)

@@ -1,47 +1,22 @@
 """Columns between Arrow and the form in which a function takes or gives them."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import types
-from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
 from pyspark.sql.pandas.types import (
     _create_converter_from_pandas,
     _create_converter_to_pandas,
     to_arrow_type,
 )
 
-from minispark.udf import strict
 from minispark.udf.call import Call, Form
+from minispark.udf.values import PLAIN, from_values, to_values
 
 ToUser = Callable[[pa.Array], Any]
 FromUser = Callable[[Any], pa.Array]
-
-# The types whose values need no conversion if they are of this class.
-_PLAIN = {
-    types.StringType: str,
-    types.BooleanType: bool,
-    types.DoubleType: float,
-    types.IntegerType: int,
-    types.LongType: int,
-}
-
-
-def to_values(given: types.DataType) -> ToUser:
-    convert = ArrowTableToRowsConversion._create_converter(
-        given, none_on_identity=True, binary_as_bytes=True
-    )
-
-    def values(array: pa.Array) -> list[Any]:
-        # NumPy is much faster at it, but has NaN for a missing number.
-        if type(given) in _PLAIN and (not array.null_count or isinstance(given, types.StringType)):
-            return list(array.to_numpy(zero_copy_only=False).tolist())
-        return list(map(convert, array.to_pylist())) if convert else list(array.to_pylist())
-
-    return values
 
 
 def _to_pandas(given: types.DataType, time_zone: str) -> ToUser:
@@ -49,6 +24,13 @@ def _to_pandas(given: types.DataType, time_zone: str) -> ToUser:
     return lambda array: convert(
         array.to_pandas(date_as_object=True, coerce_temporal_nanoseconds=True)
     )
+
+
+def _to_column(given: types.DataType, time_zone: str) -> ToUser:
+    """For a DataFrame, which is made much faster of NumPy's arrays than of Series."""
+    if type(given) in PLAIN:
+        return lambda array: array.to_numpy(zero_copy_only=False, writable=True)
+    return _to_pandas(given, time_zone)
 
 
 def _in_zone(given: pa.DataType, time_zone: str) -> pa.DataType:
@@ -74,35 +56,15 @@ def to_user(call: Call, given: types.DataType) -> ToUser:
         return to_values(given)
     if not isinstance(given, types.StructType):
         return _to_pandas(given, call.time_zone)
-    parts = [_to_pandas(field.dataType, call.time_zone) for field in given]
+    parts = [_to_column(field.dataType, call.time_zone) for field in given]
 
     def frame(array: pa.StructArray) -> pd.DataFrame:
         columns = [part(field) for part, field in zip(parts, array.flatten(), strict=True)]
-        return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(
-            given.names, axis=1, copy=False
-        )
+        if len(named := dict(zip(given.names, columns, strict=True))) == len(columns):
+            return pd.DataFrame(named, copy=False)
+        return pd.DataFrame(dict(enumerate(columns))).set_axis(given.names, axis=1)
 
     return frame
-
-
-def from_values(form: Form, wanted: types.DataType) -> FromUser:
-    arrow_type, plain = to_arrow_type(wanted), {_PLAIN.get(type(wanted)), type(None)}
-    if form == Form.VALUES:
-        convert = strict.converter(wanted)
-    else:
-        convert = LocalDataToArrowConversion._create_converter(wanted)
-
-    def array(values: list[Any]) -> pa.Array:
-        if plain.issuperset(map(type, values)):
-            with suppress(pa.ArrowInvalid, OverflowError):
-                return pa.array(values, arrow_type)
-        converted = list(map(convert, values))
-        try:
-            return pa.array(converted, arrow_type)
-        except (pa.ArrowInvalid, pa.ArrowTypeError):
-            return pa.array(converted).cast(arrow_type)
-
-    return array
 
 
 def _from_pandas(wanted: types.DataType, time_zone: str) -> FromUser:
@@ -116,7 +78,7 @@ def _from_pandas(wanted: types.DataType, time_zone: str) -> FromUser:
         if isinstance(series.dtype, pd.CategoricalDtype):
             series = series.astype(series.dtype.categories.dtype)
         series = convert(series)
-        mask = None if hasattr(series.array, "__arrow_array__") else series.isna()
+        mask = None if hasattr(series.array, "__arrow_array__") else series.array.isna()
         return _whole(pa.Array.from_pandas(series, mask, arrow_type, safe=True))
 
     return array

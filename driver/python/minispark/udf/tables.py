@@ -10,9 +10,10 @@ from pyspark.sql.udtf import AnalyzeArgument, SkipRestOfInputTableException
 
 from minispark.frames import batches as in_batches
 from minispark.udf.call import Call, Form
-from minispark.udf.columns import from_table, from_values, to_values
+from minispark.udf.columns import from_table
 from minispark.udf.groups import frames_of, split
 from minispark.udf.scalars import answer
+from minispark.udf.values import from_values, to_values
 
 _BATCH_ROWS = 2048
 
