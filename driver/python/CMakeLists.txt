@@ -15,7 +15,6 @@ set(Python3_EXECUTABLE ${MINISPARK_PYTHON})
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 Python3_add_library(minispark_python_extension MODULE
                     ${PROJECT_SOURCE_DIR}/common/serialization/hash.cc
-                    ${PROJECT_SOURCE_DIR}/executor/python/native/arenas.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/table.cc)
 target_include_directories(minispark_python_extension PRIVATE ${PROJECT_BINARY_DIR}/layers/common)

@@ -39,6 +39,3 @@ def scatter(
 
 def are_plain(rows: object, /) -> bool:
     """Whether it is a list of small rows of only numbers, short texts, None and tuples."""
-
-def use_huge_pages() -> None:
-    """For the objects that this process makes from now on."""

@@ -8,10 +8,6 @@
 #include "executor/blocks/broadcast_store.h"
 #include "executor/python/run.h"
 
-namespace minispark {
-class Config;
-}
-
 namespace minispark::python {
 
 // A file that workers write to their disks before they run a function.

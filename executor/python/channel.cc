@@ -35,6 +35,10 @@ std::pair<Channel, Channel> Channel::NewPair() {
   std::array<int, 2> fds = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds.data()) != 0)
     ThrowIfError(ErrnoError("make", "a socket for Python"));
+  // Room for a whole frame saves many turns. The kernel may grant less.
+  constexpr int kBufferBytes = 1 << 20;
+  for (const int fd : fds)
+    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &kBufferBytes, sizeof kBufferBytes);
   return {Channel(fds[0]), Channel(fds[1])};
 }
 

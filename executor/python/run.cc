@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "common/python_home.h"
+#include "common/serialization/hash.h"
 #include "common/status.h"
 #include "executor/blocks/shared_value.h"
 #include "executor/environment.h"
@@ -95,14 +96,14 @@ void Run::Serve(Message message) {
     case Kind::kSpill:
       if (!spill_file_.is_open()) spill_file_ = task_.env.CreateSpillFile();
       spilled_.push_back({ValueOrThrow(spill_file_.Size()), message.bytes.size()});
-      checksums_.push_back(std::hash<std::string>()(message.bytes));
+      checksums_.push_back(Checksum(message.bytes));
       task_.metrics.spill_bytes += std::ssize(message.bytes);
       return ThrowIfError(spill_file_.Write(message.bytes));
     case Kind::kGetSpilled: {
       const Extent extent = spilled_.at(message.number);
       std::string block(extent.length, '\0');
       ThrowIfError(spill_file_.Read(extent.offset, block.data(), block.size()));
-      if (std::hash<std::string>()(block) != checksums_[message.number])
+      if (Checksum(block) != checksums_[message.number])
         throw Error("A spill file in " + task_.env.scratch_dir.string() + " is damaged.");
       return Reply(Kind::kData, block);
     }

@@ -1,7 +1,7 @@
 """Times every RDD operation and kind of UDF, with the programs in operations/.
 
-It appends "interface case rows engine seconds" to OUT, with tabs. OUT.answers keeps each answer, and
-one that differs from another engine's, of this run or an earlier one, ends the run with exit code 1.
+It appends "interface case rows engine seconds" to OUT, with tabs. OUT.answers keeps the answers.
+One that differs from another engine's or an earlier run's gets no line, and the exit code is 1.
 Build first: deploy/build.sh minispark_cli minispark_python_driver bench_operations
 """
 
@@ -43,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("engines", nargs="+", choices=ENGINES)
     parser.add_argument("--size", choices=SIZES, default="usual")
+    parser.add_argument("--families", nargs="+", default=[], help="only these of rdd or udf")
     parser.add_argument("--sail", metavar="URL", default="sc://localhost:50051")
     parser.add_argument("--spark-venv", metavar="DIR", type=Path, default=cache / "spark-venv")
     args = parser.parse_args()
@@ -54,11 +55,8 @@ def parse_arguments() -> argparse.Namespace:
 def run(args: argparse.Namespace, engine: str, scratch: Path) -> str:
     suite = SUITES[args.suite]
     (scratch / "files").mkdir()
-    job: Arguments = [
-        suite.program,
-        scratch / "files",
-        str(round(suite.usual_rows * SIZES[args.size])),
-    ]
+    rows = round(suite.usual_rows * SIZES[args.size])
+    job: Arguments = [suite.program, scratch / "files", str(rows), *args.families]
     if engine == "local":
         return Cluster(scratch / "state").submit(
             ["--master", "local[2]", "--executor-memory", "12g", *job]

@@ -5,7 +5,7 @@ import struct
 from enum import IntEnum
 
 HEADER = struct.Struct("=qqQ")
-_JOINED_BYTES = 1 << 14
+_JOINED_BYTES = 1 << 17
 
 
 class Kind(IntEnum):
@@ -27,11 +27,19 @@ class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._reader = connection.makefile("rb")
+        self._waiting = b""
 
-    def send(self, kind: Kind, number: int = 0, data: bytes = b"") -> None:
+    def send(self, kind: Kind, number: int = 0, data: bytes = b"", may_wait: bool = False) -> None:
+        """One that `may_wait` can go with the next, so that the other end wakes once for both."""
+        waiting, self._waiting = self._waiting, b""
         header = HEADER.pack(kind, number, len(data))
-        for part in (header + data,) if len(data) < _JOINED_BYTES else (header, data):
-            self._socket.sendall(part)
+        if len(data) >= _JOINED_BYTES:
+            self._socket.sendall(waiting + header)
+            self._socket.sendall(data)
+        elif may_wait and not waiting:
+            self._waiting = header + data
+        else:
+            self._socket.sendall(b"".join((waiting, header, data)))
 
     def receive(self) -> tuple[int, bytes]:
         kind, _, size = HEADER.unpack(self._read(HEADER.size))

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+ENVIRONMENT_PREFIX = "spark.executorEnv."
+
 
 class SparkConf:
     def __init__(self, loadDefaults: bool = True) -> None:
@@ -35,7 +37,7 @@ class SparkConf:
     ) -> Self:
         """Sets a variable for the functions of RDDs."""
         given = [*pairs, *([(key, value)] if key else [])]
-        return self.setAll((f"spark.executorEnv.{name}", text) for name, text in given)
+        return self.setAll((ENVIRONMENT_PREFIX + name, text) for name, text in given)
 
     def get(self, key: str, defaultValue: str | None = None) -> str | None:
         return self._values.get(key, defaultValue)

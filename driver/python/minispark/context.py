@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from minispark import files, frames, jobs, pyspark_names, shared
-from minispark.conf import SparkConf
+from minispark.conf import ENVIRONMENT_PREFIX, SparkConf
 from minispark.driver import Driver, Error, Node
 from minispark.pipeline import Reader
 from minispark.rdd import RDD
@@ -25,7 +25,7 @@ from minispark.worker import PYTHON_VERSION
 T = TypeVar("T")
 U = TypeVar("U")
 
-_ENVIRONMENT_PREFIX = "spark.executorEnv."
+_LOG_LEVELS = {"ALL", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"}
 
 
 def _records(content: bytes, length: int) -> Iterator[bytes]:
@@ -101,9 +101,9 @@ class SparkContext:
         self._jobs = jobs.Jobs(self._driver)
         self._conf.set("spark.master", self.master).set("spark.app.id", self.applicationId)
         self._environment = {
-            key.removeprefix(_ENVIRONMENT_PREFIX): value
+            key.removeprefix(ENVIRONMENT_PREFIX): value
             for key, value in settings
-            if key.startswith(_ENVIRONMENT_PREFIX)
+            if key.startswith(ENVIRONMENT_PREFIX)
         }
         files.SparkFiles._root = self._files_root = Path(tempfile.mkdtemp(prefix="minispark-"))
         self._before_stop: list[Callable[[], None]] = []
@@ -165,16 +165,7 @@ class SparkContext:
 
     def setLogLevel(self, logLevel: str) -> None:
         """The engine logs to files and not to the console, so there is nothing to turn down."""
-        if logLevel.upper() not in {
-            "ALL",
-            "TRACE",
-            "DEBUG",
-            "INFO",
-            "WARN",
-            "ERROR",
-            "FATAL",
-            "OFF",
-        }:
+        if logLevel.upper() not in _LOG_LEVELS:
             raise ValueError(f"{logLevel} is no log level.")
 
     # Sources.

@@ -15,7 +15,7 @@ from typing import Any
 from minispark.driver import Driver
 
 GROUP_KEY = "spark.jobGroup.id"
-_PACKAGE = str(Path(__file__).parent)
+PACKAGE = str(Path(__file__).parent)
 
 
 @dataclass
@@ -59,7 +59,7 @@ def call_site() -> str:
     """As "collect at job.py:12", for the call by which the user's code entered this package."""
     method = "job"
     frame: FrameType | None = sys._getframe(1)
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame is not None and frame.f_code.co_filename.startswith(PACKAGE):
         method, frame = frame.f_code.co_name, frame.f_back
     if frame is None:
         return method

@@ -12,7 +12,6 @@ import socket
 import sys
 from contextlib import suppress
 
-import _minispark
 from minispark import pyspark_names, worker
 from minispark.channel import HEADER, Channel, Kind
 
@@ -25,7 +24,6 @@ def _fork(control: socket.socket, descriptor: int, run: worker.Runner) -> int:
         return pid
     try:
         control.close()
-        if not os.environ.get("NOHUGE"): _minispark.use_huge_pages()
         if numpy_random := sys.modules.get("numpy.random"):
             numpy_random.seed()
         worker.serve(Channel(socket.socket(fileno=descriptor)), run)

@@ -1,4 +1,4 @@
-"""Range partitioning for a sort. Its input is kept as frames of pairs, and a last one of a sample."""
+"""Range partitioning for a sort. Its input is kept as frames of pairs, and then one of a sample."""
 
 from bisect import bisect_left
 from collections import deque

@@ -11,12 +11,11 @@ from pyspark.sql import types
 from minispark import RDD
 from minispark.frames import batches
 from minispark.udf.call import Form
-from minispark.udf.streams import read_stream, write_stream
+from minispark.udf.streams import FRAME_ROWS, read_stream, write_stream
 from minispark.udf.strict import fields_of
 from minispark.udf.values import from_values, to_rows
 
 _ROWS_FOR_INFERENCE = 100
-_FRAME_ROWS = 2048
 
 
 def infer_schema(rows: RDD[Any], names: Sequence[str] | None, ratio: float | None) -> Any:
@@ -54,7 +53,7 @@ def to_arrow(rows: Iterable[Any], schema: types.StructType, verifies: bool) -> I
     """Unless it `verifies`, a value of the wrong type is NULL."""
     verify = types._make_type_verifier(schema)
     converters = [from_values(Form.VALUES, field.dataType) for field in schema]
-    for batch in batches(rows, _FRAME_ROWS):
+    for batch in batches(rows, FRAME_ROWS):
         for row in batch if verifies else ():
             verify(row)
         columns = zip(*(fields_of(row, schema) for row in batch), strict=True)

@@ -29,8 +29,9 @@ class Task:
         while (frame := self._ask(Kind.NEXT, place)) is not None:
             yield frame
 
-    def emit(self, frame: bytes) -> None:
-        self.tell(Kind.DATA, 0, frame)
+    def emit(self, frame: bytes, may_wait: bool = False) -> None:
+        with self._lock:
+            self._channel.send(Kind.DATA, 0, frame, may_wait)
 
     def spill(self, block: bytes) -> int:
         """Gives the number by which `spilled` finds it."""

@@ -6,10 +6,9 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from minispark import files, shared
+from minispark import files, jobs, shared
 from minispark.channel import Channel, Kind
 from minispark.task import Task
 
@@ -17,7 +16,6 @@ from minispark.task import Task
 Runner = Callable[[Task, bytes], None]
 
 PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
-_PACKAGE = str(Path(__file__).parent)
 
 
 class _TaskStream(io.RawIOBase):
@@ -40,7 +38,7 @@ class _TaskStream(io.RawIOBase):
 
 def _describe(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
-    own = [frame for frame in report.stack if not frame.filename.startswith(_PACKAGE)]
+    own = [frame for frame in report.stack if not frame.filename.startswith(jobs.PACKAGE)]
     report.stack[:] = own or report.stack[-1:]
     text = "".join(report.format())
     if isinstance(error, ModuleNotFoundError):

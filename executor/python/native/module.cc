@@ -4,7 +4,6 @@
 #include <cmath>
 #include <new>
 
-#include "arenas.h"
 #include "table.h"
 
 namespace minispark::python {
@@ -170,18 +169,12 @@ PyObject* ArePlain(PyObject* /*module*/, PyObject* rows) {
   Py_RETURN_TRUE;
 }
 
-PyObject* UseHugePages(PyObject* /*module*/, PyObject* /*args*/) {
-  PutArenasOnHugePages();
-  Py_RETURN_NONE;
-}
-
 PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
                          {"new_table", NewTable, METH_NOARGS},
                          {"combine", Combine, METH_VARARGS},
                          {"items", Items, METH_VARARGS},
                          {"scatter", Scatter, METH_VARARGS},
                          {"are_plain", ArePlain, METH_O},
-                         {"use_huge_pages", UseHugePages, METH_NOARGS},
                          {}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};
 

@@ -1,10 +1,9 @@
-"""Times each operation of PySpark's RDD: minispark submit (or spark-submit) python_rdd.py DIR ROWS
+"""Times each operation of PySpark's RDD: minispark submit python_rdd.py DIR ROWS [FAMILY...]
 
-It prints "CASE<TAB>ROWS<TAB>SECONDS<TAB>ANSWER". Inputs are cached. A transformation is timed with a
-count, and then read again for its answer. DIR is an empty folder.
+spark-submit runs it too. It prints "CASE<TAB>ROWS<TAB>SECONDS<TAB>ANSWER". Inputs are cached. A
+transformation is timed with a count, and then read again for its answer. DIR is an empty folder.
 """
 
-import os
 import sys
 import time
 import zlib
@@ -26,8 +25,6 @@ def digest(value: Any) -> int:
 
 def line(case: str, run: Callable[[], Any], rows: int = n, check: Any = lambda rdd: rdd) -> None:
     """`check` makes of the resulting RDD one whose rows all engines agree on."""
-    if os.environ.get("BENCH_CASES", "") not in case:
-        return
     start = time.perf_counter()
     answer = run()
     if isinstance(answer, RDD):
@@ -119,7 +116,7 @@ def time_joins() -> None:
 def time_shape(name: str, rdd: Any, rows: int = n) -> None:
     other = rdd.keys().distinct().map(lambda key: (key, 1)).coalesce(2).cache()
     other.count()
-    line(f"reduceByKey, {name}", lambda: rdd.reduceByKey(lambda a, b: max(a, b)), rows)
+    line(f"reduceByKey, {name}", lambda: rdd.reduceByKey(lambda a, b: max(a, b)), rows)  # noqa: PLW0108
     line(f"groupByKey, {name}", rdd.groupByKey, rows, sorted_groups)
     line(f"sortByKey, {name}", rdd.sortByKey, rows, in_order)
     line(f"join, {name}", lambda: rdd.join(other), rows)
@@ -184,7 +181,7 @@ def time_sharing() -> None:
 
 def time_files() -> None:
     """What a line writes is checked by the line that reads it."""
-    texts = cached(lambda i: f"{i}\tстрока 行 {i % 977} " + "x" * (i % 60))
+    texts = cached(lambda i: f"{i}\tстрока 行 {i % 977} " + "x" * (i % 60))  # noqa: RUF001
     gzip = "org.apache.hadoop.io.compress.GzipCodec"
     line("text: saveAsTextFile", lambda: texts.saveAsTextFile(f"{folder}/text"))
     line("text: textFile", lambda: sc.textFile(f"{folder}/text"))
@@ -223,14 +220,6 @@ numbers = cached(lambda i: i)
 pairs = cached(lambda i: (i // 10, i))
 few_keys = cached(lambda i: (i % 100, i))
 pairs.groupByKey().count()
-for family in (
-    time_narrow,
-    time_shuffles,
-    time_joins,
-    time_shapes,
-    time_actions,
-    time_sharing,
-    time_files,
-    time_storage,
-):
-    family()
+FAMILIES = ("narrow", "shuffles", "joins", "shapes", "actions", "sharing", "files", "storage")
+for family in sys.argv[3:] or FAMILIES:
+    globals()[f"time_{family}"]()

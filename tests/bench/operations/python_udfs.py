@@ -1,10 +1,9 @@
-"""Times each kind of Python UDF: minispark submit (or spark-submit) python_udfs.py DIR ROWS
+"""Times each kind of Python UDF: minispark submit python_udfs.py DIR ROWS [FAMILY...]
 
-With SPARK_REMOTE set, plain Python runs it on that server. It prints what python_rdd.py does. The
-input is a Parquet folder in DIR, and a case is timed with the sum of a checksum of its rows.
+spark-submit runs it too, and so does plain Python on the server that SPARK_REMOTE names. It prints
+what python_rdd.py does. The input is Parquet, and a case is timed with a checksum of its result.
 """
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -46,8 +45,6 @@ def parts_of(name: str, kind: str) -> list[str]:
 
 def line(case: str, make: Callable[[], Any], count: int = n) -> None:
     """The better of two runs, as the first may start workers. An engine may lack a kind."""
-    if os.environ.get("BENCH_CASES", "") not in case:
-        return
     times = []
     try:
         for _ in range(2):
@@ -67,7 +64,7 @@ def scalar(case: str, function: Any, column: str) -> None:
     line(case, lambda: rows.select(function(column).alias("out")))
 
 
-def time_row_by_row(kind: str, use_arrow: bool) -> None:
+def row_by_row(kind: str, use_arrow: bool) -> None:
     def each(case: str, column: str, result: str, function: Callable[[Any], Any]) -> None:
         scalar(f"{kind}, {case}", functions.udf(function, result, useArrow=use_arrow), column)
 
@@ -78,6 +75,11 @@ def time_row_by_row(kind: str, use_arrow: bool) -> None:
     each("structs", "record", "struct<b: string, a: long>", lambda row: (row.b, row.a))
     each("timestamps", "moment", "date", lambda moment: moment.date())
     each("decimals", "price", "decimal(12, 2)", lambda price: price + 1)
+
+
+def time_values() -> None:
+    row_by_row("udf", use_arrow=False)
+    row_by_row("udf on Arrow", use_arrow=True)
 
 
 def time_columns() -> None:
@@ -118,7 +120,7 @@ def time_columns() -> None:
     line("mapInArrow", lambda: some.mapInArrow(lambda batches: batches, some.schema))
 
 
-def time_groups(shape: str, key: str, count: int) -> None:
+def grouped(shape: str, key: str, count: int) -> None:
     def total(numbers: pd.Series) -> int:
         return int(numbers.sum())
 
@@ -162,13 +164,19 @@ def time_groups(shape: str, key: str, count: int) -> None:
     )
 
 
+def time_groups() -> None:
+    grouped("100 groups", "few", n)
+    grouped("skewed groups", "skewed", n)
+    grouped("groups of 100 rows", "many", n // 5)
+
+
 class Twice:
     def eval(self, i: int) -> Iterator[tuple[int, str]]:
         yield i, "é"
         yield -i, "ü"
 
 
-class Running:
+class Tagged:
     def eval(self, row: Any) -> Iterator[tuple[int, str]]:
         yield row["id"], "é"
 
@@ -176,21 +184,11 @@ class Running:
 def time_tables() -> None:
     rows.select("id").createOrReplaceTempView("numbers")
 
-    def table(kind: type, query: str, use_arrow: bool) -> Any:
-        spark.udtf.register(
-            "f", functions.udtf(kind, returnType="a long, b string", useArrow=use_arrow)
-        )
-        return spark.sql(query)
-
-    lateral = "SELECT a, b FROM numbers, LATERAL f(id)"
-    line("udtf, lateral", lambda: table(Twice, lateral, False))
-    line("udtf, of a table", lambda: table(Running, "SELECT * FROM f(TABLE(numbers))", False))
+    spark.udtf.register("twice", functions.udtf(Twice, returnType="a long, b string"))
+    spark.udtf.register("tagged", functions.udtf(Tagged, returnType="a long, b string"))
+    line("udtf, lateral", lambda: spark.sql("SELECT a, b FROM numbers, LATERAL twice(id)"))
+    line("udtf, of a table", lambda: spark.sql("SELECT * FROM tagged(TABLE(numbers))"))
 
 
-time_row_by_row("udf", use_arrow=False)
-time_row_by_row("udf on Arrow", use_arrow=True)
-time_columns()
-time_groups("100 groups", "few", n)
-time_groups("skewed groups", "skewed", n)
-time_groups("groups of 100 rows", "many", n // 5)
-time_tables()
+for family in sys.argv[3:] or ("values", "columns", "groups", "tables"):
+    globals()[f"time_{family}"]()

@@ -112,15 +112,14 @@ class Narrow(Actions[T]):
             raise ValueError("Can only zip with RDD which has the same number of partitions")
         return self._derive(Source([self._pickled(), other._pickled()], _zipped))
 
-    def zipWithIndex(self) -> "RDD[tuple[T, int]]":
-        """It counts the partitions now, in a job that adds nothing to accumulators."""
+    def _sizes(self, partitions: int) -> list[int]:
+        """Of the first so many, by a job that adds nothing to accumulators."""
         counts = self.mapPartitions(lambda rows: [count_of(rows)])
-        earlier = (
-            counts._collect(range(self._partitions - 1), accumulates=False)
-            if self._partitions > 1
-            else []
-        )
-        starts = [0, *accumulate(earlier)]
+        return counts._collect(range(partitions), accumulates=False) if partitions > 0 else []
+
+    def zipWithIndex(self) -> "RDD[tuple[T, int]]":
+        """It counts the partitions now."""
+        starts = [0, *accumulate(self._sizes(self._partitions - 1))]
         return self.mapPartitionsWithIndex(lambda at, rows: zip(rows, count(starts[at])))
 
     def zipWithUniqueId(self) -> "RDD[tuple[T, int]]":
@@ -188,10 +187,7 @@ class Narrow(Actions[T]):
         if not withReplacement or not rows:
             return rows
         # Each draw is of a row that was drawn before, or else of the next one in random order.
-        total, generator = (
-            sum(self.mapPartitions(lambda part: [count_of(part)])._collect(accumulates=False)),
-            generator_of(-1),
-        )
+        total, generator = sum(self._sizes(self._partitions)), generator_of(-1)
         places: dict[int, int] = {}
         return [
             rows[places.setdefault(generator.randrange(total), len(places))] for _ in range(num)

@@ -281,7 +281,9 @@ class Pairs(Narrow[T]):
             placed = self._derive(Source([kept], ranges.read_pairs))._shuffled(
                 ranges.partitioner_of(sample, partitions, ascending)
             )
-        return placed.mapPartitions(lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending))
+        return placed.mapPartitions(
+            lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending)
+        )
 
     def sortBy(
         self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None

@@ -17,6 +17,8 @@ _MODES = {
     "lateral": tables.lateral,
     "analyze": tables.analyze,
 }
+# The task waits for the answer to each batch, and for the request for the next.
+_ANSWERING = {"scalar", "aggregate", "lateral"}
 
 
 def run(task: Task, code: bytes) -> None:
@@ -25,4 +27,4 @@ def run(task: Task, code: bytes) -> None:
     for frame in _MODES[task.description["mode"]](call, map(read_stream, task.frames())):
         # A scalar function's worker does not hear when its task ends.
         report_accumulators(task)
-        task.emit(frame)
+        task.emit(frame, may_wait=task.description["mode"] in _ANSWERING)

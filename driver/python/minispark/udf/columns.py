@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import types
@@ -79,7 +80,8 @@ def _from_pandas(wanted: types.DataType, time_zone: str) -> FromUser:
             series = series.astype(series.dtype.categories.dtype)
         series = convert(series)
         mask = None if hasattr(series.array, "__arrow_array__") else series.array.isna()
-        return _whole(pa.Array.from_pandas(series, mask, arrow_type, safe=True))
+        values = series.to_numpy() if isinstance(series.dtype, np.dtype) else series
+        return _whole(pa.Array.from_pandas(values, mask, arrow_type, safe=True))
 
     return array
 

@@ -12,9 +12,11 @@ from pyspark.sql.types import StructType
 
 from minispark.udf.call import Call, Form
 from minispark.udf.columns import from_table, to_user
-from minispark.udf.streams import write_stream
+from minispark.udf.streams import FRAME_ROWS, write_stream
 
-_FRAME_ROWS = 2048
+
+def _joined(batches: list[pa.RecordBatch]) -> Iterator[bytes]:
+    return map(write_stream, pa.Table.from_batches(batches).combine_chunks().to_batches())
 
 
 def frames_of(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
@@ -24,11 +26,11 @@ def frames_of(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
     for batch in batches:
         held.append(batch)
         rows += batch.num_rows
-        if max(rows, len(held)) >= _FRAME_ROWS:
-            yield write_stream(pa.Table.from_batches(held))
+        if max(rows, len(held)) >= FRAME_ROWS:
+            yield from _joined(held)
             held, rows = [], 0
     if rows:
-        yield write_stream(pa.Table.from_batches(held))
+        yield from _joined(held)
 
 
 def split(batches: Iterator[pa.RecordBatch]) -> Iterator[Iterator[pa.RecordBatch]]:
@@ -65,7 +67,8 @@ def groups(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
     convert = from_table(call, call.result)
 
     def rows_of(side: int, pieces: list[pa.RecordBatch]) -> Any:
-        structs = pa.concat_arrays([piece.column(side) for piece in pieces]).drop_null()
+        parts = [piece.column(side).drop_null() for piece in pieces]
+        structs = pa.concat_arrays(parts) if parts[1:] else parts[0]
         if call.form == Form.PANDAS:
             return readers[side](structs)
         batch = pa.RecordBatch.from_struct_array(readers[side](structs))

@@ -13,9 +13,8 @@ from minispark.udf.call import Call, Form
 from minispark.udf.columns import from_table
 from minispark.udf.groups import frames_of, split
 from minispark.udf.scalars import answer
+from minispark.udf.streams import FRAME_ROWS
 from minispark.udf.values import from_values, to_values
-
-_BATCH_ROWS = 2048
 
 
 def _rows_of(call: Call, batch: pa.RecordBatch, first: int) -> Iterable[tuple[Any, ...]]:
@@ -57,7 +56,7 @@ def table(call: Call, batches: Iterator[pa.RecordBatch]) -> Iterator[bytes]:
         return frames_of(map(from_table(call, call.result), results))
     convert = from_values(call.form, call.result)
     return frames_of(
-        pa.RecordBatch.from_struct_array(convert(rows)) for rows in in_batches(results, _BATCH_ROWS)
+        pa.RecordBatch.from_struct_array(convert(rows)) for rows in in_batches(results, FRAME_ROWS)
     )
 
 
