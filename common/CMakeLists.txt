@@ -34,7 +34,8 @@ minispark_layer(
   storage/local_file_system.cc
   storage/paths.cc
   storage/plugin_loader.cc
-  units.cc)
+  units.cc
+  unnamed_file.cc)
 target_link_libraries(minispark_common
   PUBLIC minispark_proto absl::cleanup absl::statusor absl::str_format absl::strings absl::time
          Boost::headers spdlog::spdlog Threads::Threads

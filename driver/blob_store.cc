@@ -4,6 +4,7 @@
 
 #include "common/logging.h"
 #include "common/status.h"
+#include "common/unnamed_file.h"
 
 namespace minispark {
 
@@ -36,7 +37,7 @@ absl::Status BlobStore::MoveOldestToDisk() {
     const std::shared_ptr<const Blob> blob = blobs_.at(id);
     lock.unlock();
     if (!scratch_.is_open()) {
-      MS_ASSIGN_OR_RETURN(scratch_, File::Open(scratch_dir_, O_TMPFILE | O_RDWR));
+      MS_ASSIGN_OR_RETURN(scratch_, CreateUnnamedFile(scratch_dir_));
     }
     MS_ASSIGN_OR_RETURN(const uint64_t offset, scratch_.Size());
     MS_RETURN_IF_ERROR(scratch_.Write(std::get<ByteWriter>(*blob).view()));

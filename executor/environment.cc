@@ -1,11 +1,10 @@
 #include "executor/environment.h"
 
-#include <fcntl.h>
-
 #include "common/rpc/address.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
+#include "common/unnamed_file.h"
 #include "executor/memory/page_buffer.h"
 #include "executor/task_context.h"
 #include "proto/cluster.pb.h"
@@ -47,9 +46,7 @@ Environment::Environment(const proto::ExecutorGrant& grant, Config app_config,
   PageBuffer::SetPoolLimit(grant.memory() * kPoolFraction);
 }
 
-File Environment::CreateSpillFile() const {
-  return ValueOrThrow(File::Open(scratch_dir, O_TMPFILE | O_RDWR));
-}
+File Environment::CreateSpillFile() const { return ValueOrThrow(CreateUnnamedFile(scratch_dir)); }
 
 std::string ResultTooLargeMessage(int64_t limit) {
   return absl::StrFormat(

@@ -88,7 +88,7 @@ std::string_view OverflowBuffer::Seal() {
   Overflow({});
   Verify();
   void* data = mmap(nullptr, file_size_, PROT_READ, MAP_SHARED, file_->fd(), 0);
-  if (data == MAP_FAILED) ThrowIfError(ErrnoError("map a file in", file_->path()));
+  if (data == MAP_FAILED) ThrowIfError(ErrnoError("map", file_->path()));
   mapped_ = {static_cast<const char*>(data), file_size_};
   mappings.push_back(mapped_);
   return mapped_;
