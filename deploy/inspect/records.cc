@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "common/settings.h"
+#include "common/spark_settings.h"
 #include "deploy/inspect/distribution.h"
 
 namespace minispark::inspect {
@@ -222,7 +223,7 @@ Record FindingRecord(const AppHistory& app, const Finding& finding) {
 
 std::vector<Record> SettingRecords(const AppHistory& app) {
   std::map<std::string, const Setting*> unset;
-  for (const Setting* setting : settings::kAll) unset[std::string(setting->name)] = setting;
+  for (const Setting* setting : DeclaredSettings()) unset[std::string(setting->name)] = setting;
   std::vector<Record> records;
   const auto add = [&](const std::string& key, const Field::Value& value, bool set) {
     const auto declared = unset.find(key);

@@ -178,5 +178,16 @@ TEST(ModelTest, ShortTasksShareABarButAFailureKeepsItsOwn) {
   EXPECT_THAT(counts(2500, 3500), ElementsAre(1, 1));
 }
 
+TEST(SettingRecordsTest, ThoseOfSqlAreKnownToo) {
+  inspect::AppHistory app;
+  app.started.add_settings()->set_key("spark.sql.ansi.enabled");
+  std::map<std::string, inspect::Record> by_key;
+  for (const inspect::Record& record : SettingRecords(app))
+    by_key[inspect::ValueOf<std::string>(record, "key")] = record;
+  EXPECT_THAT(inspect::ValueOf<std::string>(by_key.at("spark.sql.ansi.enabled"), "help"),
+              testing::HasSubstr("Overflow"));
+  EXPECT_EQ(inspect::ValueOf<std::string>(by_key.at("spark.sql.caseSensitive"), "value"), "false");
+}
+
 }  // namespace
 }  // namespace minispark::test
