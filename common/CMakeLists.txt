@@ -16,6 +16,7 @@ minispark_layer(
   rpc/chaos.cc
   rpc/client.cc
   rpc/credentials.cc
+  rpc/daemon_call.cc
   rpc/event_loop.cc
   rpc/master_link.cc
   rpc/proof.cc

@@ -8,6 +8,7 @@ minispark_layer(
   cli/kill.cc
   cli/local_cluster.cc
   cli/logs.cc
+  cli/slurm_node.cc
   cli/starter.cc
   cli/status.cc
   cli/submit.cc
@@ -27,7 +28,6 @@ minispark_layer(
   inspect/timeline.cc
   inspect/trace.cc
   slurm/cluster.cc
-  slurm/node.cc
   slurm/step.cc
   ui/access.cc
   ui/api.cc

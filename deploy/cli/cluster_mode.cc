@@ -5,10 +5,12 @@
 
 #include <csignal>
 
+#include "common/rpc/client.h"
+#include "common/rpc/daemon_call.h"
 #include "common/rpc/methods.h"
 #include "common/shipping.h"
 #include "common/state_dir.h"
-#include "deploy/cli/remote.h"
+#include "common/status.h"
 #include "proto/cluster.pb.h"
 #include "proto/files.pb.h"
 
@@ -24,7 +26,7 @@ absl::Status Upload(const std::string& master, const File& file, proto::FilePiec
     content.resize(kPieceBytes);
     MS_ASSIGN_OR_RETURN(count, file.ReadSome(piece.offset(), content.data(), content.size()));
     content.resize(count);
-    MS_RETURN_IF_ERROR(CallMaster(master, rpc::kPutFile, piece).status());
+    MS_RETURN_IF_ERROR(rpc::CallMaster(master, rpc::kPutFile, piece).status());
   }
   return absl::OkStatus();
 }
@@ -49,7 +51,7 @@ absl::StatusOr<AppId> HandOver(const std::string& master, const Config& config,
     return 0;
   };
   MS_RETURN_IF_ERROR(DescribeJob(command.front(), config, upload, app));
-  MS_RETURN_IF_ERROR(CallMaster(master, rpc::kSubmit, submission).status());
+  MS_RETURN_IF_ERROR(rpc::CallMaster(master, rpc::kSubmit, submission).status());
   return app.id();
 }
 

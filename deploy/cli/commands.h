@@ -37,6 +37,9 @@ struct WorkerFlags {
   std::function<void()> on_joined;
 };
 absl::Status RunWorker(const WorkerFlags& flags);
+
+// A worker as large as a Slurm allocation is on this node.
+absl::Status RunSlurmNode();
 // What workers offer by default, out of so much memory.
 inline int64_t WorkerShareOf(int64_t memory) { return memory / 4 * 3; }
 // Whether the master or worker that holds this file answers.

@@ -1,9 +1,11 @@
 // `minispark health`.
 
+#include <absl/strings/str_format.h>
+
 #include "common/daemon_file.h"
+#include "common/rpc/daemon_call.h"
 #include "common/rpc/methods.h"
 #include "deploy/cli/commands.h"
-#include "deploy/cli/remote.h"
 #include "proto/cluster.pb.h"
 
 namespace minispark::cli {
@@ -15,11 +17,11 @@ absl::Status CheckHealth(const std::string& pid_file) {
   }
   // Only a master's address is a URL.
   if (daemon->address.find("://") != std::string::npos) {
-    return CallMaster(daemon->address, rpc::kGetStatus, proto::Empty()).status();
+    return rpc::StatusOfCluster(daemon->address).status();
   }
   // This question passes through both of a worker's loops, and no driver has the id 0.
   const absl::Status answer =
-      CallDaemon("worker", daemon->address, rpc::kGetDriver, proto::AppRef()).status();
+      rpc::CallDaemon("worker", daemon->address, rpc::kGetDriver, proto::AppRef()).status();
   return absl::IsNotFound(answer) ? absl::OkStatus() : answer;
 }
 

@@ -6,9 +6,10 @@
 
 #include "common/file.h"
 #include "common/host.h"
+#include "common/rpc/daemon_call.h"
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
-#include "deploy/cli/remote.h"
+#include "common/status.h"
 #include "deploy/inspect/app_history.h"
 
 namespace minispark::cli {
@@ -45,7 +46,7 @@ absl::Status KillApp(const std::string& name, const std::string& master) {
     if (!id || !url) return app.status();
     proto::AppRef ref;
     ref.set_id(*id);
-    MS_RETURN_IF_ERROR(CallMaster(*url, rpc::kKillApp, ref).status());
+    MS_RETURN_IF_ERROR(rpc::CallMaster(*url, rpc::kKillApp, ref).status());
   }
   absl::PrintF("Killed %s.\n", FormatAppId(*id));
   return absl::OkStatus();

@@ -7,14 +7,13 @@
 
 #include "cluster_manager/submissions.h"
 #include "common/host.h"
-#include "common/rpc/methods.h"
+#include "common/rpc/daemon_call.h"
 #include "common/scratch_dir.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
 #include "deploy/cli/background.h"
 #include "deploy/cli/commands.h"
-#include "deploy/cli/remote.h"
 
 namespace minispark::cli {
 namespace {
@@ -91,9 +90,7 @@ absl::Status RestartMaster(int workers) {
   for (const absl::Time deadline = absl::Now() + kWorkerReturnPatience;
        status.workers_size() < workers && absl::Now() < deadline;
        absl::SleepFor(absl::Milliseconds(20))) {
-    MS_ASSIGN_OR_RETURN(const std::string reply,
-                        CallMaster(master.address, rpc::kGetStatus, proto::Empty()));
-    status.ParseFromString(reply);
+    MS_ASSIGN_OR_RETURN(status, rpc::StatusOfCluster(master.address));
   }
   absl::PrintF("Found %s without a master. Ignored the flags, and started only a master, at\n%s\n",
                Plural(workers, "worker"), master.address);

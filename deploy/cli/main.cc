@@ -13,7 +13,6 @@
 #include "common/status.h"
 #include "common/units.h"
 #include "deploy/cli/commands.h"
-#include "deploy/slurm/node.h"
 #include "deploy/slurm/protocol.h"
 
 namespace minispark::cli {
@@ -307,8 +306,7 @@ class CommandLine {
         [this] { return CheckHealth(master_.pid_file); })
         .add_option("PID_FILE", master_.pid_file, "Its --pid-file")
         ->required();
-    Add(app_, slurm::kWorkerCommand, "What --master slurm runs on a node", slurm::RunNode)
-        .group("");
+    Add(app_, slurm::kWorkerCommand, "What --master slurm runs on a node", RunSlurmNode).group("");
     Add(app_, "certs", "Make the TLS certificate that a cluster of several hosts needs", [] {
       MS_RETURN_IF_ERROR(rpc::CreateCertificate());
       absl::PrintF("Copy %s into the state folder of every host.\n",

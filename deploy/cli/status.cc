@@ -1,9 +1,10 @@
 // `minispark cluster status`.
 
-#include "common/rpc/methods.h"
+#include "common/status.h"
+
+#include "common/rpc/daemon_call.h"
 #include "common/state_dir.h"
 #include "deploy/cli/commands.h"
-#include "deploy/cli/remote.h"
 #include "deploy/cli/table.h"
 #include "proto/cluster.pb.h"
 
@@ -45,10 +46,7 @@ absl::StatusOr<Record> DescribeCluster(const std::string& master) {
     return absl::NotFoundError(
         "No cluster is running, or its master has died. Use 'minispark cluster start'.");
   }
-  MS_ASSIGN_OR_RETURN(const std::string reply, CallMaster(*url, rpc::kGetStatus, proto::Empty()));
-  proto::ClusterStatus status;
-  if (!status.ParseFromString(reply))
-    return absl::DataLossError("The master's reply is malformed.");
+  MS_ASSIGN_OR_RETURN(const proto::ClusterStatus status, rpc::StatusOfCluster(*url));
 
   std::vector<Record> workers;
   for (const auto& worker : status.workers()) workers.push_back(Describe(worker));

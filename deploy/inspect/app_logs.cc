@@ -1,9 +1,10 @@
 #include "deploy/inspect/app_logs.h"
 
 #include "common/log_file.h"
+#include "common/rpc/daemon_call.h"
 #include "common/rpc/methods.h"
 #include "common/state_dir.h"
-#include "deploy/cli/remote.h"
+#include "common/status.h"
 #include "deploy/inspect/event_lines.h"
 
 namespace minispark::inspect {
@@ -62,7 +63,7 @@ class AppLogs::TextLog {
     request.set_executor(executor_);
     request.set_position(position_);
     MS_ASSIGN_OR_RETURN(const std::string reply,
-                        cli::CallDaemon("worker", worker_, rpc::kReadLog, request));
+                        rpc::CallDaemon("worker", worker_, rpc::kReadLog, request));
     if (piece.ParseFromString(reply)) return piece;
     return absl::DataLossError("Its worker runs another version of minispark.");
   }

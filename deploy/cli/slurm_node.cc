@@ -1,4 +1,4 @@
-#include "deploy/slurm/node.h"
+// What srun runs on each node under `--master slurm`. See deploy/slurm/protocol.h.
 
 #include <absl/strings/numbers.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@
 #include "deploy/cli/commands.h"
 #include "deploy/slurm/protocol.h"
 
-namespace minispark::slurm {
+namespace minispark::cli {
 namespace {
 
 // Zero if it is not set.
@@ -33,7 +33,7 @@ int64_t Within(int64_t granted, int64_t present) {
 }
 
 void AnnounceAndStopAtEndOfInput() {
-  std::cout << kJoined << '\n' << std::flush;
+  std::cout << slurm::kJoined << '\n' << std::flush;
   std::thread([] {
     for (char ignored = 0; TEMP_FAILURE_RETRY(read(STDIN_FILENO, &ignored, 1)) > 0;) {
     }
@@ -43,7 +43,7 @@ void AnnounceAndStopAtEndOfInput() {
 
 }  // namespace
 
-absl::Status RunNode() {
+absl::Status RunSlurmNode() {
   const std::optional<std::string> submitter = GetEnv("SLURM_LAUNCH_NODE_IPADDR");
   if (!submitter) return absl::FailedPreconditionError("This command is only for srun to start.");
   if (std::error_code ignored; !std::filesystem::exists(rpc::CredentialsDir(), ignored)) {
@@ -52,9 +52,9 @@ absl::Status RunNode() {
         "all nodes share.",
         HostName(), StateDir().string()));
   }
-  std::cout << kHello << ' ' << Variable("SLURM_STEP_NUM_TASKS") << ' ' << *submitter << '\n'
+  std::cout << slurm::kHello << ' ' << Variable("SLURM_STEP_NUM_TASKS") << ' ' << *submitter << '\n'
             << std::flush;
-  cli::WorkerFlags flags{.drain_seconds = 0, .on_joined = AnnounceAndStopAtEndOfInput};
+  WorkerFlags flags{.drain_seconds = 0, .on_joined = AnnounceAndStopAtEndOfInput};
   // The submitting side has given up, and says why.
   if (!std::getline(std::cin, flags.master)) return absl::OkStatus();
 
@@ -62,14 +62,14 @@ absl::Status RunNode() {
   const int64_t per_cpu = Variable("SLURM_MEM_PER_CPU");
   const int64_t mebibytes = per_cpu > 0 ? per_cpu * cpus : Variable("SLURM_MEM_PER_NODE");
   flags.cores = static_cast<int>(Within(cpus, HostCores()));
-  flags.memory = cli::WorkerShareOf(Within(mebibytes * kMiB, HostMemory()));
+  flags.memory = WorkerShareOf(Within(mebibytes * kMiB, HostMemory()));
   // The state folder is on a network, which is no place for shuffle files.
   const std::string local = GetEnv("SLURM_TMPDIR").value_or(GetEnv("TMPDIR").value_or("/tmp"));
   MS_ASSIGN_OR_RETURN(const ScratchDir scratch, ScratchDir::Create(local, "minispark-slurm-"));
   flags.work_dir = scratch.path();
   // Standard error is the job's. The driver logs what becomes of workers and executors.
   StopLogging();
-  return cli::RunWorker(flags);
+  return RunWorker(flags);
 }
 
-}  // namespace minispark::slurm
+}  // namespace minispark::cli
