@@ -34,8 +34,10 @@ minispark_layer(
   ui/app_cache.cc
   ui/details.cc
   ui/http.cc
+  ui/log_search.cc
   ui/query.cc
-  ui/site.cc)
+  ui/site.cc
+  ui/timeline_bars.cc)
 target_link_libraries(minispark_deploy
   PUBLIC minispark_cluster_manager minispark_driver
   PRIVATE nlohmann_json::nlohmann_json)

@@ -8,6 +8,8 @@
 #include "deploy/inspect/records.h"
 #include "deploy/inspect/trace.h"
 #include "deploy/ui/details.h"
+#include "deploy/ui/log_search.h"
+#include "deploy/ui/timeline_bars.h"
 
 namespace minispark::ui {
 namespace {

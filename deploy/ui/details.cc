@@ -1,12 +1,8 @@
 #include "deploy/ui/details.h"
 
-#include <absl/strings/ascii.h>
-
-#include "deploy/inspect/app_logs.h"
 #include "deploy/inspect/distribution.h"
 #include "deploy/inspect/operations.h"
 #include "deploy/inspect/records.h"
-#include "deploy/inspect/timeline.h"
 
 namespace minispark::ui {
 namespace {
@@ -81,55 +77,6 @@ std::vector<Record> ExecutorShares(const AppHistory& app, const Stage& stage) {
   return records;
 }
 
-// 0 succeeded, 1 running, 2 failed, 3 killed.
-int64_t OutcomeCode(const AppHistory& app, const Task& task) {
-  if (!task.outcome) return app.running ? 1 : 3;
-  return task.succeeded() ? 0 : task.failed() ? 2 : 3;
-}
-
-std::vector<const Task*> TasksInScope(const AppHistory& app, const Query& query) {
-  const std::optional<int> job = query.Id("job");
-  if (!job) return app.SortedTasks(query.Id("stage"));
-  std::vector<const Task*> tasks;
-  if (!app.jobs.contains(*job)) return tasks;
-  const Job& chosen = app.jobs.at(*job);
-  for (const int stage : chosen.stages) {
-    for (const size_t place : app.stages.at(stage).tasks) {
-      // Another job may have run the stage too, after its output was lost.
-      const int64_t launch = app.tasks[place].launch_time;
-      if (launch >= chosen.start_time && launch <= chosen.end_time.value_or(launch)) {
-        tasks.push_back(&app.tasks[place]);
-      }
-    }
-  }
-  return tasks;
-}
-
-bool PassesLevel(const LogEntry& entry, const std::string& level) {
-  if (level == "printed")
-    return entry.level == "stdout" || entry.level == "stderr" || entry.level == "output";
-  const bool is_error =
-      entry.level == "error" || entry.level == "critical" || entry.level == "crash";
-  if (level == "error") return is_error;
-  if (level == "warning") return is_error || entry.level == "warning";
-  if (level.empty()) return true;
-  throw HttpError(400, "'level' must be 'warning', 'error' or 'printed'.");
-}
-
-Record LogRecord(const LogEntry& entry) {
-  const auto number = [](bool known, int value) {
-    return known ? Field::Value(value) : Field::Value();
-  };
-  const TaskTag tag = entry.tag.value_or(TaskTag());
-  return {{"time", nullptr, entry.time},
-          {"level", nullptr, entry.level},
-          {"executor", nullptr, number(entry.executor != LogEntry::kDriver, entry.executor)},
-          {"stage", nullptr, number(entry.tag.has_value(), tag.stage)},
-          {"task", nullptr, number(entry.from_task(), tag.partition)},
-          {"attempt", nullptr, number(entry.from_task(), tag.attempt)},
-          {"text", nullptr, entry.text}};
-}
-
 }  // namespace
 
 Record JobDetails(const AppHistory& app, int id) {
@@ -179,68 +126,6 @@ Record PlanDetails(const AppHistory& app, int id) {
   Record record = PlanRecord(app, id);
   record.push_back({"steps", nullptr, steps});
   return record;
-}
-
-Record Timeline(const AppHistory& app, const Query& query) {
-  constexpr int64_t kMaxBars = 40'000;
-  const std::vector<Lane> lanes = LanesOf(app, TasksInScope(app, query));
-  int64_t first = lanes.empty() ? 0 : lanes.front().spans.front().start;
-  int64_t last = first;
-  for (const Lane& lane : lanes) {
-    first = std::min(first, lane.spans.front().start);
-    last = std::max(last, lane.spans.back().end);
-  }
-  const int64_t from = query.Number("from").value_or(std::max<int64_t>(0, first));
-  const int64_t to = query.Number("to").value_or(std::max(from, last));
-  const int64_t width = std::min(query.Number("width").value_or(1000),
-                                 kMaxBars / std::max<int64_t>(1, std::ssize(lanes)));
-  std::vector<Record> records;
-  for (const Lane& lane : lanes) {
-    // Eight numbers for each bar: as records, they would be ten times the text.
-    std::vector<int64_t> numbers;
-    for (const auto& [span, count] :
-         BarsOf(lane, from, to, (to - from) / std::max<int64_t>(1, width))) {
-      const Task& task = *span.task;
-      numbers.insert(numbers.end(), {span.start, span.end, count, task.stage, task.partition,
-                                     task.attempt, OutcomeCode(app, task), task.size()});
-    }
-    records.push_back({{"executor", nullptr, lane.executor},
-                       {"slot", nullptr, lane.slot},
-                       {"bars", nullptr, numbers}});
-  }
-  return {{"from", nullptr, from}, {"to", nullptr, to}, {"lanes", nullptr, records}};
-}
-
-Record SearchLogs(AppId app, const Query& query) {
-  const LogFilter filter{query.Id("stage"), query.Id("task"), query.Id("executor")};
-  const std::string wanted = absl::AsciiStrToLower(query.Text("q"));
-  const std::string level = query.Text("level");
-  const std::optional<int64_t> offset = query.Number("offset");
-  const int64_t limit = std::min<int64_t>(query.Number("limit").value_or(1000), 10'000);
-
-  AppLogs logs(app, filter);
-  RefuseIfError(logs.Refresh());
-  std::deque<LogEntry> kept;
-  int64_t total = 0;
-  while (std::optional<LogEntry> entry = logs.Next()) {
-    if (!PassesLevel(*entry, level)) continue;
-    if (!wanted.empty() && absl::AsciiStrToLower(entry->text).find(wanted) == std::string::npos)
-      continue;
-    const int64_t place = total++;
-    if (offset && (place < *offset || place - *offset >= limit)) continue;
-    kept.push_back(*std::move(entry));
-    if (std::ssize(kept) > limit) kept.pop_front();
-  }
-  std::vector<Record> lines;
-  lines.reserve(kept.size());
-  for (const LogEntry& entry : kept) lines.push_back(LogRecord(entry));
-  std::vector<Record> problems;
-  for (const std::string& problem : logs.TakeProblems())
-    problems.push_back({{"text", nullptr, problem}});
-  return {{"total", nullptr, total},
-          {"offset", nullptr, offset.value_or(total - std::ssize(kept))},
-          {"lines", nullptr, lines},
-          {"problems", nullptr, problems}};
 }
 
 }  // namespace minispark::ui

@@ -2,7 +2,7 @@
 
 import {address} from './route.js';
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** `status` is 0 if there was no answer. */
   constructor(status, message) {
     super(message);

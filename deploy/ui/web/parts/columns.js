@@ -20,7 +20,7 @@ function volumeColumn(name, title) {
   return {title, kind: 'number', cell, sort: size, shown: (row) => row[size] + row[rows] > 0};
 }
 
-export const volumeColumns = [
+const volumeColumns = [
   volumeColumn('input', 'Input'),
   volumeColumn('shuffle_read', 'Shuffle in'),
   volumeColumn('shuffle_write', 'Shuffle out'),
