@@ -11,6 +11,7 @@
 #include "common/file.h"
 #include "common/installation.h"
 #include "common/log_file.h"
+#include "common/shipping.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/units.h"
@@ -109,10 +110,7 @@ absl::Status JobProcess::StartDriver(const proto::LaunchDriver& launch, AppFiles
   const proto::AppDescription& app = launch.app();
   MS_ASSIGN_OR_RETURN(const std::string binary, files.Fetch());
   const std::filesystem::path shipped = ShippedFilesDir(files.dir());
-  Config config;
-  for (const auto& setting : app.settings()) {
-    MS_RETURN_IF_ERROR(config.Set(setting.key(), setting.value()));
-  }
+  MS_ASSIGN_OR_RETURN(Config config, SettingsOf(app));
   std::vector<std::string> copies;
   for (const proto::ShippedFile& file : app.files()) copies.push_back(shipped / file.name());
   MS_RETURN_IF_ERROR(config.Set(settings::kFiles, absl::StrJoin(copies, ",")));

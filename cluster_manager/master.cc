@@ -132,7 +132,7 @@ void Master::AcceptDriver(const StreamPtr& stream) {
         *id = message.hello().app().id();
         apps_.OnDriverHello(stream, message.hello());
       },
-      [this, id, stream](const absl::Status& why) {
+      [this, stream](const absl::Status& why) {
         apps_.OnDriverGone(stream, /*silent=*/absl::IsDeadlineExceeded(why));
       });
 }

@@ -60,4 +60,12 @@ absl::Status DescribeJob(const std::string& binary, const Config& config,
   return absl::OkStatus();
 }
 
+absl::StatusOr<Config> SettingsOf(const proto::AppDescription& description) {
+  Config config;
+  for (const proto::SettingValue& setting : description.settings()) {
+    MS_RETURN_IF_ERROR(config.Set(setting.key(), setting.value()));
+  }
+  return config;
+}
+
 }  // namespace minispark

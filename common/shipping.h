@@ -25,4 +25,7 @@ absl::Status DescribeJob(const std::string& binary, const Config& config,
                          const std::function<absl::StatusOr<uint64_t>(File)>& offer,
                          proto::AppDescription& description);
 
+// The settings that `DescribeJob` filled in.
+absl::StatusOr<Config> SettingsOf(const proto::AppDescription& description);
+
 }  // namespace minispark

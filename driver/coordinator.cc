@@ -128,9 +128,8 @@ void Coordinator::OnExecutorAdded(const proto::ExecutorGrant& grant) {
   log_.Append(event);
   executors_[grant.id()].worker = &(workers_[grant.worker().id()] = grant.worker());
   vacated_workers_.OnExecutorAdded(grant);
-  const std::string& address = grant.worker().address();
   const std::string host =
-      absl::StrReplaceAll(address.substr(0, address.rfind(':')), {{"[", ""}, {"]", ""}});
+      absl::StrReplaceAll(HostOf(grant.worker().address()), {{"[", ""}, {"]", ""}});
   Feed(scheduling::ExecutorAdded{grant.id(), grant.worker().id(), grant.cores(), host});
   Dispatch();
 }

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "common/units.h"
 #include "driver/planner.h"
 #include "driver/runtime.h"
 
@@ -9,9 +10,8 @@ namespace minispark::internal {
 namespace {
 
 std::string LineOf(const Node& node) {
-  std::string line =
-      absl::StrFormat("%s [%d] at %s, %d partition%s", node.operation, node.id,
-                      FormatWhere(node.where), node.partitions, node.partitions == 1 ? "" : "s");
+  std::string line = absl::StrFormat("%s [%d] at %s, %s", node.operation, node.id,
+                                     FormatWhere(node.where), Plural(node.partitions, "partition"));
   if (node.persistence.level != StorageLevel::kNone) {
     absl::StrAppendFormat(&line, ", persisted as %s", NameOf(node.persistence.level));
   }

@@ -12,6 +12,7 @@
 #include "common/rpc/blob_reader.h"
 #include "common/rpc/client.h"
 #include "common/rpc/methods.h"
+#include "common/shipping.h"
 #include "common/state_dir.h"
 #include "common/status.h"
 #include "common/storage/plugin_loader.h"
@@ -74,10 +75,7 @@ void WatchLogSize(rpc::EventLoop& loop) {
     throw Error(launch_path + " is damaged.");
   }
   const proto::ExecutorGrant& grant = launch.grant();
-  Config config;
-  for (const auto& setting : launch.app().settings()) {
-    ThrowIfError(config.Set(setting.key(), setting.value()));
-  }
+  const Config config = ValueOrThrow(SettingsOf(launch.app()));
   ConfigureStorage(config);
   // The worker has pointed standard output and error at the same file.
   StartLogging(ValueOrThrow(LogFile::Open(ExecutorLogPath(grant.app(), grant.id()), config,

@@ -21,6 +21,12 @@ std::string Sign(const std::string& token, std::initializer_list<std::string_vie
   for (const std::string_view part : parts) {
     absl::StrAppendFormat(&text, "%d:%s", part.size(), part);
   }
+  return Hmac(token, text);
+}
+
+}  // namespace
+
+std::string Hmac(const std::string& token, std::string_view text) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest = {};
   if (HMAC(EVP_sha256(), token.data(), static_cast<int>(token.size()),
            reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data(),
@@ -29,8 +35,6 @@ std::string Sign(const std::string& token, std::initializer_list<std::string_vie
   }
   return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
 }
-
-}  // namespace
 
 int64_t NanosSinceBoot() {
   timespec now = {};

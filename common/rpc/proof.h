@@ -12,6 +12,9 @@
 
 namespace minispark::rpc {
 
+// HMAC-SHA-256, in hex.
+std::string Hmac(const std::string& token, std::string_view text);
+
 // On a clock that all processes of a host share.
 int64_t NanosSinceBoot();
 

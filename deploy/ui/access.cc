@@ -1,18 +1,15 @@
 #include "deploy/ui/access.h"
 
-#include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 #include <arpa/inet.h>
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
 
 #include "common/host.h"
 #include "common/ids.h"
 #include "common/rpc/credentials.h"
+#include "common/rpc/proof.h"
 
 namespace minispark::ui {
 namespace {
@@ -20,10 +17,6 @@ namespace {
 constexpr const char* kSignInPath = "/sign-in";
 
 std::string NewSecret() { return absl::StrFormat("%016x%016x", RandomId(), RandomId()); }
-
-bool SameSecret(const std::string& a, const std::string& b) {
-  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
-}
 
 bool IsIpAddress(const std::string& name) {
   in6_addr ignored = {};
@@ -34,12 +27,7 @@ bool IsIpAddress(const std::string& name) {
 }  // namespace
 
 std::string ViewerToken(const std::string& token) {
-  constexpr std::string_view kPurpose = "minispark web UI viewer";
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest = {};
-  HMAC(EVP_sha256(), token.data(), token.size(),
-       reinterpret_cast<const unsigned char*>(kPurpose.data()), kPurpose.size(), digest.data(),
-       nullptr);
-  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), digest.size()});
+  return rpc::Hmac(token, "minispark web UI viewer");
 }
 
 // Browsers do not keep cookies apart by port, so the name does.
@@ -70,7 +58,7 @@ std::optional<HttpResponse> Access::Intercept(const HttpRequest& request) const 
   }
   const auto code = request.params.find("code");
   if (request.method == "GET" && request.path == kSignInPath && code != request.params.end() &&
-      SameSecret(code->second, sign_in_code_)) {
+      rpc::IsSameProof(code->second, sign_in_code_)) {
     // Lax rather than Strict, so that a shared link works when it is clicked on another site.
     return HttpResponse{.status = 303,
                         .body = "Signed in.\n",
@@ -102,13 +90,13 @@ bool Access::IsOwnHost(const std::string& header) const {
 }
 
 bool Access::IsSignedIn(const HttpRequest& request) const {
-  if (SameSecret(request.authorization, "Bearer " + token_) ||
-      SameSecret(request.authorization, "Bearer " + viewer_token_)) {
+  if (rpc::IsSameProof(request.authorization, "Bearer " + token_) ||
+      rpc::IsSameProof(request.authorization, "Bearer " + viewer_token_)) {
     return true;
   }
   const std::vector<std::string> cookies = absl::StrSplit(request.cookie, "; ");
   return std::ranges::any_of(cookies,
-                             [this](const auto& each) { return SameSecret(each, cookie_); });
+                             [this](const auto& each) { return rpc::IsSameProof(each, cookie_); });
 }
 
 }  // namespace minispark::ui

@@ -38,4 +38,4 @@ target_link_libraries(minispark_hdfs PRIVATE nlohmann_json::nlohmann_json)
 # to find credentials.
 minispark_storage_plugin(s3 s3_file_system.cc aws_credentials.cc s3_bucket.cc s3_client.cc
                          s3_settings.cc s3_staging.cc s3_upload.cc)
-target_link_libraries(minispark_s3 PRIVATE minispark_arrow_s3 OpenSSL::Crypto)
+target_link_libraries(minispark_s3 PRIVATE minispark_arrow_s3 OpenSSL::Crypto PkgConfig::xxhash)

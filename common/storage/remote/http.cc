@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 #include <curl/curl.h>
 
@@ -19,16 +20,10 @@ namespace {
 constexpr int64_t kConnectMillis = 10'000;
 constexpr int64_t kBufferBytes = 256 << 10;
 
-std::string Encode(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char c : text) {
-    if (absl::ascii_isalnum(c) || kept.find(c) != std::string_view::npos) {
-      encoded += c;
-    } else {
-      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
-    }
-  }
-  return encoded;
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+std::string Encode(const std::string& text) {
+  return CurlText(curl_easy_escape(nullptr, text.c_str(), text.size()), curl_free).get();
 }
 
 bool HasBody(const HttpRequest& request) {
@@ -161,12 +156,14 @@ class Transfer {
 
 }  // namespace
 
-std::string EncodePath(std::string_view path) { return Encode(path, "-._~/"); }
+std::string EncodePath(std::string_view path) {
+  return absl::StrReplaceAll(Encode(std::string(path)), {{"%2F", "/"}});
+}
 
 std::string EncodeQuery(const Query& query) {
   std::string encoded;
   for (const auto& [name, value] : query) {
-    absl::StrAppend(&encoded, encoded.empty() ? "?" : "&", name, "=", Encode(value, "-._~"));
+    absl::StrAppend(&encoded, encoded.empty() ? "?" : "&", name, "=", Encode(value));
   }
   return encoded;
 }
@@ -174,8 +171,7 @@ std::string EncodeQuery(const Query& query) {
 std::string DecodeQueryValue(std::string text) {
   std::ranges::replace(text, '+', ' ');
   int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> decoded(
-      curl_easy_unescape(nullptr, text.c_str(), 0, &size), curl_free);
+  const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), 0, &size), curl_free);
   return {decoded.get(), static_cast<size_t>(size)};
 }
 

@@ -1,6 +1,7 @@
 // The plug-in for s3:// and s3a://. A folder is the keys that start with its path and a slash.
 
 #include <absl/strings/ascii.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <set>
@@ -21,12 +22,7 @@ bool IsBucketName(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, is_allowed);
 }
 
-// FNV-1a, since every host must get the same number.
-uint64_t TagOf(const std::string& etag) {
-  uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char c : etag) hash = (hash ^ c) * 0x100000001B3;
-  return hash ^ hash >> 32;
-}
+uint64_t TagOf(const std::string& etag) { return XXH64(etag.data(), etag.size(), 0); }
 
 class S3FileSystem : public RemoteFileSystem {
  public:
