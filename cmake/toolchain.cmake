@@ -24,6 +24,10 @@ else()
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_compile_options(-march=x86-64-v2)
+else()
+  # What x86-64-v2 gives unasked, and Java's results depend on: signed bytes, and no fused
+  # multiply-add.
+  add_compile_options(-fsigned-char -ffp-contract=off)
 endif()
 add_link_options(-Wl,--as-needed)
 if(SKBUILD)

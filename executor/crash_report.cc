@@ -90,6 +90,8 @@ Registers RegistersOf([[maybe_unused]] mcontext_t& context, [[maybe_unused]] con
   }
   return {static_cast<uintptr_t>(pc), static_cast<uintptr_t>(stack)};
 #elif defined(__aarch64__)
+  // Likewise. The link register points past the call.
+  if (context.pc == reinterpret_cast<uintptr_t>(fault)) context.pc = context.regs[30] - 4;
   return {context.pc, context.sp};
 #else
   return {};

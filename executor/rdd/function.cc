@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -44,7 +45,7 @@ void RefuseAddresses(std::string_view bytes) {
     const auto word = in.Get<uintptr_t>();
     unsigned char resident = 0;
     if (word >= kLowestAddress &&
-        mincore(std::bit_cast<void*>(word & ~uintptr_t{4095}), 1, &resident) == 0) {
+        mincore(std::bit_cast<void*>(word - word % getpagesize()), 1, &resident) == 0) {
       throw Error(
           "A function captures an address in the driver's memory, such as an array of pointers or "
           "of std::string_view. Pass the values with minispark::Bind(function, value), or share "
