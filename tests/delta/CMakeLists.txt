@@ -7,7 +7,7 @@ function(minispark_delta_test name venv)
   add_test(NAME ${name} COMMAND ${PROJECT_BINARY_DIR}/${venv}/bin/python -B -m unittest ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
-    "MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/connect")
+    "MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/connect:${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
 
 # tests/run.sh installs deltalake there.

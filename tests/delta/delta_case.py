@@ -1,19 +1,16 @@
 """A table that both `minispark sql` and deltalake work on."""
 
 import json
-import os
-import subprocess
 import tempfile
 import time
-import unittest
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
 
-BUILD = Path(os.environ["MINISPARK_BINARY_DIR"])
-PATIENCE_SECONDS = 60
+from command_case import BUILD, PATIENCE_SECONDS, CommandCase
+
 UNGUARDED = "SET spark.databricks.delta.retentionDurationCheck.enabled=false"
 
 
@@ -21,60 +18,23 @@ def in_order(table):
     return sorted(table.to_pylist(), key=lambda row: row["id"])
 
 
-class DeltaCase(unittest.TestCase):
+class DeltaCase(CommandCase):
     """In statements, $t is the table by its path."""
 
-    maxDiff = None
-
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        super().setUp()
         self.path = self.folder / "table"
         self.storage_options = None
-        self.flags = ["--master=local[2]"]
-        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
-        self.environment |= {"MINISPARK_STATE_DIR": str(self.folder / "state"), "TZ": "UTC"}
+        self.environment["TZ"] = "UTC"
 
-    def launch(self, *command, **variables):
-        process = subprocess.Popen(
-            command,
-            env=self.environment | variables,
-            cwd=self.folder,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
+    def filled_in(self, statements):
+        return statements.replace("$t", f"delta.`{self.path}`")
 
     def start(self, *statements, **steps):
         """The keyword arguments are those of steps.cc."""
         if steps:
             steps["LD_PRELOAD"] = str(next(BUILD.glob("**/libdelta_steps.so")))
-        text = ";\n".join(statements).replace("$t", f"delta.`{self.path}`")
-        command = [BUILD / "bin/minispark", "sql", *self.flags, "--format=json", "-e", text]
-        return self.launch(*command, **steps)
-
-    def finish(self, process):
-        out, err = process.communicate(timeout=PATIENCE_SECONDS)
-        self.assertEqual(process.returncode, 0, err)
-        return out
-
-    def records(self, *statements):
-        """The rows of all results."""
-        return [json.loads(line) for line in self.finish(self.start(*statements)).splitlines()]
-
-    def sql(self, *statements):
-        return [tuple(record.values()) for record in self.records(*statements)]
-
-    def assert_failed(self, process, *parts):
-        err = process.communicate(timeout=PATIENCE_SECONDS)[1]
-        self.assertEqual(process.returncode, 1, err)
-        for part in parts:
-            self.assertIn(part, err)
-
-    def assert_fails(self, statement, *parts):
-        self.assert_failed(self.start(statement), *parts)
+        return super().start(*statements, **steps)
 
     def paused(self, statement):
         """Runs it up to its commit. Gives a function that lets it go on, and gives its process."""

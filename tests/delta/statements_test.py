@@ -6,8 +6,10 @@ import time
 from pathlib import Path
 
 import pyarrow as pa
-from delta_case import BUILD, UNGUARDED, DeltaCase
+from delta_case import UNGUARDED, DeltaCase
 from deltalake import write_deltalake
+
+from command_case import BUILD
 
 CREATE = (
     "CREATE TABLE $t USING delta PARTITIONED BY (p) "
@@ -209,12 +211,8 @@ class RowChanges(DeltaCase):
         self.assertEqual((rows[-1], len(self.actions(1, "add"))), ((1333,), 20))
 
     def test_on_a_cluster(self):
-        minispark = BUILD / "bin/minispark"
-        self.addCleanup(lambda: self.finish(self.launch(minispark, "cluster", "stop")))
-        self.finish(
-            self.launch(minispark, "cluster", "start", "--workers=2", "--cores=1", "--port=0")
-        )
-        self.flags = ["--conf", "spark.sql.autoBroadcastJoinThreshold=-1"]
+        self.start_cluster()
+        self.settings["spark.sql.autoBroadcastJoinThreshold"] = -1
         rows = self.sql(
             "CREATE TABLE $t USING delta AS SELECT id, 1L n FROM range(0, 600000, 1, 2)",
             "MERGE INTO $t t USING (SELECT id, 5 n FROM range(0, 900000, 3)) s ON t.id = s.id "
@@ -288,7 +286,7 @@ class Versions(DeltaCase):
             "UPDATE $t SET n = 20, p = 'z' WHERE id = 2",
             "INSERT INTO $t REPLACE WHERE id > 2 VALUES (4, 'b', 30)",
         )
-        out = self.finish(self.launch(BUILD / "examples/version_diff", self.path, "0", "2"))
+        out = self.finish(self.launch(self.path, "0", "2", program=BUILD / "examples/version_diff"))
         rows = [re.findall(r"[\w,]+", line) for line in out.splitlines() if line.startswith("|")]
         self.assertEqual(
             rows[1:], [["2", "changed", "p,n"], ["3", "removed", "NULL"], ["4", "added", "NULL"]]

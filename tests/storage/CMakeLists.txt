@@ -8,7 +8,7 @@ foreach(storage hdfs s3)
   add_test(NAME storage_${storage}
            COMMAND ${PROJECT_BINARY_DIR}/delta-venv/bin/python -B -m unittest ${storage}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(storage_${storage} PROPERTIES
-    TIMEOUT 300 ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
+  set_tests_properties(storage_${storage} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endforeach()
 set_tests_properties(storage_s3 PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

@@ -11,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from any_storage import DIGEST, LARGE, DeltaTables, Files
+from command_case import BUILD
 from proxy import Exchange, Proxy
 from servers import CACHE, PATIENCE_SECONDS, Minio, free_port, request
-from storage_case import BUILD, StorageCase
+from storage_case import StorageCase
 
 S3A = "spark.hadoop.fs.s3a."
 READ = "SELECT * FROM text.`$d/file`"
