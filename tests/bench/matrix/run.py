@@ -1,0 +1,87 @@
+"""Times the SQL cases in several engines, and compares their answers with those of the first.
+
+    run.py DATA [--rows N] [--runs N] [--only REGEX] [--sql NAME=COMMAND]... [--remote NAME=URL]...
+           [--duckdb] >>results.tsv
+
+It makes the tables under DATA. COMMAND is `minispark sql` with its flags, and a URL is a Spark Connect
+server's. It prints lines for report.py. It needs GNU time, duckdb and pyspark[connect].
+"""
+
+import argparse
+import math
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from cases import read_cases
+from data import generate
+from engines import Command, DuckDb, Engine, Remote
+
+
+def is_same(ours: object, theirs: object) -> bool:
+    """Sums of doubles depend on their order, and the engines differ in the scale of a quotient."""
+    texts = ["" if each is None else str(each).lower() for each in (ours, theirs)]
+    try:
+        return math.isclose(float(texts[0]), float(texts[1]), rel_tol=1e-7, abs_tol=1e-6)
+    except ValueError:
+        return texts[0] == texts[1]
+
+
+def agree(ours: Sequence[object], theirs: Sequence[object]) -> bool:
+    return len(ours) == len(theirs) and all(map(is_same, ours, theirs))
+
+
+def open_engines(args: argparse.Namespace, data: Path) -> dict[str, Engine]:
+    engines: dict[str, Engine] = {}
+    for name, command in (each.split("=", 1) for each in args.sql):
+        engines[name] = Command(command, data)
+    for name, url in (each.split("=", 1) for each in args.remote):
+        engines[name] = Remote(url, data)
+    if args.duckdb:
+        engines["DuckDB"] = DuckDb(data)
+    return engines
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", default="")
+    parser.add_argument("--sql", action="append", default=[])
+    parser.add_argument("--remote", action="append", default=[])
+    parser.add_argument("--duckdb", action="store_true")
+    args = parser.parse_args()
+
+    data = args.data.resolve() / str(args.rows)
+    generate(data, args.rows)
+    engines = open_engines(args, data)
+    failed = False
+    with tempfile.TemporaryDirectory(dir=data) as out:
+        for case in read_cases(data, Path(out)):
+            title = f"{case.family}: {case.name}"
+            if not re.search(args.only, title):
+                continue
+            expected = None
+            for name, engine in engines.items():
+                outcome = engine.run(case, args.runs)
+                if outcome.error:
+                    print(f"{title}: {name}: {outcome.error[:200]!r}", file=sys.stderr)
+                    failed |= name.startswith("minispark")
+                if math.isnan(outcome.seconds):
+                    continue
+                expected = expected or outcome.answer
+                # A peer that gives another answer did another job, and gets no figure.
+                if not agree(expected, outcome.answer):
+                    print(f"{title}: {name} gave {outcome.answer}, not {expected}", file=sys.stderr)
+                    failed |= name.startswith("minispark") or name == "Spark"
+                    continue
+                line = ["SQL", title, args.rows, name, f"{outcome.seconds:.4f}", outcome.peak_kib]
+                print(*line, sep="\t", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
