@@ -1,6 +1,75 @@
 #include "common/columnar/builder.h"
 
 namespace minispark::sql {
+namespace {
+
+// Below this, nested values are quicker to copy one by one than a column at a time.
+constexpr int kFewRows = 4;
+
+// The rows from `begin` on, with more NULLs.
+Vector NullWhere(const Vector& vector, int begin, std::span<const uint8_t> nulls) {
+  std::vector<uint32_t> entries(nulls.size());
+  for (size_t i = 0; i < nulls.size(); ++i)
+    entries[i] = vector.EntryOf(begin + static_cast<int>(i));
+  Vector rows = vector.entries().Take(entries);
+  uint8_t* own = rows.mutable_nulls();
+  for (size_t i = 0; i < nulls.size(); ++i) own[i] |= nulls[i];
+  return rows;
+}
+
+// Copies the bytes of the long texts into `owner`, and gives their number.
+int64_t OwnTexts(std::span<Text> texts, const uint8_t* nulls, Vector& owner) {
+  for (size_t i = 0; nulls != nullptr && i < texts.size(); ++i) {
+    if (nulls[i] != 0) texts[i] = Text{};
+  }
+  int64_t total = 0;
+  for (const Text& text : texts) total += text.is_inline() ? 0 : text.size();
+  if (total == 0) return 0;
+  char* next = owner.AllocateText(total);
+  for (Text& text : texts) {
+    if (text.is_inline()) continue;
+    const char* from = text.data();
+    std::memcpy(next, from, text.size());
+    text = Text::OfPadded(next, text.size());
+    next += text.size();
+  }
+  return total;
+}
+
+// Lays the ranges side by side from `next` on, which it moves. Gives where their items were, with
+// neighbours joined.
+std::vector<Range> Renumber(std::span<Range> ranges, const uint8_t* nulls, uint32_t& next) {
+  std::vector<Range> runs;
+  for (size_t i = 0; i < ranges.size(); ++i) {
+    const Range old = nulls != nullptr && nulls[i] != 0 ? Range{} : ranges[i];
+    ranges[i] = {std::exchange(next, next + old.size), old.size};
+    if (old.size == 0) continue;
+    if (runs.empty() || runs.back().offset + runs.back().size != old.offset)
+      runs.push_back({old.offset, 0});
+    runs.back().size += old.size;
+  }
+  return runs;
+}
+
+void AppendRuns(const Vector& items, std::span<const Range> runs, VectorBuilder& out) {
+  constexpr size_t kLongRun = 256;
+  std::vector<uint32_t> picks;
+  const auto flush = [&] {
+    if (!picks.empty()) out.Append(items.Take(picks));
+    picks.clear();
+  };
+  for (const auto [offset, size] : runs) {
+    if (size >= kLongRun || runs.size() == 1) {
+      flush();
+      out.Append(items, static_cast<int>(offset), static_cast<int>(size));
+      continue;
+    }
+    for (uint32_t item = offset; item < offset + size; ++item) picks.push_back(item);
+  }
+  flush();
+}
+
+}  // namespace
 
 VectorBuilder::VectorBuilder(const Type& type)
     : vector_(Vector::Flat(type, 0)), width_(WidthOf(type.layout())) {
@@ -16,24 +85,34 @@ ByteWriter& VectorBuilder::PaddedNulls() {
 }
 
 void VectorBuilder::Append(const Vector& vector, int begin, int count) {
-  if (type().is_nested()) {
+  if (type().is_nested() && count < kFewRows) {
     for (int row = begin; row < begin + count; ++row) AppendNested(vector, row);
     return;
   }
   if (!vector.is_flat()) return Append(vector.Slice(begin, count).Flatten());
   const uint8_t* nulls = vector.nulls() == nullptr ? nullptr : vector.nulls() + begin;
-  if (nulls != nullptr && std::memchr(nulls, 1, count) != nullptr) {
-    PaddedNulls().Append({reinterpret_cast<const char*>(nulls), static_cast<size_t>(count)});
+  if (nulls != nullptr && std::memchr(nulls, 1, count) == nullptr) nulls = nullptr;
+  if (type().is(TypeId::kStruct) && nulls != nullptr) {
+    for (size_t i = 0; i < children_.size(); ++i)
+      children_[i].Append(NullWhere(vector.child(i), begin, {nulls, static_cast<size_t>(count)}));
+  } else if (type().is(TypeId::kStruct)) {
+    for (size_t i = 0; i < children_.size(); ++i)
+      children_[i].Append(vector.child(i), begin, count);
   }
+  if (nulls != nullptr)
+    PaddedNulls().Append({reinterpret_cast<const char*>(nulls), static_cast<size_t>(count)});
   const size_t start = data().size();
   data().Append({vector.data<char>() + begin * width_, count * width_});
   size_ += count;
-  if (type().layout() != Layout::kText) return;
-  auto* texts = reinterpret_cast<Text*>(data().data() + start);
-  for (int i = 0; i < count; ++i) {
-    if (texts[i].is_inline()) continue;
-    texts[i] = nulls != nullptr && nulls[i] != 0 ? Text{} : vector_.CopyText(texts[i].view());
-    text_bytes_ += texts[i].size();
+  if (type().layout() == Layout::kText) {
+    text_bytes_ +=
+        OwnTexts({reinterpret_cast<Text*>(data().data() + start), static_cast<size_t>(count)},
+                 nulls, vector_);
+  } else if (type().layout() == Layout::kRange) {
+    const std::vector<Range> runs =
+        Renumber({reinterpret_cast<Range*>(data().data() + start), static_cast<size_t>(count)},
+                 nulls, ended_child_rows_);
+    for (size_t i = 0; i < children_.size(); ++i) AppendRuns(vector.child(i), runs, children_[i]);
   }
 }
 

@@ -10,12 +10,27 @@ namespace {
 
 constexpr uint64_t kNullHash = 0x6A09E667F3BCC908;
 
+constexpr char kPresent = 2;
+char NullMark(SortOrder order) { return order.nulls_first ? 1 : 3; }
+
+// An integer whose bytes in memory compare as the number does.
 template <class T>
-void PutBigEndian(T value, ByteWriter& out) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-  std::ranges::reverse(bytes);
-  bytes[0] ^= static_cast<char>(0x80);
-  out.Put(bytes);
+auto OrderedBytes(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const auto bits = static_cast<int64_t>(internal::KeyWord(value));
+    return OrderedBytes(bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits);
+  } else if constexpr (sizeof(T) == 16) {
+    return static_cast<__uint128_t>(__builtin_bswap64(value)) << 64 |
+           OrderedBytes(static_cast<int64_t>(value >> 64));
+  } else {
+    using Bytes = std::make_unsigned_t<T>;
+    const uint64_t reversed = __builtin_bswap64(static_cast<Bytes>(value));
+    return static_cast<Bytes>(reversed >> (64 - 8 * sizeof(T)) ^ 0x80);
+  }
+}
+
+void Invert(std::span<char> bytes) {
+  for (char& byte : bytes) byte = static_cast<char>(~byte);
 }
 
 // A zero byte is followed by 1, and the end is two zeros.
@@ -38,11 +53,8 @@ void WriteAscending(const Vector& vector, int row, ByteWriter& out) {
   }
   VisitLayout(vector.type().layout(), [&]<class T>(T) {
     const T& value = vector.At<T>(row);
-    if constexpr (IntegerElement<T>) {
-      PutBigEndian(value, out);
-    } else if constexpr (std::is_floating_point_v<T>) {
-      const auto bits = static_cast<int64_t>(internal::KeyWord(value));
-      PutBigEndian(bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits, out);
+    if constexpr (IntegerElement<T> || std::is_floating_point_v<T>) {
+      out.Put(OrderedBytes(value));
     } else if constexpr (std::is_same_v<T, Text>) {
       PutEscaped(value.view(), out);
     } else {
@@ -53,6 +65,86 @@ void WriteAscending(const Vector& vector, int row, ByteWriter& out) {
     }
   });
 }
+
+// One column's share of each row's key. Numbers are written straight into place, and other values
+// by way of `encoded_`.
+class KeyPart {
+ public:
+  KeyPart(const Vector& column, SortOrder order) : order_(order) {
+    if (column.type().layout() < Layout::kText) {
+      numbers_ = column.Flatten();
+      return;
+    }
+    const bool is_shared = !column.is_flat() && column.entry_count() <= column.size();
+    source_ = is_shared ? column : column.Flatten();
+    const Vector entries = source_.entries();
+    ends_.resize(entries.size() + 1);
+    for (int entry = 0; entry < entries.size(); ++entry) {
+      WriteSortKey(entries, entry, order, encoded_);
+      ends_[entry + 1] = encoded_.size();
+    }
+  }
+
+  void AddSizes(std::span<size_t> sizes) const {
+    if (!ends_.empty()) {
+      for (size_t row = 0; row < sizes.size(); ++row) sizes[row] += Encoded(row).size();
+      return;
+    }
+    VisitLayout(numbers_.type().layout(), [&]<class T>(T) {
+      constexpr size_t kWidth = std::is_floating_point_v<T> ? sizeof(int64_t) : sizeof(T);
+      const uint8_t* nulls = numbers_.nulls();
+      for (size_t row = 0; row < sizes.size(); ++row)
+        sizes[row] += nulls != nullptr && nulls[row] != 0 ? 1 : 1 + kWidth;
+    });
+  }
+
+  // At each row's offset, which it moves on.
+  void Write(char* bytes, std::span<size_t> offsets) const {
+    if (!ends_.empty()) {
+      for (size_t row = 0; row < offsets.size(); ++row) {
+        const std::string_view part = Encoded(row);
+        CopyBytes(bytes + offsets[row], part.data(), part.size());
+        offsets[row] += part.size();
+      }
+      return;
+    }
+    VisitLayout(numbers_.type().layout(), [&]<class T>(T) {
+      if constexpr (IntegerElement<T> || std::is_floating_point_v<T>)
+        WriteNumbers(numbers_.data<T>(), numbers_.nulls(), order_, bytes, offsets);
+    });
+  }
+
+ private:
+  template <class T>
+  static void WriteNumbers(const T* values, const uint8_t* nulls, SortOrder order, char* bytes,
+                           std::span<size_t> offsets) {
+    for (size_t row = 0; row < offsets.size(); ++row) {
+      char* out = bytes + offsets[row];
+      if (nulls != nullptr && nulls[row] != 0) {
+        ++offsets[row];
+        *out = NullMark(order);
+        continue;
+      }
+      auto ordered = OrderedBytes(values[row]);
+      if (order.descending) ordered = ~ordered;
+      offsets[row] += 1 + sizeof ordered;
+      *out = kPresent;
+      std::memcpy(out + 1, &ordered, sizeof ordered);
+    }
+  }
+
+  std::string_view Encoded(size_t row) const {
+    const int entry = source_.EntryOf(static_cast<int>(row));
+    return {encoded_.data() + ends_[entry], ends_[entry + 1] - ends_[entry]};
+  }
+
+  SortOrder order_;
+  Vector numbers_;
+  Vector source_;
+  ByteWriter encoded_;
+  // For each of `source_`'s entries, after a first 0. Empty for numbers.
+  std::vector<size_t> ends_;
+};
 
 template <class T>
 uint64_t WordOf(const T& value) {
@@ -71,30 +163,27 @@ uint64_t WordOf(const T& value) {
 
 // The first byte is never 0, which ends an array.
 void WriteSortKey(const Vector& vector, int row, SortOrder order, ByteWriter& out) {
-  if (vector.IsNull(row)) return out.Put(order.nulls_first ? char{1} : char{3});
-  out.Put(char{2});
+  if (vector.IsNull(row)) return out.Put(NullMark(order));
+  out.Put(kPresent);
   const size_t start = out.size();
   WriteAscending(vector, row, out);
-  if (!order.descending) return;
-  for (char& byte : std::span(out.data() + start, out.size() - start))
-    byte = static_cast<char>(~byte);
+  if (order.descending) Invert({out.data() + start, out.size() - start});
 }
 
 Vector SortKeysOf(std::span<const Vector> columns, std::span<const SortOrder> orders, int rows) {
-  const auto bytes = std::make_shared<ByteWriter>();
-  std::vector<size_t> ends(rows);
-  for (int row = 0; row < rows; ++row) {
-    for (size_t i = 0; i < columns.size(); ++i) {
-      WriteSortKey(columns[i], row, orders.empty() ? SortOrder() : orders[i], *bytes);
-    }
-    ends[row] = bytes->size();
-  }
-  bytes->Reserve(sizeof(Text));
+  std::vector<KeyPart> parts;
+  parts.reserve(columns.size());
+  std::vector<size_t> offsets(rows);
+  for (size_t i = 0; i < columns.size(); ++i)
+    parts.emplace_back(columns[i], orders.empty() ? SortOrder() : orders[i]).AddSizes(offsets);
+  size_t total = 0;
+  for (size_t& offset : offsets) total += std::exchange(offset, total);
   Vector keys = Vector::Flat(TypeId::kBinary, rows);
-  for (size_t row = 0, begin = 0; row < rows; begin = ends[row++]) {
-    keys.mutable_data<Text>()[row] = Text::OfPadded(bytes->data() + begin, ends[row] - begin);
-  }
-  keys.KeepAlive(bytes);
+  char* bytes = keys.AllocateText(total);
+  for (const KeyPart& part : parts) part.Write(bytes, offsets);
+  Text* texts = keys.mutable_data<Text>();
+  for (size_t row = 0, begin = 0; row < rows; begin = offsets[row++])
+    texts[row] = Text::OfPadded(bytes + begin, offsets[row] - begin);
   return keys;
 }
 

@@ -10,10 +10,17 @@ namespace {
 
 constexpr size_t kPadding = 16;
 constexpr size_t kLargestChunk = 1 << 20;
+constexpr int64_t kSampledRows = 256;
 
 template <class T>
 void Gather(const T* __restrict from, Indexes indexes, T* __restrict to) {
   for (size_t i = 0; i < indexes.size(); ++i) to[i] = from[indexes[i]];
+}
+
+Vector SampleOf(const Vector& vector) {
+  std::vector<uint32_t> rows(kSampledRows);
+  for (int64_t i = 0; i < kSampledRows; ++i) rows[i] = i * vector.size() / kSampledRows;
+  return vector.Take(rows);
 }
 
 }  // namespace
@@ -125,10 +132,12 @@ Vector Vector::Repeat(int row, int count) const {
 int64_t Vector::Bytes() const {
   int64_t bytes = static_cast<int64_t>(WidthOf(type().layout()) + (nulls() != nullptr)) * size_;
   if (type().layout() == Layout::kText) {
-    for (int row = 0; row < size_; ++row) {
-      const uint32_t size = At<Text>(row).size();
-      bytes += size > Text::kInlineBytes ? size : 0;
-    }
+    const auto long_bytes = [texts = data<Text>()](uint32_t entry) -> int64_t {
+      return texts[entry].is_inline() ? 0 : texts[entry].size();
+    };
+    if (constant_) return bytes + long_bytes(0) * size_;
+    const uint32_t* entries = codes();
+    for (int row = 0; row < size_; ++row) bytes += long_bytes(entries ? entries[row] : row);
   }
   int64_t child_rows = size_;
   if (type().layout() == Layout::kRange) {
@@ -136,7 +145,10 @@ int64_t Vector::Bytes() const {
     for (int row = 0; row < size_; ++row) child_rows += At<Range>(row).size;
   }
   for (const Vector& child : entries_->children) {
-    if (child.size() > 0) bytes += static_cast<Int128>(child.Bytes()) * child_rows / child.size();
+    // A few rows may share the children of millions, so an even sample stands for those.
+    const Vector sample = child.size() > kSampledRows + 2 * child_rows ? SampleOf(child) : child;
+    if (sample.size() > 0)
+      bytes += static_cast<Int128>(sample.Bytes()) * child_rows / sample.size();
   }
   return bytes;
 }

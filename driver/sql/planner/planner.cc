@@ -6,6 +6,7 @@
 #include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
+#include "driver/sql/planner/rank_limit.h"
 #include "driver/sql/planner/small_plans.h"
 #include "driver/sql/table.h"
 #include "driver/sql/tables/rdd_tables.h"
@@ -13,6 +14,7 @@
 #include "executor/sql/operators/aggregate.h"
 #include "executor/sql/operators/expand.h"
 #include "executor/sql/operators/generate.h"
+#include "executor/sql/operators/rank_filter.h"
 #include "executor/sql/operators/sort.h"
 #include "executor/sql/operators/window.h"
 
@@ -123,6 +125,8 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
           const PlanPtr& input = plan->inputs[0];
           if (input->As<node::Scan>() != nullptr)
             return Scan(*input, node.condition, kept, filters);
+          if (const auto* window = input->As<node::Window>())
+            return Filter(Build(*input, *window, filters, node.condition), node.condition, kept);
           return Filter(Build(input, filters), node.condition, kept);
         } else if constexpr (std::is_same_v<Node, node::Generate>) {
           // Above all, the collection is not repeated for each of its elements.
@@ -357,10 +361,23 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
 }
 
 Stream Planner::Build(const Plan& plan, const node::Window& window,
-                      const RuntimeFilters& /*filters*/) {
+                      const RuntimeFilters& /*filters*/, const ExprPtr& condition) {
   Stream input = InputToShuffle(plan);
   const Attributes columns = input.columns;
-  if (window.partition_by.empty()) {
+  if (const std::optional<RankLimit> limit = RankLimitOf(plan, condition)) {
+    const node::Window bound = Bound(window, input);
+    const std::vector<ColumnId> grouped_by = input.grouped_by;
+    input = stages_.Add<RankFilterOperator>(
+        {"RankFilter", "first " + std::to_string(limit->most_rank), {input}, columns},
+        RankFilterSpec{bound.partition_by, bound.order_by, limit->most_rank, limit->is_dense});
+    input.grouped_by = grouped_by;
+  }
+  // Many tasks sort runs, and one merges them.
+  const bool sorts_all =
+      window.partition_by.empty() && !window.order_by.empty() && input.partitions() > 1;
+  if (sorts_all) {
+    input = stages_.SortAll(input, Bound(window, input).order_by, Words(window.order_by), 1);
+  } else if (window.partition_by.empty()) {
     input = stages_.InOnePartition(input);
   } else if (!IsGroupedBy(input, window.partition_by)) {
     const std::vector<ColumnId> keys = AddColumns(input, window.partition_by);
@@ -371,7 +388,7 @@ Stream Planner::Build(const Plan& plan, const node::Window& window,
   std::vector<SortKey> order;
   for (const ExprPtr& key : window.partition_by) order.push_back({key});
   order.insert(order.end(), window.order_by.begin(), window.order_by.end());
-  if (!order.empty()) input = SortEach(input, order);
+  if (!order.empty() && !sorts_all) input = SortEach(input, order);
   const auto [partition_by, order_by, calls] = Bound(window, input);
   Stream stream = stages_.Add<WindowOperator>({"Window", Words(window.calls), {input}, plan.output},
                                               WindowSpec{partition_by, order_by, calls});

@@ -1,90 +1,15 @@
 // The aggregates that keep all of a group's values, or all distinct ones.
 #include <algorithm>
-#include <cmath>
-#include <unordered_set>
+#include <numeric>
 
+#include "common/columnar/builder.h"
 #include "executor/sql/aggregates/aggregates.h"
-#include "executor/sql/aggregates/cells.h"
+#include "executor/sql/aggregates/order_statistics.h"
 #include "executor/sql/functions/nested.h"
+#include "executor/sql/operators/key_index.h"
 
 namespace minispark::sql {
 namespace {
-
-// Of several values that are as frequent, the least or else the greatest.
-Vector Modes(const Lists& lists, bool greatest) {
-  const Vector keys = KeysOf(lists.items());
-  const std::vector<uint32_t> order = lists.SortedItems(keys);
-  std::vector<uint32_t> modes(lists.rows(), kNoRow);
-  for (int row = 0; row < lists.rows(); ++row) {
-    uint32_t longest = 0;
-    for (uint32_t i = lists.begin(row), start = i; i < lists.end(row); ++i) {
-      if (keys.data<Text>()[order[i]] != keys.data<Text>()[order[start]]) start = i;
-      if (i - start + greatest < longest) continue;
-      longest = i - start + 1;
-      modes[row] = order[start];
-    }
-  }
-  return TakeOrNull(lists.items(), modes);
-}
-
-// Between the values at the two ranks next to `rank`.
-Value Interpolate(const Value& below, const Value& above, double rank, const Type& type) {
-  if (below == above) return below;
-  const auto number = [&](const Value& value) {
-    return type.is_floating() ? value.real() : static_cast<double>(value.integer());
-  };
-  const double between =
-      (std::ceil(rank) - rank) * number(below) + (rank - std::floor(rank)) * number(above);
-  return type.is_floating() ? Value::Real(between) : Value::Integer(static_cast<Int128>(between));
-}
-
-// The arguments are the value, or a struct of that and its frequency; a fraction, or an array of
-// them for an array of results; and whether ranks count from the greatest value.
-Vector Percentiles(const Lists& lists, const AggregateCall& call) {
-  const Value& wanted = call.args[1]->value;
-  const bool many = call.type.is(TypeId::kArray);
-  const std::vector<Value> fractions = many ? wanted.items() : std::vector{wanted};
-  const bool is_weighted = lists.items().type().is(TypeId::kStruct);
-  const Vector values = is_weighted ? FieldOf(lists.items(), 0) : lists.items();
-  const Vector frequencies = is_weighted ? FieldOf(lists.items(), 1) : Vector();
-  std::vector<uint32_t> order = lists.SortedItems(KeysOf(values));
-  VectorBuilder results(call.type);
-  VectorBuilder& out = many ? results.child(0) : results;
-  // For each of a row's items, the rank after its last.
-  std::vector<double> ends;
-  for (int row = 0; row < lists.rows(); ++row) {
-    const std::span<uint32_t> items = std::span(order).subspan(lists.begin(row), lists.size(row));
-    if (call.args[2]->value.integer() != 0) std::ranges::reverse(items);
-    ends.clear();
-    double size = is_weighted ? 0 : static_cast<double>(items.size());
-    for (size_t i = 0; is_weighted && i < items.size(); ++i) {
-      const int64_t frequency = frequencies.At<int64_t>(static_cast<int>(items[i]));
-      if (frequency < 0) {
-        throw SqlError("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A percentile's frequency is " +
-                                                                      std::to_string(frequency) +
-                                                                      ". It must be at least 0.");
-      }
-      ends.push_back(size += static_cast<double>(frequency));
-    }
-    if (size == 0) {
-      results.AppendNull();
-      continue;
-    }
-    const auto at = [&](double rank) {
-      const size_t place = is_weighted ? std::ranges::upper_bound(ends, rank) - ends.begin()
-                                       : static_cast<size_t>(rank);
-      return values.ValueAt(static_cast<int>(items[std::min(place, items.size() - 1)]));
-    };
-    for (const Value& fraction : fractions) {
-      const double rank = fraction.real() * (size - 1);
-      out.Append(call.function == "percentile"
-                     ? Interpolate(at(std::floor(rank)), at(std::ceil(rank)), rank, values.type())
-                     : at(std::max(1.0, std::ceil(fraction.real() * size)) - 1));
-    }
-    if (many) results.EndNested();
-  }
-  return results.Finish();
-}
 
 // With 0.0 for -0.0, so that a set does not depend on which came first.
 Vector WithOneZero(const Vector& values) {
@@ -95,47 +20,70 @@ Vector WithOneZero(const Vector& values) {
   });
 }
 
+// Values are logged as they come, each with its group, and laid side by side when they are asked
+// for.
 class Collector final : public Aggregator {
  public:
   explicit Collector(const AggregateCall& call)
-      : call_(call),
-        list_type_(Type::Array(call.args[0]->type, false)),
-        distinct_(call.function == "collect_set") {}
+      : call_(call), list_type_(Type::Array(call.args[0]->type, false)), log_(call.args[0]->type) {
+    Clear();
+  }
 
   std::vector<Type> StateTypes() const override { return {list_type_}; }
-  void GrowTo(size_t groups) override { lists_.resize(std::max(groups, lists_.size())); }
+
+  void GrowTo(size_t groups) override {
+    Reopen();
+    groups_ = std::max(groups, groups_);
+  }
 
   void Clear() override {
-    lists_ = std::vector<ByteWriter>();
-    seen_ = std::unordered_set<std::string>();
-    held_bytes_ = 0;
+    log_ = VectorBuilder(log_.type());
+    owners_ = std::vector<uint32_t>();
+    layout_.reset();
+    groups_ = 0;
+    if (call_.function == "collect_set")
+      seen_.emplace(std::vector<Type>{TypeId::kInt, log_.type()});
   }
 
   void Add(std::span<const Vector> args, const uint32_t* groups, int rows) override {
-    const Vector values = distinct_ ? WithOneZero(args[0]) : args[0];
-    ForEachPresent(nullptr, groups, rows, [&](int row, uint32_t group) {
-      if (values.IsNull(row) || (distinct_ && !IsNew(group, values, row))) return;
-      ByteWriter& list = lists_[group];
-      const size_t before = list.capacity();
-      list.PutText(BytesOfValue(values, row, scratch_));
-      held_bytes_ += static_cast<int64_t>(list.capacity() - before);
-    });
+    Reopen();
+    const Vector values = seen_ ? WithOneZero(args[0]) : args[0];
+    Vector owners = Vector::Flat(TypeId::kInt, rows);
+    auto* owner = owners.mutable_data<uint32_t>();
+    groups == nullptr ? std::fill_n(owner, rows, 0) : std::copy_n(groups, rows, owner);
+    Batch batch{rows, {owners, values}};
+    if (values.nulls() != nullptr)
+      batch = Keep(batch, [&](int row) { return !values.IsNull(row); });
+    if (seen_) {
+      std::vector<uint32_t> ids(batch.rows);
+      uint32_t next = seen_->size();
+      seen_->Insert(batch, ids.data());
+      batch = Keep(batch, [&](int row) { return ids[row] == next && ++next != 0; });
+    }
+    const uint32_t* kept = batch.columns[0].data<uint32_t>();
+    owners_.insert(owners_.end(), kept, kept + batch.rows);
+    log_.Append(batch.columns[1]);
   }
 
   void Merge(std::span<const Vector> states, const uint32_t* groups, int) override {
     const Lists lists(states[0]);
     std::vector<uint32_t> owners = lists.Owners();
     for (uint32_t& owner : owners) owner = groups == nullptr ? 0 : groups[owner];
-    Add({&lists.items(), 1}, owners.data(), static_cast<int>(owners.size()));
+    for (int first = 0, size = lists.items().size(); first < size; first += kMergedAtOnce) {
+      const Vector items = lists.items().Slice(first, std::min(kMergedAtOnce, size - first));
+      Add({&items, 1}, &owners[first], items.size());
+    }
   }
 
   std::vector<Vector> States(size_t first_group, int count) const override {
-    VectorBuilder out(list_type_);
-    for (const ByteWriter& list : std::span(lists_).subspan(first_group, count)) {
-      for (ByteReader in(list.view()); !in.empty();) AppendFromBytes(in.GetText(), out.child(0));
-      out.EndNested();
-    }
-    return {out.Finish()};
+    if (!layout_) LayOut();
+    const uint32_t* starts = &layout_->starts[first_group];
+    Vector lists = Vector::Flat(list_type_, count);
+    for (int i = 0; i < count; ++i)
+      lists.mutable_data<Range>()[i] = {starts[i] - starts[0], starts[i + 1] - starts[i]};
+    lists.SetChildren({layout_->values.Take(
+        Indexes(layout_->order).subspan(starts[0], starts[count] - starts[0]))});
+    return {lists};
   }
 
   Vector Results(size_t first_group, int count) const override {
@@ -145,26 +93,62 @@ class Collector final : public Aggregator {
     return Percentiles(Lists(arrays), call_);
   }
 
-  int64_t bytes() const override { return BytesOf(lists_) + held_bytes_; }
+  int64_t bytes() const override {
+    const auto layout_bytes = static_cast<int64_t>(sizeof(uint32_t) * (groups_ + owners_.size()));
+    return (layout_ ? layout_->value_bytes : log_.bytes()) + BytesOf(owners_) + layout_bytes +
+           (seen_ ? seen_->bytes() : 0);
+  }
 
  private:
-  bool IsNew(uint32_t group, const Vector& values, int row) {
-    constexpr int64_t kBytesPerNode = 64;
-    scratch_.Clear();
-    scratch_.Put(group);
-    WriteSortKey(values, row, {}, scratch_);
-    if (!seen_.insert(std::string(scratch_.view())).second) return false;
-    held_bytes_ += kBytesPerNode + static_cast<int64_t>(scratch_.size());
-    return true;
+  static constexpr int kMergedAtOnce = 4096;
+
+  struct ByGroup {
+    int64_t value_bytes;
+    // What the log held.
+    Vector values;
+    // Its rows by group, and where each group's start in that.
+    std::vector<uint32_t> order;
+    std::vector<uint32_t> starts;
+  };
+
+  template <class Test>
+  static Batch Keep(const Batch& batch, const Test& test) {
+    std::vector<uint32_t> rows;
+    rows.reserve(batch.rows);
+    for (int row = 0; row < batch.rows; ++row) {
+      if (test(row)) rows.push_back(row);
+    }
+    return rows.size() == batch.rows ? batch : batch.Take(rows);
+  }
+
+  void LayOut() const {
+    layout_ = ByGroup{log_.bytes(), log_.Finish(), std::vector<uint32_t>(owners_.size()),
+                      std::vector<uint32_t>(groups_ + 2)};
+    std::vector<uint32_t>& starts = layout_->starts;
+    if (groups_ == 1) {
+      std::iota(layout_->order.begin(), layout_->order.end(), 0);
+      starts[1] = owners_.size();
+      return;
+    }
+    for (const uint32_t owner : owners_) ++starts[owner + 2];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (uint32_t row = 0; row < owners_.size(); ++row)
+      layout_->order[starts[owners_[row] + 1]++] = row;
+  }
+
+  void Reopen() {
+    if (layout_) log_.Append(layout_->values);
+    layout_.reset();
   }
 
   const AggregateCall call_;
   const Type list_type_;
-  const bool distinct_;
-  std::vector<ByteWriter> lists_;
-  std::unordered_set<std::string> seen_;
-  int64_t held_bytes_ = 0;
-  ByteWriter scratch_;
+  size_t groups_ = 0;
+  mutable VectorBuilder log_;
+  std::vector<uint32_t> owners_;
+  mutable std::optional<ByGroup> layout_;
+  // Of a set: the pairs of a group and a value.
+  std::optional<KeyIndex> seen_;
 };
 
 }  // namespace

@@ -111,73 +111,147 @@ class Fold final : public Aggregator {
   std::vector<uint8_t> empty_;
 };
 
-// Keeps the value of one row, along with that row's key: bytes that order the rows, or nothing but
-// a mark that there was a row. A row whose key is NULL does not count.
-class Chooser final : public Aggregator {
+// Keeps the value of the first or the last row. Its state also says whether there was one.
+class EndRow final : public Aggregator {
  public:
-  explicit Chooser(const AggregateCall& call)
-      : ordered_(call.function.starts_with("min") || call.function.starts_with("max")),
-        prefers_later_(call.function == "last" || call.function.ends_with("_by")),
-        prefers_greater_(call.function.starts_with("max")),
-        ignores_nulls_(!ordered_ && call.args.size() > 1 && call.args[1]->value.integer() != 0),
-        values_(call.type),
-        keys_(ordered_ ? TypeId::kBinary : TypeId::kBoolean) {}
+  explicit EndRow(const AggregateCall& call)
+      : is_last_(call.function == "last"),
+        ignores_nulls_(call.args.size() > 1 && call.args[1]->value.integer() != 0),
+        values_(call.type) {}
 
-  std::vector<Type> StateTypes() const override { return {values_.type(), keys_.type()}; }
+  std::vector<Type> StateTypes() const override { return {values_.type(), TypeId::kBoolean}; }
 
   void GrowTo(size_t groups) override {
     values_.GrowTo(groups);
-    keys_.GrowTo(groups);
+    has_row_.resize(std::max(groups, has_row_.size()));
   }
 
   void Clear() override {
     values_.Clear();
-    keys_.Clear();
+    has_row_ = std::vector<int8_t>();
   }
 
   void Add(std::span<const Vector> args, const uint32_t* groups, int rows) override {
-    if (ordered_) return Choose(args[0], KeysOf(args.back()), groups);
-    Vector marks = Vector::Flat(TypeId::kBoolean, rows);
-    std::fill_n(marks.mutable_data<int8_t>(), rows, 1);
-    if (ignores_nulls_) AddNullsOf(args[0].Flatten(), marks);
-    Choose(args[0], marks, groups);
+    Choose(args[0], groups, rows, [&](int row) { return !ignores_nulls_ || !args[0].IsNull(row); });
   }
 
-  void Merge(std::span<const Vector> states, const uint32_t* groups, int) override {
-    Choose(states[0], states[1].Flatten(), groups);
+  void Merge(std::span<const Vector> states, const uint32_t* groups, int rows) override {
+    Choose(states[0], groups, rows, [&](int row) { return states[1].At<int8_t>(row) != 0; });
   }
 
   std::vector<Vector> States(size_t first_group, int count) const override {
-    return {Results(first_group, count), keys_.Slice(first_group, count)};
+    return {Results(first_group, count),
+            CopyOf(TypeId::kBoolean, has_row_.data() + first_group, count)};
   }
   Vector Results(size_t first_group, int count) const override {
     return values_.Slice(first_group, count);
   }
-  int64_t bytes() const override { return values_.bytes() + keys_.bytes(); }
+  int64_t bytes() const override { return values_.bytes() + BytesOf(has_row_); }
 
  private:
-  void Choose(const Vector& values, const Vector& keys, const uint32_t* groups) {
-    ForEachPresent(keys.nulls(), groups, keys.size(), [&](int row, uint32_t group) {
-      if (!keys_.IsNull(group)) {
-        const int order = ordered_ ? keys.data<Text>()[row].view().compare(keys_.text(group)) : 0;
-        if (order == 0 ? !prefers_later_ : (order > 0) != prefers_greater_) return;
-      }
+  template <class Counts>
+  void Choose(const Vector& values, const uint32_t* groups, int rows, const Counts& counts) {
+    ForEachPresent(nullptr, groups, rows, [&](int row, uint32_t group) {
+      if ((!is_last_ && has_row_[group] != 0) || !counts(row)) return;
+      has_row_[group] = 1;
       values_.Set(group, values, row);
-      keys_.Set(group, keys, row);
     });
   }
 
-  const bool ordered_;
-  const bool prefers_later_;
-  const bool prefers_greater_;
+  const bool is_last_;
   const bool ignores_nulls_;
   Cells values_;
+  std::vector<int8_t> has_row_;
+};
+
+// Keeps the least or the greatest key, which is bytes that order the rows, and the value of its
+// row. A text is its own key, and is kept once. A row whose key is NULL does not count.
+class Extreme final : public Aggregator {
+ public:
+  explicit Extreme(const AggregateCall& call)
+      : prefers_later_(call.function.ends_with("_by")),
+        flip_(call.function.starts_with("max") ? ~uint64_t{0} : 0),
+        keys_(TypeId::kBinary) {
+    if (prefers_later_ || call.type.layout() != Layout::kText) {
+      values_.emplace(call.type);
+    } else {
+      keys_ = Cells(call.type);
+    }
+  }
+
+  std::vector<Type> StateTypes() const override {
+    if (values_) return {values_->type(), keys_.type()};
+    return {keys_.type()};
+  }
+
+  void GrowTo(size_t groups) override {
+    if (values_) values_->GrowTo(groups);
+    keys_.GrowTo(groups);
+    heads_.resize(std::max(groups, heads_.size()), UINT64_MAX);
+  }
+
+  void Clear() override {
+    if (values_) values_->Clear();
+    keys_.Clear();
+    heads_ = std::vector<uint64_t>();
+  }
+
+  void Add(std::span<const Vector> args, const uint32_t* groups, int) override {
+    Choose(args[0], KeysOf(args.back()), groups);
+  }
+
+  void Merge(std::span<const Vector> states, const uint32_t* groups, int) override {
+    Choose(states[0], states.back().Flatten(), groups);
+  }
+
+  std::vector<Vector> States(size_t first_group, int count) const override {
+    if (values_) return {Results(first_group, count), keys_.Slice(first_group, count)};
+    return {Results(first_group, count)};
+  }
+  Vector Results(size_t first_group, int count) const override {
+    return (values_ ? *values_ : keys_).Slice(first_group, count);
+  }
+  int64_t bytes() const override {
+    return (values_ ? values_->bytes() : 0) + keys_.bytes() + BytesOf(heads_);
+  }
+
+ private:
+  void Choose(const Vector& values, const Vector& keys, const uint32_t* groups) {
+    const Text* texts = keys.data<Text>();
+    ForEachPresent(keys.nulls(), groups, keys.size(), [&](int row, uint32_t group) {
+      const Text& key = texts[row];
+      // The four bytes that a Text has at hand rule out most rows.
+      const uint32_t first_four = __builtin_bswap32(key.low_word() >> 32) ^ flip_;
+      if (first_four > heads_[group] >> 32) return;
+      uint64_t head = 0;
+      std::memcpy(&head, key.data(), sizeof head);
+      head = __builtin_bswap64(head) ^ flip_;
+      if (head > heads_[group]) return;
+      if (head == heads_[group] && !keys_.IsNull(group)) {
+        const int order = key.view().compare(keys_.text(group));
+        if (order == 0 ? !prefers_later_ : (order > 0) != (flip_ != 0)) return;
+      }
+      heads_[group] = head;
+      keys_.Set(group, keys, row);
+      if (values_) values_->Set(group, values, row);
+    });
+  }
+
+  const bool prefers_later_;
+  // All ones if the greatest is wanted.
+  const uint64_t flip_;
+  std::optional<Cells> values_;
   Cells keys_;
+  // Each key's first eight bytes, flipped so that less is better.
+  std::vector<uint64_t> heads_;
 };
 
 }  // namespace
 
-AggregatorPtr MakeChooser(const AggregateCall& call) { return std::make_unique<Chooser>(call); }
+AggregatorPtr MakeChooser(const AggregateCall& call) {
+  if (call.function == "first" || call.function == "last") return std::make_unique<EndRow>(call);
+  return std::make_unique<Extreme>(call);
+}
 
 AggregatorPtr MakeFold(const AggregateCall& call) {
   if (call.type.layout() >= Layout::kText) return MakeChooser(call);

@@ -7,53 +7,10 @@
 #include "common/units.h"
 #include "executor/sql/operators/exchange.h"
 #include "executor/sql/operators/group_table.h"
+#include "executor/sql/operators/partial_aggregation.h"
 
 namespace minispark::sql {
 namespace {
-
-// Growing may double a part of the table, and the old part lives on for a moment.
-bool TryCover(Reservation& reservation, const GroupTable& table) {
-  const int64_t wanted = table.bytes() * 2;
-  return wanted <= reservation.bytes() || reservation.TryResize(wanted);
-}
-
-// Decides when a partial table is better passed on than grown.
-class FlushPolicy {
- public:
-  bool IsDue(int batch_rows, size_t groups) {
-    const size_t new_groups = groups - std::exchange(groups_, groups);
-    rows_ += batch_rows;
-    if (groups < kCachedGroups) return false;
-    // Where equal keys come together, new ones keep coming at the same rate, and old ones never do.
-    const bool is_clustered =
-        rows_ >= 2 * groups && 4 * new_groups * rows_ >= 3 * groups * batch_rows;
-    return is_clustered || is_futile_ || groups >= kMostGroups;
-  }
-
-  void OnFlush() { is_futile_ = 5 * std::exchange(rows_, 0) < 6 * std::exchange(groups_, 0); }
-
- private:
-  static constexpr size_t kCachedGroups = 16 << 10;
-  static constexpr size_t kMostGroups = 2 << 20;
-
-  size_t rows_ = 0;
-  size_t groups_ = 0;
-  bool is_futile_ = false;
-};
-
-void AggregatePartially(TaskContext& task, const AggregateSpec& spec,
-                        const std::function<void(const Emit&)>& pull, const Emit& emit) {
-  GroupTable table(spec);
-  Reservation reservation(task.memory);
-  FlushPolicy policy;
-  pull([&](const Batch& batch) {
-    table.AddRows(batch);
-    if (!policy.IsDue(batch.rows, table.size()) && TryCover(reservation, table)) return;
-    policy.OnFlush();
-    table.DrainStates(BatchRows(task), emit);
-  });
-  table.DrainStates(BatchRows(task), emit);
-}
 
 // Finishes groups in bounded memory. A table that grows too large is spilled in parts by the hash
 // of its keys, and each part is then finished alone.
@@ -64,7 +21,7 @@ class Finisher {
 
   void Add(const Batch& batch, bool is_states) {
     is_states ? table_.MergeStates(batch) : table_.AddRows(batch);
-    if (TryCover(reservation_, table_)) return;
+    if (table_.TryCover(reservation_)) return;
     // Spilling cannot make a single group smaller, and a table of one batch needs no permission.
     if (table_.size() > 1 && depth_ < kDeepest &&
         (table_.bytes() > kAlwaysAllowedBytes || table_.size() > batch.rows))

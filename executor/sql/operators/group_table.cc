@@ -1,5 +1,7 @@
 #include "executor/sql/operators/group_table.h"
 
+#include <numeric>
+
 namespace minispark::sql {
 namespace {
 
@@ -7,6 +9,11 @@ std::vector<Type> TypesOf(const Exprs& exprs) {
   std::vector<Type> types;
   for (const ExprPtr& expr : exprs) types.push_back(expr->type);
   return types;
+}
+
+Batch FirstColumns(const Batch& batch, size_t count) {
+  return {batch.rows,
+          {batch.columns.begin(), batch.columns.begin() + static_cast<ptrdiff_t>(count)}};
 }
 
 // The group of both zeros shows as 0.0, whichever came first.
@@ -33,6 +40,7 @@ GroupTable::GroupTable(const AggregateSpec& spec)
     } else if (takes_rows) {
       call.filter.emplace(given.filter);
       call.own_args.emplace(given.args);
+      call.own_columns = ColumnsOf(*MakeCall("", {}, given.args));
     }
   }
   if (takes_rows) inputs_.emplace(inputs);
@@ -57,8 +65,25 @@ const uint32_t* GroupTable::GroupsOf(const Batch& keys) {
 
 void GroupTable::AddRows(const Batch& rows) {
   const Batch inputs = inputs_->Evaluate(rows);
+  Accumulate(rows, inputs, GroupsOf(FirstColumns(inputs, key_types_.size())));
+}
+
+Batch GroupTable::StatesOfRows(const Batch& rows) {
+  const Batch inputs = inputs_->Evaluate(rows);
+  groups_.resize(rows.rows);
+  std::iota(groups_.begin(), groups_.end(), 0);
+  for (const Call& call : calls_) call.aggregator->GrowTo(rows.rows);
+  Accumulate(rows, inputs, groups_.data());
+  Batch states = FirstColumns(inputs, key_types_.size());
+  for (const Call& call : calls_) {
+    std::ranges::move(call.aggregator->States(0, rows.rows), std::back_inserter(states.columns));
+    call.aggregator->Clear();
+  }
+  return states;
+}
+
+void GroupTable::Accumulate(const Batch& rows, const Batch& inputs, const uint32_t* groups) {
   auto next = inputs.columns.begin() + std::ssize(key_types_);
-  const uint32_t* groups = GroupsOf({rows.rows, {inputs.columns.begin(), next}});
   for (size_t i = 0; i < calls_.size(); ++i) {
     Call& call = calls_[i];
     if (!call.filter) {
@@ -71,7 +96,9 @@ void GroupTable::AddRows(const Batch& rows) {
     scratch_.resize(passed.size());
     for (size_t row = 0; groups != nullptr && row < passed.size(); ++row)
       scratch_[row] = groups[passed[row]];
-    const Batch args = call.own_args->Evaluate(rows.Take(passed));
+    Batch used{static_cast<int>(passed.size()), std::vector<Vector>(rows.columns.size())};
+    for (const int place : call.own_columns) used.columns[place] = rows.columns[place].Take(passed);
+    const Batch args = call.own_args->Evaluate(used);
     call.aggregator->Add(args.columns, groups == nullptr ? nullptr : scratch_.data(),
                          static_cast<int>(passed.size()));
   }
@@ -79,7 +106,7 @@ void GroupTable::AddRows(const Batch& rows) {
 
 void GroupTable::MergeStates(const Batch& states) {
   auto next = states.columns.begin() + std::ssize(key_types_);
-  const uint32_t* groups = GroupsOf({states.rows, {states.columns.begin(), next}});
+  const uint32_t* groups = GroupsOf(FirstColumns(states, key_types_.size()));
   for (const Call& call : calls_) {
     call.aggregator->Merge({std::exchange(next, next + call.state_columns), call.state_columns},
                            groups, states.rows);

@@ -17,6 +17,9 @@ class GroupTable {
   explicit GroupTable(const AggregateSpec& spec);
 
   void AddRows(const Batch& rows);
+  // Each row as a group of its own, in the form of `DrainStates`. The table must be empty, and
+  // stays so.
+  Batch StatesOfRows(const Batch& rows);
   // What `DrainStates` gave.
   void MergeStates(const Batch& states);
 
@@ -26,6 +29,11 @@ class GroupTable {
 
   size_t size() const { return key_types_.empty() ? 1 : index_.size(); }
   int64_t bytes() const;
+  // Growing may double a part of the table, and the old part lives on for a moment.
+  bool TryCover(Reservation& reservation) const {
+    const int64_t wanted = bytes() * 2;
+    return wanted <= reservation.bytes() || reservation.TryResize(wanted);
+  }
 
  private:
   struct Call {
@@ -34,10 +42,13 @@ class GroupTable {
     // Of a call with a filter, whose arguments are worked out only for the rows that pass.
     std::optional<Predicate> filter;
     std::optional<Evaluator> own_args;
+    std::vector<ColumnId> own_columns;
   };
 
   // Null if there are no keys.
   const uint32_t* GroupsOf(const Batch& keys);
+  // `inputs` are what `inputs_` made of the rows.
+  void Accumulate(const Batch& rows, const Batch& inputs, const uint32_t* groups);
   void Drain(int batch_rows, bool as_states, const Emit& emit);
 
   const AggregateSpec& spec_;

@@ -5,6 +5,7 @@
 #include "executor/sql/operators/join_output.h"
 #include "executor/sql/operators/key_bitmap.h"
 #include "executor/sql/operators/key_index.h"
+#include "executor/sql/operators/range_search.h"
 #include "executor/sql/stage_shared.h"
 
 namespace minispark::sql {
@@ -137,8 +138,12 @@ void ProbeAll(const JoinSpec& spec, const JoinTable& table, const BatchSource& i
   std::vector<uint8_t> matched(spec.keeps_build ? table.rows().rows : 0);
   output.SetBuild(table.rows(), spec.keeps_build ? matched.data() : nullptr);
   std::vector<uint32_t> scratch;
-  Pull(input, task, partition,
-       [&](const Batch& batch) { table.Probe(spec, batch, scratch, output); });
+  std::optional<RangeSearch> ranges = RangeSearch::For(spec, table.rows());
+  Reservation reservation(task.memory);
+  if (ranges) reservation.Resize(ranges->bytes());
+  Pull(input, task, partition, [&](const Batch& batch) {
+    ranges ? ranges->Probe(batch, output) : table.Probe(spec, batch, scratch, output);
+  });
   if (spec.keeps_build) output.AddUnmatchedBuild(table.rows(), matched.data());
 }
 

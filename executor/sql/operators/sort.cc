@@ -2,32 +2,11 @@
 
 #include <numeric>
 
-#include "executor/sql/evaluator.h"
+#include "executor/sql/operators/key_maker.h"
 #include "executor/sql/operators/sorter.h"
 
 namespace minispark::sql {
 namespace {
-
-class KeyMaker {
- public:
-  explicit KeyMaker(const std::vector<SortKey>& keys) : evaluator_(ExprsOf(keys)) {
-    for (const SortKey& key : keys) orders_.push_back(key.order);
-  }
-
-  Vector KeysOf(const Batch& batch) {
-    return SortKeysOf(evaluator_.Evaluate(batch).columns, orders_, batch.rows);
-  }
-
- private:
-  static Exprs ExprsOf(const std::vector<SortKey>& keys) {
-    Exprs exprs;
-    for (const SortKey& key : keys) exprs.push_back(key.expr);
-    return exprs;
-  }
-
-  Evaluator evaluator_;
-  std::vector<SortOrder> orders_;
-};
 
 void Feed(const BatchSource& input, TaskContext& task, int partition, const SortSpec& spec,
           SortedRunWriter& sorter) {

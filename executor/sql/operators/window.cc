@@ -7,6 +7,7 @@
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
 #include "executor/sql/evaluator.h"
+#include "executor/sql/functions/nested.h"
 #include "executor/sql/operators/frame_aggregator.h"
 
 namespace minispark::sql {
@@ -88,6 +89,17 @@ bool IsRanking(const std::string& function) {
          function == "percent_rank" || function == "cume_dist" || function == "ntile";
 }
 
+bool IsEndOfFrame(const AggregateCall& call) {
+  return call.function == "first" || call.function == "last";
+}
+
+// Whether it must know which rows the order does not tell apart.
+bool NeedsPeers(const WindowCall& window) {
+  const std::string& function = window.call.function;
+  if (IsRanking(function)) return function != "row_number" && function != "ntile";
+  return window.frame.is_range && function != "lag" && function != "lead";
+}
+
 Vector Rank(const AggregateCall& call, std::span<const Position> positions) {
   const auto integers = [&](auto f) { return ForEachPosition<int32_t>(call.type, positions, f); };
   const auto ratios = [&](auto f) { return ForEachPosition<double>(call.type, positions, f); };
@@ -164,14 +176,14 @@ class FrameEdge {
   int64_t cursor_ = 0;
 };
 
-// A call that reads the values of other rows: an aggregate, lag, lead or nth_value. Of each chunk,
+// A call that reads the values of other rows: an aggregate, or one that picks a row. Of each chunk,
 // it keeps the arguments of just the rows that FILTER and IGNORE NULLS leave.
 class ValueCall {
  public:
   ValueCall(TaskContext& task, const WindowCall& window, const std::vector<SortKey>& order_by)
       : call_(window.call),
         is_offset_(call_.function == "lag" || call_.function == "lead"),
-        is_pick_(is_offset_ || call_.function == "nth_value"),
+        is_pick_(is_offset_ || call_.function == "nth_value" || IsEndOfFrame(call_)),
         arguments_(is_pick_ ? Exprs{call_.args[0]} : call_.args),
         values_(task),
         counts_(task),
@@ -179,11 +191,17 @@ class ValueCall {
         end_(window.frame, true, order_by) {
     if (call_.distinct) ThrowUnsupported("DISTINCT in a window function");
     Exprs conditions = ConjunctsOf(call_.filter);
-    if (window.ignore_nulls && !(is_offset_ && IntegerArgument(call_, 1) == 0))
+    const bool ignores_nulls =
+        window.ignore_nulls ||
+        (IsEndOfFrame(call_) && call_.args.size() > 1 && call_.args[1]->value.integer() != 0);
+    if (ignores_nulls && !(is_offset_ && IntegerArgument(call_, 1) == 0))
       conditions.push_back(MakeCall("isnotnull", TypeId::kBoolean, {call_.args[0]}));
     if (!conditions.empty()) counted_.emplace(MakeAnd(conditions));
     if (!is_pick_) aggregator_.emplace(task, call_, values_);
-    if (is_offset_ && call_.args.size() > 2) fallback_.emplace(Exprs{call_.args[2]});
+    if (!is_offset_ || call_.args.size() < 3) return;
+    const Expr& fallback = *call_.args[2];
+    if (fallback.kind != Expr::Kind::kLiteral || !fallback.value.is_null())
+      fallback_.emplace(Exprs{call_.args[2]});
   }
 
   bool needs_keys() const { return start_.needs_keys() || end_.needs_keys(); }
@@ -207,6 +225,7 @@ class ValueCall {
     end_.Locate(batch, positions, keys, frames);
     for (RowSpan& frame : frames) frame = Counted({frame.begin, std::max(frame.begin, frame.end)});
     if (aggregator_) return aggregator_->Aggregate(frames);
+    if (IsEndOfFrame(call_)) return Pick(frames, call_.function == "last" ? -1 : 0, batch);
     return Pick(frames, IntegerArgument(call_, 1) - 1, batch);
   }
 
@@ -239,27 +258,36 @@ class ValueCall {
 
   // The value at that index of each span, counted from its end if negative.
   Vector Pick(std::span<const RowSpan> spans, int64_t index, const Batch& batch) {
-    const Vector fallbacks = fallback_ ? fallback_->Evaluate(batch).columns[0].Flatten() : Vector();
-    VectorBuilder out(call_.type);
-    out.Reserve(batch.rows);
     const auto target = [&](int row) {
       const int64_t value = (index < 0 ? spans[row].end : spans[row].begin) + index;
       return value >= spans[row].begin && value < spans[row].end ? value : -1;
     };
-    while (out.size() < batch.rows) {
-      const int row = out.size();
-      const int64_t first = target(row);
-      if (first < 0) {
-        fallback_ ? out.Append(fallbacks, row, 1) : out.AppendNull();
+    // The values that are found, and then the fallbacks.
+    VectorBuilder out(call_.type);
+    std::vector<uint32_t> places(batch.rows, kNoRow);
+    std::vector<uint32_t> picks;
+    for (int row = 0; row < batch.rows;) {
+      if (target(row) < 0) {
+        ++row;
         continue;
       }
-      const RowStore::Piece& piece = values_.PieceWith(first);
-      int run = 1;
-      while (row + run < batch.rows && target(row + run) == first + run && piece.Has(first + run))
-        ++run;
-      out.Append(piece.batch.columns[0], static_cast<int>(first - piece.begin), run);
+      const RowStore::Piece& piece = values_.PieceWith(target(row));
+      picks.clear();
+      for (; row < batch.rows; ++row) {
+        const int64_t value = target(row);
+        if (value < 0) continue;
+        if (!piece.Has(value)) break;
+        places[row] = out.size() + picks.size();
+        picks.push_back(value - piece.begin);
+      }
+      out.Append(piece.batch.columns[0].Take(picks));
     }
-    return out.Finish();
+    if (fallback_) {
+      for (int row = 0; row < batch.rows; ++row)
+        places[row] = places[row] == kNoRow ? out.size() + row : places[row];
+      out.Append(fallback_->Evaluate(batch).columns[0]);
+    }
+    return TakeOrNull(out.Finish(), places);
   }
 
   const AggregateCall& call_;
@@ -304,7 +332,10 @@ class Chunk {
     for (size_t index = 0; index < rows_.size(); ++index) {
       const Batch batch = rows_.Get(index);
       positions_.resize(batch.rows);
-      for (Position& position : positions_) position = at = After(at);
+      for (Position& position : positions_) {
+        Advance(at);
+        position = at;
+      }
       Batch out = batch;
       auto next = calls_.begin();
       for (const WindowCall& call : spec_.calls) {
@@ -316,6 +347,7 @@ class Chunk {
     }
     rows_.Clear();
     starts_.Clear();
+    marked_ = {};
     keys_.Clear();
     for (ValueCall& call : calls_) call.Clear();
   }
@@ -323,11 +355,17 @@ class Chunk {
  private:
   RowSpan SpanFrom(int64_t row, Start start) {
     int64_t end = row + 1;
-    while (end < starts_.rows() && starts_.At<int8_t>(end) < start) ++end;
+    while (end < starts_.rows()) {
+      if (!marked_.Has(end)) marked_ = starts_.PieceWith(end);
+      const int8_t* marks = marked_.batch.columns[0].data<int8_t>();
+      const int64_t stop = marked_.begin + marked_.batch.rows;
+      while (end < stop && marks[end - marked_.begin] < start) ++end;
+      if (end < stop) break;
+    }
     return {row, end};
   }
 
-  Position After(Position at) {
+  void Advance(Position& at) {
     ++at.row;
     if (at.row == at.partition.end) {
       at.partition = SpanFrom(at.row, kPartition);
@@ -337,12 +375,13 @@ class Chunk {
       at.peers = SpanFrom(at.row, kPeers);
       ++at.dense_rank;
     }
-    return at;
   }
 
   const WindowSpec& spec_;
   BatchStore rows_;
   RowStore starts_;
+  // The part of `starts_` that was read last.
+  RowStore::Piece marked_;
   RowStore keys_;
   bool needs_keys_ = false;
   // One for each call that is no ranking.
@@ -357,7 +396,9 @@ WindowOperator::WindowOperator(internal::KernelArgs& args)
 
 void WindowOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   Exprs order_exprs;
-  for (const SortKey& key : spec_.order_by) order_exprs.push_back(key.expr);
+  if (std::ranges::any_of(spec_.calls, NeedsPeers)) {
+    for (const SortKey& key : spec_.order_by) order_exprs.push_back(key.expr);
+  }
   ChangeFinder peers(order_exprs);
   ChangeFinder partitions(spec_.partition_by);
   Chunk chunk(task, spec_);
