@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint64_t kNullHash = 0x6A09E667F3BCC908;
 
+// A value's first byte is never 0, which ends an array.
 constexpr char kPresent = 2;
 char NullMark(SortOrder order) { return order.nulls_first ? 1 : 3; }
 
@@ -44,26 +45,44 @@ void PutEscaped(std::string_view text, ByteWriter& out) {
   out.Put(uint16_t{0});
 }
 
-void WriteAscending(const Vector& vector, int row, ByteWriter& out) {
-  const size_t children = vector.type().children().size();
-  if (vector.type().is(TypeId::kStruct)) {
-    for (size_t i = 0; i < children; ++i)
-      WriteSortKey(vector.child(i), vector.EntryOf(row), {}, out);
-    return;
+// The keys of the fields of each struct that is not NULL, or of the items of each array or map.
+Vector KeysOfParts(const Vector& flat) {
+  std::vector<uint32_t> parts;
+  for (int row = 0; row < flat.size(); ++row) {
+    if (flat.IsNull(row)) continue;
+    const Range range = flat.type().is(TypeId::kStruct) ? Range{static_cast<uint32_t>(row), 1}
+                                                        : flat.data<Range>()[row];
+    for (uint32_t part = range.offset; part < range.offset + range.size; ++part)
+      parts.push_back(part);
   }
-  VisitLayout(vector.type().layout(), [&]<class T>(T) {
-    const T& value = vector.At<T>(row);
-    if constexpr (IntegerElement<T> || std::is_floating_point_v<T>) {
-      out.Put(OrderedBytes(value));
-    } else if constexpr (std::is_same_v<T, Text>) {
-      PutEscaped(value.view(), out);
+  std::vector<Vector> children(flat.type().children().size());
+  for (size_t i = 0; i < children.size(); ++i) children[i] = flat.child(i).Take(parts);
+  return SortKeysOf(children, {}, static_cast<int>(parts.size()));
+}
+
+// Of texts or nested values. Sets `ends` from its second place on.
+void Encode(const Vector& flat, SortOrder order, ByteWriter& out, std::span<size_t> ends) {
+  const Layout layout = flat.type().layout();
+  const Vector texts = layout == Layout::kText ? flat : KeysOfParts(flat);
+  const Text* next_part = texts.data<Text>();
+  for (int row = 0; row < flat.size(); ends[++row] = out.size()) {
+    if (flat.IsNull(row)) {
+      out.Put(NullMark(order));
+      continue;
+    }
+    out.Put(kPresent);
+    const size_t start = out.size();
+    if (layout == Layout::kText) {
+      PutEscaped(texts.data<Text>()[row].view(), out);
+    } else if (layout == Layout::kStruct) {
+      out.Append(next_part++->view());
     } else {
-      for (uint32_t item = value.offset; item < value.offset + value.size; ++item) {
-        for (size_t i = 0; i < children; ++i) WriteSortKey(vector.child(i), item, {}, out);
-      }
+      for (uint32_t left = flat.data<Range>()[row].size; left > 0; --left)
+        out.Append(next_part++->view());
       out.Put(char{0});
     }
-  });
+    if (order.descending) Invert({out.data() + start, out.size() - start});
+  }
 }
 
 // One column's share of each row's key. Numbers are written straight into place, and other values
@@ -77,12 +96,8 @@ class KeyPart {
     }
     const bool is_shared = !column.is_flat() && column.entry_count() <= column.size();
     source_ = is_shared ? column : column.Flatten();
-    const Vector entries = source_.entries();
-    ends_.resize(entries.size() + 1);
-    for (int entry = 0; entry < entries.size(); ++entry) {
-      WriteSortKey(entries, entry, order, encoded_);
-      ends_[entry + 1] = encoded_.size();
-    }
+    ends_.resize(source_.entry_count() + 1);
+    Encode(source_.entries(), order, encoded_, ends_);
   }
 
   void AddSizes(std::span<size_t> sizes) const {
@@ -160,15 +175,6 @@ uint64_t WordOf(const T& value) {
 }
 
 }  // namespace
-
-// The first byte is never 0, which ends an array.
-void WriteSortKey(const Vector& vector, int row, SortOrder order, ByteWriter& out) {
-  if (vector.IsNull(row)) return out.Put(NullMark(order));
-  out.Put(kPresent);
-  const size_t start = out.size();
-  WriteAscending(vector, row, out);
-  if (order.descending) Invert({out.data() + start, out.size() - start});
-}
 
 Vector SortKeysOf(std::span<const Vector> columns, std::span<const SortOrder> orders, int rows) {
   std::vector<KeyPart> parts;

@@ -43,6 +43,10 @@ std::string Words(const std::vector<T>& items) {
   return "[" + ListOf(words) + "]";
 }
 
+bool IsTheColumn(const ExprPtr& expr, const Attribute& column) {
+  return IsColumn(expr) && expr->id == column.id;
+}
+
 // The filters on those outputs that are plain columns of the input, as filters on the input.
 RuntimeFilters Through(const RuntimeFilters& filters, const Attributes& output,
                        const Exprs& exprs) {
@@ -66,6 +70,15 @@ std::vector<ColumnId> Above(const std::vector<ColumnId>& ids, const Attributes& 
     above.push_back(output[same - exprs.begin()].id);
   }
   return above;
+}
+
+// The Window that the plan is, or of which it only leaves out columns. Else null.
+const Plan* WindowGiving(const Plan& plan) {
+  if (plan.As<node::Window>() != nullptr) return &plan;
+  const auto* project = plan.As<node::Project>();
+  const bool only_prunes =
+      project != nullptr && std::ranges::equal(project->exprs, plan.output, IsTheColumn);
+  return only_prunes ? WindowGiving(*plan.inputs[0]) : nullptr;
 }
 
 bool IsGroupedBy(const Stream& stream, const Exprs& keys) {
@@ -125,8 +138,10 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
           const PlanPtr& input = plan->inputs[0];
           if (input->As<node::Scan>() != nullptr)
             return Scan(*input, node.condition, kept, filters);
-          if (const auto* window = input->As<node::Window>())
-            return Filter(Build(*input, *window, filters, node.condition), node.condition, kept);
+          if (const Plan* window = WindowGiving(*input)) {
+            return Filter(Build(*window, *window->As<node::Window>(), filters, node.condition),
+                          node.condition, kept);
+          }
           return Filter(Build(input, filters), node.condition, kept);
         } else if constexpr (std::is_same_v<Node, node::Generate>) {
           // Above all, the collection is not repeated for each of its elements.
@@ -204,10 +219,7 @@ Stream Planner::Filter(const Stream& input, const ExprPtr& condition, const Attr
 }
 
 Stream Planner::Project(const Stream& input, const Exprs& exprs, const Attributes& output) {
-  const auto is_same = [](const ExprPtr& expr, const Attribute& column) {
-    return IsColumn(expr) && expr->id == column.id;
-  };
-  Stream stream = std::ranges::equal(exprs, input.columns, is_same)
+  Stream stream = std::ranges::equal(exprs, input.columns, IsTheColumn)
                       ? input
                       : stages_.Add<ProjectOperator>({"Project", Words(exprs), {input}},
                                                      Bound(node::Project{exprs}, input).exprs);

@@ -56,9 +56,7 @@ class ChangeFinder {
 
  private:
   static std::string KeyOf(const Batch& keys, int row) {
-    ByteWriter bytes;
-    for (const Vector& key : keys.columns) WriteSortKey(key, row, {}, bytes);
-    return std::string(bytes.view());
+    return std::string(SortKeysOf(keys.Slice(row, 1).columns, {}, 1).At<Text>(0).view());
   }
 
   Evaluator keys_;
