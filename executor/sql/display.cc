@@ -3,6 +3,7 @@
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/python.h"
+#include "executor/sql/functions/scanner.h"
 
 namespace minispark::sql {
 namespace {
@@ -18,11 +19,10 @@ Value WithBytesSpelled(const Value& value, const Type& type) {
     }
     return Value::Items(std::move(items));
   }
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
   std::string text = "[";
-  for (const unsigned char byte : value.bytes()) {
+  for (const char& byte : value.bytes()) {
     if (text.size() > 1) text += ' ';
-    text += {kDigits[byte >> 4], kDigits[byte & 15]};
+    PrintHex({&byte, 1}, kUpperDigits, text);
   }
   return Value::Bytes(text + "]");
 }

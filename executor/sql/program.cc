@@ -363,10 +363,13 @@ Vector Frame::RunCoalesce(Node& node) {
   std::vector<Piece> pieces = {{Ascending(rows_), first.Flatten()}};
   for (Node* arg : std::span(node.args).subspan(1)) {
     const Piece& last = pieces.back();
-    std::vector<uint32_t> open;
+    std::vector<uint32_t> open(last.rows.size());
+    size_t count = 0;
     for (int i = 0; i < last.values.size(); ++i) {
-      if (last.values.IsNull(i)) open.push_back(last.rows[i]);
+      open[count] = last.rows[i];
+      count += last.values.IsNull(i);
     }
+    open.resize(count);
     if (open.empty()) break;
     Vector values = EvaluateOn(*arg, open);
     pieces.push_back({std::move(open), std::move(values)});

@@ -7,6 +7,7 @@
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {

@@ -1,9 +1,11 @@
 #include <algorithm>
-#include <unordered_map>
 
+#include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 namespace {
@@ -67,7 +69,7 @@ ExprPtr ResolveItem(Binding& call) {
 
 template <bool kFromOne>
 Vector Item(Call& call) {
-  std::vector<uint32_t> items(call.rows, kNoRow);
+  std::vector<uint32_t> indexes(call.rows, kNoRow);
   for (int row = 0; row < call.rows; ++row) {
     if (call.args[0].IsNull(row) || call.args[1].IsNull(row)) continue;
     const Range range = call.args[0].At<Range>(row);
@@ -76,14 +78,14 @@ Vector Item(Call& call) {
       throw SqlError("INVALID_INDEX_OF_ZERO", "element_at counts from 1, or from -1.");
     const int64_t index = !kFromOne ? given : given > 0 ? given - 1 : range.size + given;
     if (index >= 0 && index < range.size) {
-      items[row] = range.offset + index;
+      indexes[row] = index;
     } else {
       call.Fail(kFromOne ? "INVALID_ARRAY_INDEX_IN_ELEMENT_AT" : "INVALID_ARRAY_INDEX",
                 "The index " + std::to_string(given) + " is outside an array of " +
                     std::to_string(range.size) + " elements");
     }
   }
-  return TakeOrNull(call.args[0].child(0), items);
+  return TakeItems(call.args[0], 0, std::move(indexes));
 }
 
 template <TypeId kResult>
@@ -96,30 +98,31 @@ ExprPtr ResolveSearch(Binding& call) {
 }
 
 Vector ContainsValue(Call& call) {
-  const ItemSearch search(call.args[0], call.args[1]);
+  const std::vector<uint32_t> indexes = FindItems(call.args[0], call.args[1]);
   Vector result = call.NewResult();
   for (int row = 0; row < call.rows; ++row) {
-    const bool found = search.Find(row) != kNoRow;
+    const bool found = indexes[row] != kNoRow;
     result.mutable_data<int8_t>()[row] = found;
-    if (!found && search.lists.HasNullItem(row)) result.mutable_nulls()[row] = 1;
+    if (!found && HasNullItem(call.args[0], row)) result.mutable_nulls()[row] = 1;
   }
   return result;
 }
 
 Vector Position(Call& call) {
-  const ItemSearch search(call.args[0], call.args[1]);
+  const std::vector<uint32_t> indexes = FindItems(call.args[0], call.args[1]);
   Vector result = call.NewResult();
-  for (int row = 0; row < call.rows; ++row) {
-    const uint32_t item = search.Find(row);
-    result.mutable_data<int64_t>()[row] = item == kNoRow ? 0 : item - search.lists.begin(row) + 1;
-  }
+  for (int row = 0; row < call.rows; ++row)
+    result.mutable_data<int64_t>()[row] = indexes[row] == kNoRow ? 0 : indexes[row] + 1;
   return result;
 }
 
 Vector Remove(Call& call) {
-  const ItemSearch search(call.args[0], call.args[1]);
-  return search.lists.Filter(call.NewResult(),
-                             [&](int row, uint32_t item) { return !search.Matches(row, item); });
+  const Lists lists(call.args[0]);
+  const Vector keys = KeysOf(lists.items());
+  const Vector unwanted = KeysOf(call.args[1]);
+  return lists.Filter(call.NewResult(), [&](int row, uint32_t item) {
+    return keys.IsNull(item) || keys.data<Text>()[item] != unwanted.data<Text>()[row];
+  });
 }
 
 ExprPtr ResolveSame(Binding& call) {
@@ -142,91 +145,12 @@ Vector Compact(Call& call) {
                       [&](int, uint32_t item) { return !lists.items().IsNull(item); });
 }
 
-// The arrays of a call as sets, in which NULL is a value like any other.
-class Sets {
- public:
-  explicit Sets(const Call& call) : left(call.args.front()), right(call.args.back()) {
-    const std::vector<Vector> sides = {left.items(), right.items()};
-    const Vector all = Concatenate(std::span(sides).first(call.args.size()));
-    const Vector keys = SortKeysOf({&all, 1}, {}, all.size());
-    std::unordered_map<std::string_view, uint32_t> numbers;
-    for (const Text& key : std::span(keys.data<Text>(), keys.size())) {
-      numbers_.push_back(numbers.try_emplace(key.view(), numbers.size()).first->second);
-    }
-    last_left_row_.resize(numbers.size(), -1);
-    last_right_row_ = last_left_row_;
-  }
-
-  // Both take items of the left side, with rows in ascending order.
-  bool IsFirst(int row, uint32_t item) {
-    return std::exchange(last_left_row_[numbers_[item]], row) != row;
-  }
-  bool IsInRight(int row, uint32_t item) {
-    if (std::exchange(marked_row_, row) != row) {
-      for (uint32_t i = right.begin(row); i < right.end(row); ++i)
-        last_right_row_[numbers_[left.items().size() + i]] = row;
-    }
-    return last_right_row_[numbers_[item]] == row;
-  }
-
-  const Lists left;
-  const Lists right;
-
- private:
-  // For the items of both sides. Equal values have one number.
-  std::vector<uint32_t> numbers_;
-  std::vector<int> last_left_row_;
-  std::vector<int> last_right_row_;
-  int marked_row_ = -1;
-};
-
-Vector Distinct(Call& call) {
-  Sets sets(call);
-  return sets.left.Filter(call.NewResult(),
-                          [&](int row, uint32_t item) { return sets.IsFirst(row, item); });
-}
-
-template <bool kCommon>
-Vector IntersectOrExcept(Call& call) {
-  Sets sets(call);
-  return sets.left.Filter(call.NewResult(), [&](int row, uint32_t item) {
-    return sets.IsInRight(row, item) == kCommon && sets.IsFirst(row, item);
-  });
-}
-
-Vector Overlap(Call& call) {
-  Sets sets(call);
-  Vector result = call.NewResult();
-  for (int row = 0; row < call.rows; ++row) {
-    bool found = false;
-    for (uint32_t item = sets.left.begin(row); item < sets.left.end(row); ++item) {
-      found |= !sets.left.items().IsNull(item) && sets.IsInRight(row, item);
-    }
-    result.mutable_data<int8_t>()[row] = found;
-    if (!found && sets.left.size(row) > 0 && sets.right.size(row) > 0 &&
-        (sets.left.HasNullItem(row) || sets.right.HasNullItem(row))) {
-      result.mutable_nulls()[row] = 1;
-    }
-  }
-  return result;
-}
-
-ExprPtr ResolveSetOperation(Binding& call) {
-  ElementOf(call, 0);
-  ElementOf(call, 1);
-  const Type type = call.UnifyAll();
-  call.ExpectOrderable(0);
-  if (call.name == "array_union")
-    return call.Resolve("array_distinct", {call.Resolve("concat", call.args)});
-  return call.Make(call.name == "arrays_overlap" ? TypeId::kBoolean : type);
-}
-
 // Its arguments are the array, whether it ascends, and whether NULLs come first.
 Vector Sort(Call& call) {
   const Lists lists(call.args[0]);
   const SortOrder order{call.args[1].At<int8_t>(0) == 0, call.args[2].At<int8_t>(0) != 0};
-  const Vector keys = SortKeysOf({&lists.items(), 1}, {&order, 1}, lists.items().size());
-  return WithItems(call.type, lists.vector, {lists.items().Take(lists.SortedItems(keys))});
+  const Vector keys = Comparable(lists.items()).Flatten();
+  return WithItems(call.type, lists.vector, {lists.items().Take(lists.SortedItems(keys, order))});
 }
 
 ExprPtr SortArray(Binding& call) {
@@ -236,9 +160,13 @@ ExprPtr SortArray(Binding& call) {
 }
 
 ExprPtr ResolveExtreme(Binding& call) {
-  const ExprPtr sorted = call.Resolve(
-      "$sort", {call.args[0], MakeBoolean(call.name == "array_min"), MakeBoolean(false)});
-  return call.Resolve("get", {sorted, IntLiteral(0)});
+  call.ExpectOrderable(0);
+  return call.Make(Type(ElementOf(call).type));
+}
+
+template <bool kGreatest>
+Vector Extreme(Call& call) {
+  return TakeItems(call.args[0], 0, FindExtremes(call.args[0], kGreatest));
 }
 
 ExprPtr ResolveReverse(Binding& call) {
@@ -261,8 +189,9 @@ ExprPtr ResolveSlice(Binding& call) {
 }
 
 Vector Slice(Call& call) {
-  ListPicker out(call.NewResult());
-  out.ForEachRow([&](int row) {
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    if (result.IsNull(row)) continue;
     const Range range = call.args[0].At<Range>(row);
     const int64_t start = call.args[1].At<int32_t>(row);
     const int64_t length = call.args[2].At<int32_t>(row);
@@ -271,10 +200,13 @@ Vector Slice(Call& call) {
     if (length < 0)
       throw SqlError("INVALID_PARAMETER_VALUE.LENGTH", "`slice` cannot have a negative length.");
     const int64_t first = start > 0 ? start - 1 : range.size + start;
-    if (first < 0 || first >= range.size) return;
-    out.AddAll(range.offset + first, range.offset + std::min<int64_t>(first + length, range.size));
-  });
-  return out.Finish({call.args[0].child(0)});
+    if (first < 0 || first >= range.size) continue;
+    result.mutable_data<Range>()[row] = {
+        static_cast<uint32_t>(range.offset + first),
+        static_cast<uint32_t>(std::min(length, range.size - first))};
+  }
+  result.SetChildren({call.args[0].child(0)});
+  return result;
 }
 
 ExprPtr ResolveFlatten(Binding& call) {
@@ -284,15 +216,16 @@ ExprPtr ResolveFlatten(Binding& call) {
 
 Vector Flatten(Call& call) {
   const Lists outer(call.args[0]);
-  ListPicker out(call.NewResult());
-  out.ForEachRow([&](int row) {
-    if (outer.HasNullItem(row)) return out.SetNull(row);
-    for (uint32_t item = outer.begin(row); item < outer.end(row); ++item) {
-      const Range range = outer.items().At<Range>(item);
-      out.AddAll(range.offset, range.offset + range.size);
-    }
-  });
-  return out.Finish({outer.items().child(0)});
+  const Lists inner(outer.items());
+  Vector result = call.NewResult();
+  for (int row = 0; row < call.rows; ++row) {
+    if (outer.size(row) == 0) continue;
+    const uint32_t begin = inner.begin(outer.begin(row));
+    result.mutable_data<Range>()[row] = {begin, inner.end(outer.end(row) - 1) - begin};
+    if (HasNullItem(outer.vector, row)) result.mutable_nulls()[row] = 1;
+  }
+  result.SetChildren({inner.items()});
+  return result;
 }
 
 ExprPtr AppendOrPrepend(Binding& call) {
@@ -366,21 +299,18 @@ ExprPtr ResolveJoin(Binding& call) {
 }
 
 Vector Join(Call& call) {
-  const Lists lists(call.args[0]);
-  Vector result = call.NewResult();
-  for (int row = 0; row < call.rows; ++row) {
-    std::string& out = call.Scratch();
-    std::string_view separator;
-    for (uint32_t item = lists.begin(row); item < lists.end(row); ++item) {
-      const bool is_null = lists.items().IsNull(item);
+  const Vector& items = call.args[0].child(0);
+  return WriteTexts(call, call.NewResult(), [&](int row, std::string& out) {
+    const Range range = call.args[0].At<Range>(row);
+    bool is_first = true;
+    for (uint32_t item = range.offset; item < range.offset + range.size; ++item) {
+      const bool is_null = items.IsNull(item);
       if (is_null && call.args.size() < 3) continue;
-      out.append(separator).append(
-          (is_null ? call.args[2].At<Text>(row) : lists.items().At<Text>(item)).view());
-      separator = call.args[1].At<Text>(row).view();
+      if (!std::exchange(is_first, false)) out += call.args[1].At<Text>(row).view();
+      out += (is_null ? call.args[2].At<Text>(row) : items.At<Text>(item)).view();
+      CheckTextSize(std::ssize(out));
     }
-    result.mutable_data<Text>()[row] = result.CopyText(out);
-  }
-  return result;
+  });
 }
 
 }  // namespace
@@ -395,15 +325,10 @@ void RegisterArrayFunctions(FunctionRegistry& registry) {
   registry.Add("array_position", 2, 2, ResolveSearch<TypeId::kLong>, Position);
   registry.Add("array_remove", 2, 2, ResolveSearch<TypeId::kArray>, Remove);
   registry.Add("array_compact", 1, 1, ResolveCompact, Compact);
-  registry.Add("array_distinct", 1, 1, ResolveOrdered, Distinct);
-  registry.Add("array_union", 2, 2, ResolveSetOperation);
-  registry.Add("array_intersect", 2, 2, ResolveSetOperation, IntersectOrExcept<true>);
-  registry.Add("array_except", 2, 2, ResolveSetOperation, IntersectOrExcept<false>);
-  registry.Add("arrays_overlap", 2, 2, ResolveSetOperation, Overlap);
   registry.Add("$sort", 3, 3, ResolveOrdered, Sort);
   registry.Add("sort_array", 1, 2, SortArray);
-  registry.Add("array_min", 1, 1, ResolveExtreme);
-  registry.Add("array_max", 1, 1, ResolveExtreme);
+  registry.Add("array_min", 1, 1, ResolveExtreme, Extreme<false>);
+  registry.Add("array_max", 1, 1, ResolveExtreme, Extreme<true>);
   registry.Add("reverse", 1, 1, ResolveReverse, Reverse);
   registry.Add("slice", 3, 3, ResolveSlice, Slice);
   registry.Add("flatten", 1, 1, ResolveFlatten, Flatten);

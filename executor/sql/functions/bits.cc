@@ -1,5 +1,6 @@
 #include <bit>
 
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {

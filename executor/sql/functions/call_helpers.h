@@ -19,6 +19,18 @@ inline std::string Excerpt(std::string_view text) {
   return "'" + std::string(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
 }
 
+// Fills `result`, which is flat and has its NULLs. `write(row, out)` appends the text of each other
+// row.
+template <class Write>
+Vector WriteTexts(Call& call, Vector result, const Write& write) {
+  for (int row = 0; row < call.rows; ++row) {
+    std::string& out = call.Scratch();
+    if (!result.IsNull(row)) write(row, out);
+    result.mutable_data<Text>()[row] = result.CopyText(out);
+  }
+  return result;
+}
+
 // The same call, run anew for each row even if its arguments are constant.
 inline ExprPtr AsVolatile(const ExprPtr& call) {
   const auto copy = std::make_shared<Expr>(*call);

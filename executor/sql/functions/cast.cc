@@ -6,6 +6,7 @@
 #include "executor/sql/display.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/calendar_interval.h"
+#include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/nested.h"
@@ -156,13 +157,9 @@ Vector IntegersToString(Call& call) {
 Vector ToString(Call& call) {
   if (SourceOf(call).is(TypeId::kBinary)) return Relabel(call.args[0], call.type);
   if (SourceOf(call).is_integral()) return IntegersToString(call);
-  Vector result = call.NewResult();
-  for (int row = 0; row < call.rows; ++row) {
-    if (result.IsNull(row)) continue;
-    PrintValue(call.args[0], row, call.zone, "null", call.Scratch());
-    result.mutable_data<Text>()[row] = result.CopyText(call.scratch);
-  }
-  return result;
+  return WriteTexts(call, call.NewResult(), [&](int row, std::string& out) {
+    PrintValue(call.args[0], row, call.zone, "null", out);
+  });
 }
 
 // The argument has the layout of a decimal, and this scale and at most this precision.

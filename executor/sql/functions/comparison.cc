@@ -1,25 +1,12 @@
 #include <algorithm>
 
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
-
-// As VisitLayout, for values that are compared as they lie.
-template <class Visit>
-void VisitComparable(const Vector& vector, const Visit& visit) {
-  VisitLayout(vector.type().layout(), [&]<class T>(T element) {
-    if constexpr (!std::is_same_v<T, Range>) visit(element);
-  });
-}
-
-// Keys for nested values, and the others as they are.
-Vector Comparable(const Vector& vector) {
-  if (!vector.type().is_nested()) return vector;
-  return vector.is_constant() ? vector.WithEntries(KeysOf(vector.entries())) : KeysOf(vector);
-}
 
 // Every comparison is one of two tests, perhaps with its sides swapped or its result inverted.
 void Compare(const Vector& a, const Vector& b, bool less, bool invert, Vector& result) {
@@ -209,12 +196,12 @@ Vector Extreme(Call& call) {
   std::vector<uint32_t> best = Ascending(call.rows);
   VisitComparable(keys, [&]<class T>(T) {
     const T* key = keys.data<T>();
-    for (int item = call.rows; item < all.size(); ++item) {
-      uint32_t& old = best[item % call.rows];
+    for (int item = call.rows, row = 0; item < all.size(); ++item) {
+      uint32_t& old = best[row];
+      row = row + 1 == call.rows ? 0 : row + 1;
       if (all.IsNull(item)) continue;
-      if (all.IsNull(old) ||
-          (kGreatest ? SqlLess(key[old], key[item]) : SqlLess(key[item], key[old])))
-        old = item;
+      const bool better = kGreatest ? SqlLess(key[old], key[item]) : SqlLess(key[item], key[old]);
+      old = better || all.IsNull(old) ? item : old;
     }
   });
   return all.Take(best);

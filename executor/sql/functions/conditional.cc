@@ -1,6 +1,7 @@
 // CASE, COALESCE and what is short for them. The evaluator runs those two itself.
 #include <algorithm>
 
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {

@@ -3,6 +3,7 @@
 #include "executor/sql/formats/csv/printer.h"
 #include "executor/sql/formats/record_reader.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {

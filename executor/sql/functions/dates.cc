@@ -3,6 +3,7 @@
 
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 

@@ -17,15 +17,16 @@ namespace {
 
 // A run of one letter, a bracket of an optional section, or with the letter 0 some plain text.
 struct Step {
-  bool is_number() const {
-    if (std::string_view("MLQq").find(letter) != std::string_view::npos) return count <= 2;
-    return std::string_view("yDdFHkKhmsSYwWu").find(letter) != std::string_view::npos;
-  }
-
   char letter = 0;
   size_t count = 0;
   std::string text;
+  bool is_number = false;
 };
+
+bool IsNumber(const Step& step) {
+  if (std::string_view("MLQq").find(step.letter) != std::string_view::npos) return step.count <= 2;
+  return std::string_view("yDdFHkKhmsSYwWu").find(step.letter) != std::string_view::npos;
+}
 
 constexpr size_t kMaxSectionDepth = 32;
 constexpr std::string_view kEras[] = {"BC", "AD"};
@@ -96,6 +97,7 @@ std::vector<Step> StepsOf(std::string_view pattern, bool is_legacy) {
     } else {
       step = {0, 0, std::string(1, step.letter)};
     }
+    step.is_number = IsNumber(step);
     steps.push_back(std::move(step));
   }
   return steps;
@@ -177,6 +179,37 @@ void PrintYear(const Step& step, int year, std::string& out) {
   PrintPadded(std::abs(year), step.count, out);
 }
 
+// For printing: plain text with gaps for numbers of two digits, and then a step of another kind.
+struct Stretch {
+  struct Gap {
+    size_t at;
+    char letter;
+  };
+
+  std::string text;
+  std::vector<Gap> gaps;
+  // With the letter 0 if there is none.
+  Step last;
+};
+
+std::vector<Stretch> StretchesOf(std::span<const Step> steps) {
+  std::vector<Stretch> stretches;
+  for (const Step& step : steps) {
+    if (stretches.empty() || stretches.back().last.letter != 0) stretches.emplace_back();
+    Stretch& stretch = stretches.back();
+    if (step.letter == 0 || step.letter == '[' || step.letter == ']') {
+      stretch.text += step.text;
+    } else if (step.is_number && step.count == 2 &&
+               std::string_view("yYDS").find(step.letter) == std::string_view::npos) {
+      stretch.gaps.push_back({stretch.text.size(), step.letter});
+      stretch.text += "00";
+    } else {
+      stretch.last = step;
+    }
+  }
+  return stretches;
+}
+
 // Reads a text by the steps. It is copied before an optional section, to go back if that fails.
 class PatternReader {
  public:
@@ -253,10 +286,10 @@ class PatternReader {
     if (is_legacy_) {
       while (in_.Take(' ') || in_.Take('\t')) {
       }
-      if (step.is_number()) return ReadLegacyNumber(steps);
+      if (step.is_number) return ReadLegacyNumber(steps);
     }
     if (step.letter == 'S') return in_.at_digit() && Set('S', in_.TakeFraction(step.count));
-    if (step.is_number()) return ReadNumber(steps);
+    if (step.is_number) return ReadNumber(steps);
     switch (step.letter) {
       case 'G':
         return ReadName(step, step.count == 4 ? kLongEras : kEras);
@@ -287,7 +320,7 @@ class PatternReader {
     if (grows) {
       // It leaves enough digits for the numbers that follow without a gap.
       size_t digits = std::min(in_.rest.find_first_not_of("0123456789"), in_.rest.size());
-      for (size_t i = 1; i < steps.size() && steps[i].is_number(); ++i) {
+      for (size_t i = 1; i < steps.size() && steps[i].is_number; ++i) {
         digits -= std::min(digits, steps[i].count);
       }
       most = std::clamp<size_t>(digits, step.count, 9);
@@ -301,7 +334,7 @@ class PatternReader {
     const Step& step = steps[0];
     if (step.letter == 'Y' || step.letter == 'w' || step.letter == 'W' || step.letter == 'F')
       ThrowUnsupported("parsing by weeks, with the pattern letters Y, w, W or F");
-    const bool abuts = steps.size() > 1 && steps[1].is_number();
+    const bool abuts = steps.size() > 1 && steps[1].is_number;
     const size_t before = in_.rest.size();
     const std::optional<int64_t> number =
         in_.TakeDigits(1, abuts ? std::min<size_t>(step.count, 9) : 9);
@@ -355,6 +388,7 @@ struct DatetimePattern::Steps {
   std::vector<Step> all;
   bool is_legacy = false;
   bool has_era = false;
+  std::vector<Stretch> stretches;
 };
 
 std::string PatternPrefix(const Config& config) {
@@ -366,6 +400,7 @@ DatetimePattern::DatetimePattern(std::string_view pattern) {
   const bool is_legacy = pattern.starts_with(kLegacyPrefix);
   Steps steps{StepsOf(pattern.substr(is_legacy ? kLegacyPrefix.size() : 0), is_legacy), is_legacy};
   for (const Step& step : steps.all) steps.has_era |= step.letter == 'G';
+  steps.stretches = StretchesOf(steps.all);
   steps_ = std::make_shared<const Steps>(std::move(steps));
 }
 
@@ -375,11 +410,14 @@ void DatetimePattern::Print(int64_t utc, const TimeZone& zone, std::string& out)
   const int64_t days = FloorDiv(local, kMicrosPerDay);
   const Moment at{days, CivilOf(days), FloorMod(local, kMicrosPerDay)};
   const int year = at.date.year;
-  for (const Step& step : steps_->all) {
+  for (const auto& [text, gaps, step] : steps_->stretches) {
+    const size_t begin = out.size();
+    if (!text.empty()) out += text;
+    for (const Stretch::Gap& gap : gaps)
+      WriteTwoDigits(NumberOf(gap.letter, at), &out[begin + gap.at]);
     const char letter = step.letter;
-    if (letter == 0 || letter == '[' || letter == ']') {
-      out += step.text;
-    } else if (letter == 'y') {
+    if (letter == 0) break;
+    if (letter == 'y') {
       PrintYear(step, steps_->has_era && year < 1 ? 1 - year : year, out);
     } else if (letter == 'Y') {
       PrintYear(step, CivilOf(SaturdayOfWeek(days)).year, out);
@@ -388,7 +426,7 @@ void DatetimePattern::Print(int64_t utc, const TimeZone& zone, std::string& out)
     } else if (letter == 'S') {
       PrintPadded(at.time % kMicrosPerSecond * 1000, 9, out);
       out.resize(out.size() - (9 - step.count));
-    } else if (step.is_number()) {
+    } else if (step.is_number) {
       PrintPadded(NumberOf(letter, at), step.count, out);
     } else if (letter == 'M' || letter == 'L') {
       out += NameFor(step, kMonthNames[at.date.month - 1]);

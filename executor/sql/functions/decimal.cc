@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>
-#include <charconv>
 
+#include "executor/sql/functions/real_digits.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -46,6 +46,14 @@ bool AppendZeros(Int128& digits, int zeros) {
          !__builtin_mul_overflow(digits, kPowersOfTen[zeros], &digits);
 }
 
+// The digits of both at the greater of their scales, if 128 bits hold them.
+std::optional<std::pair<Int128, Int128>> Aligned(Decimal a, Decimal b) {
+  const int scale = std::max(a.scale, b.scale);
+  if (!AppendZeros(a.digits, scale - a.scale) || !AppendZeros(b.digits, scale - b.scale))
+    return std::nullopt;
+  return std::pair(a.digits, b.digits);
+}
+
 struct WideDivision {
   Wide quotient;
   Wide rest;
@@ -86,10 +94,8 @@ std::optional<Int128> Rescale(Decimal value, const Type& to) {
 
 std::optional<Int128> AddDecimals(Decimal a, Decimal b, const Type& to) {
   const int scale = std::max(a.scale, b.scale);
-  Int128 sum = a.digits;
-  Int128 other = b.digits;
-  if (AppendZeros(sum, scale - a.scale) && AppendZeros(other, scale - b.scale) &&
-      !__builtin_add_overflow(sum, other, &sum)) {
+  const auto both = Aligned(a, b);
+  if (Int128 sum = 0; both && !__builtin_add_overflow(both->first, both->second, &sum)) {
     return Rescale({sum, scale}, to);
   }
   return RescaleWide(Widen(a.digits, scale - a.scale) + Widen(b.digits, scale - b.scale), scale,
@@ -117,10 +123,13 @@ std::optional<Int128> DivideDecimals(Decimal a, Decimal b, const Type& to) {
 }
 
 std::optional<Int128> DecimalRemainder(Decimal a, Decimal b, const Type& to) {
-  return RescaleWide(DivideAligned(a, b).rest, std::max(a.scale, b.scale), to);
+  const int scale = std::max(a.scale, b.scale);
+  if (const auto both = Aligned(a, b)) return Rescale({both->first % both->second, scale}, to);
+  return RescaleWide(DivideAligned(a, b).rest, scale, to);
 }
 
 std::optional<Int128> WholeQuotient(Decimal a, Decimal b, const Type& to) {
+  if (const auto both = Aligned(a, b)) return Checked(both->first / both->second, to);
   return Narrow(DivideAligned(a, b).quotient, to);
 }
 
@@ -136,9 +145,8 @@ double ToDouble(Decimal value) {
 }
 
 std::optional<Int128> DecimalOf(double number, const Type& to) {
-  char text[32];
-  const char* end = std::to_chars(text, std::end(text), number).ptr;
-  return ParseDecimal({text, end}, to.precision(), to.scale());
+  const std::optional<int64_t> nearest = NearestUnlessTie(number, to.scale());
+  return nearest ? Checked(*nearest, to) : Rescale(ShortestSpelling(number), to);
 }
 
 Type AdjustedDecimal(int precision, int scale) {

@@ -1,18 +1,15 @@
-// Hashes, digests, and the ways of writing bytes as text.
+// The ways of writing bytes and whole numbers as text: in other bases, in Base64 and for URLs.
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <openssl/evp.h>
-#include <xxhash.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include "absl/strings/escaping.h"
-#include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/call_helpers.h"
-#include "executor/sql/functions/coercion.h"
-#include "executor/sql/functions/murmur.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 
@@ -20,127 +17,52 @@ namespace minispark::sql {
 namespace {
 
 using View = std::string_view;
-using HashBytes = uint64_t (*)(View bytes, uint64_t seed);
 
-// Each value is the seed of the next, and a NULL changes nothing.
-uint64_t HashValue(const Vector& vector, int row, uint64_t seed, HashBytes hash) {
-  if (vector.IsNull(row)) return seed;
-  if (vector.type().is(TypeId::kStruct)) {
-    for (size_t i = 0; i < vector.type().children().size(); ++i)
-      seed = HashValue(vector.child(i), vector.EntryOf(row), seed, hash);
-    return seed;
-  }
-  const auto of_number = [&](auto number) {
-    return hash({reinterpret_cast<const char*>(&number), sizeof number}, seed);
-  };
-  if (vector.type().is(TypeId::kCalendarInterval)) {
-    const CalendarInterval interval(vector.At<Int128>(row));
-    seed = of_number(interval.micros);
-    seed = of_number(interval.days);
-    return of_number(interval.months);
-  }
-  return VisitLayout(vector.type().layout(), [&]<class T>(T) -> uint64_t {
-    const T& value = vector.At<T>(row);
-    if constexpr (std::is_same_v<T, Range>) {
-      for (uint32_t i = 0; i < value.size; ++i)
-        seed = HashValue(vector.child(0), value.offset + i, seed, hash);
-      return seed;
-    } else if constexpr (std::is_same_v<T, Text>) {
-      return hash(value.view(), seed);
-    } else if constexpr (std::is_same_v<T, Int128>) {
-      // As few bytes as hold it, the highest first.
-      auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
-      std::ranges::reverse(bytes);
-      View rest(bytes.data(), bytes.size());
-      while (rest.size() > 1 && static_cast<int8_t>(rest[0]) == static_cast<int8_t>(rest[1]) >> 7)
-        rest.remove_prefix(1);
-      return hash(rest, seed);
-    } else if constexpr (std::is_floating_point_v<T>) {
-      return of_number(std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value + T{0});
-    } else {
-      return of_number(+value);
-    }
-  });
+View InBase(Call& call, uint64_t number, uint32_t base, bool negative = false) {
+  constexpr size_t kLongest = 65;
+  call.scratch.resize(kLongest);
+  char* const end = call.scratch.data() + kLongest;
+  char* first = end;
+  do {
+    *--first = kUpperDigits[number % base];
+  } while ((number /= base) != 0);
+  if (negative) *--first = '-';
+  return {first, end};
 }
 
-template <class Hash>
-ExprPtr ResolveHash(Binding& call) {
-  for (const ExprPtr& arg : call.args) {
-    if (Contains(arg->type, TypeId::kMap))
-      call.Mismatch("HASH_MAP_TYPE", "equal maps could have different hashes");
-    if (Contains(arg->type, TypeId::kVariant))
-      call.Mismatch("HASH_VARIANT_TYPE", "equal variants could have different hashes");
-  }
-  return call.Make(row_types::Of<Hash>::kId, false);
+View Bin(Call& call, int64_t number) { return InBase(call, number, 2); }
+View HexOfNumber(Call& call, int64_t number) { return InBase(call, number, 16); }
+
+View HexOfText(Call& call, View text) {
+  PrintHex(text, kUpperDigits, call.Scratch());
+  return call.scratch;
 }
 
-uint64_t Murmur(View bytes, uint64_t seed) { return Murmur3(bytes, seed); }
-uint64_t XxHash(View bytes, uint64_t seed) { return XXH64(bytes.data(), bytes.size(), seed); }
+View HexOfBytes(Call& call, Binary data) { return HexOfText(call, data.bytes); }
 
-template <class Hash, HashBytes kHash>
-Vector HashArguments(Call& call) {
-  constexpr uint64_t kSeed = 42;
-  Vector result = Vector::Flat(call.type, call.rows);
-  for (int row = 0; row < call.rows; ++row) {
-    uint64_t hash = kSeed;
-    for (const Vector& arg : call.args) hash = HashValue(arg, row, hash, kHash);
-    result.mutable_data<Hash>()[row] = static_cast<Hash>(hash);
-  }
-  return result;
+// Appends the byte that one or two hexadecimal digits stand for. False if they are none.
+bool AppendHexByte(View digits, std::string& out) {
+  uint8_t byte = 0;
+  const bool is_valid = std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+  out += static_cast<char>(byte);
+  return is_valid;
 }
-
-std::string InUpperCase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::toupper(letter));
-  return text;
-}
-
-std::string LowerHex(View bytes) { return absl::BytesToHexString({bytes.data(), bytes.size()}); }
-
-std::string Digest(View bytes, const EVP_MD* kind) {
-  std::array<unsigned char, EVP_MAX_MD_SIZE> digest;
-  unsigned size = 0;
-  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, kind, nullptr) != 1) {
-    ThrowUnsupported("this digest where OpenSSL refuses it");
-  }
-  return LowerHex({reinterpret_cast<const char*>(digest.data()), size});
-}
-
-std::string Md5(Binary data) { return Digest(data.bytes, EVP_md5()); }
-std::string Sha1(Binary data) { return Digest(data.bytes, EVP_sha1()); }
-
-std::optional<std::string> Sha2(Binary data, int32_t bits) {
-  if (bits == 0 || bits == 256) return Digest(data.bytes, EVP_sha256());
-  if (bits != 224 && bits != 384 && bits != 512) return std::nullopt;
-  return Digest(data.bytes, bits == 224 ? EVP_sha224() : bits == 384 ? EVP_sha384() : EVP_sha512());
-}
-
-int64_t Crc32(Binary data) {
-  return static_cast<int64_t>(
-      crc32(0, reinterpret_cast<const Bytef*>(data.bytes.data()), data.bytes.size()));
-}
-
-std::string InBase(uint64_t number, int base) {
-  char digits[64];
-  return InUpperCase({digits, std::to_chars(digits, std::end(digits), number, base).ptr});
-}
-
-std::string Bin(int64_t number) { return InBase(number, 2); }
-std::string HexOfNumber(int64_t number) { return InBase(number, 16); }
-std::string HexOfBytes(Binary data) { return InUpperCase(LowerHex(data.bytes)); }
-std::string HexOfText(View text) { return HexOfBytes({text}); }
 
 std::optional<Binary> Unhex(Call& call, View text) {
-  if (text.find_first_not_of("0123456789abcdefABCDEF") != View::npos) return std::nullopt;
-  return Binary{call.scratch =
-                    absl::HexStringToBytes(std::string(text.size() % 2, '0').append(text))};
+  std::string& out = call.Scratch();
+  for (size_t size = 2 - text.size() % 2; !text.empty(); size = 2) {
+    if (!AppendHexByte(text.substr(0, size), out)) return std::nullopt;
+    text.remove_prefix(size);
+  }
+  return Binary{out};
 }
 
 // A negative target base asks for a signed number.
-std::optional<std::string> Conv(Call& call, View text, int32_t from, int32_t to) {
+std::optional<View> Conv(Call& call, View text, int32_t from, int32_t to) {
   Scanner in{TrimBlanks(text)};
   if (in.done() || from < 2 || from > 36 || to < -36 || to > 36 || std::abs(to) < 2)
     return std::nullopt;
-  bool negative = in.Take('-');
+  const bool negative = in.Take('-');
   uint64_t number = 0;
   if (std::from_chars(in.rest.begin(), in.rest.end(), number, from).ec ==
       std::errc::result_out_of_range) {
@@ -148,26 +70,30 @@ std::optional<std::string> Conv(Call& call, View text, int32_t from, int32_t to)
     number = -1;
   }
   const bool high = number >> 63 != 0;
-  if (to > 0) return InBase(!negative ? number : high ? -1 : -number, to);
-  negative |= high;
-  return (negative ? "-" : "") + InBase(high ? -number : number, -to);
+  if (to > 0) return InBase(call, !negative ? number : high ? -1 : -number, to);
+  return InBase(call, high ? -number : number, -to, negative || high);
 }
 
 // In lines of 76 characters, as MIME has it.
-std::string Base64(Binary data) {
+View Base64(Call& call, Binary data) {
   constexpr size_t kBytesPerLine = 57;
-  std::string text;
+  std::string& out = call.Scratch();
   for (size_t at = 0; at < data.bytes.size(); at += kBytesPerLine) {
     const View line = data.bytes.substr(at, kBytesPerLine);
-    text += (at > 0 ? "\r\n" : "") + absl::Base64Escape({line.data(), line.size()});
+    // With room for the zero that ends it.
+    unsigned char letters[kBytesPerLine / 3 * 4 + 1];
+    const int size = EVP_EncodeBlock(letters, reinterpret_cast<const unsigned char*>(line.data()),
+                                     static_cast<int>(line.size()));
+    if (at > 0) out += "\r\n";
+    out.append(reinterpret_cast<const char*>(letters), size);
   }
-  return text;
+  return out;
 }
 
 std::optional<Binary> Unbase64(Call& call, View text) {
-  std::string letters(text);
+  std::string& letters = call.State<std::string>() = text;
   std::erase_if(letters, [](unsigned char letter) {
-    return !std::isalnum(letter) && letter != '+' && letter != '/';
+    return !absl::ascii_isalnum(letter) && letter != '+' && letter != '/';
   });
   if (absl::Base64Unescape(letters, &call.scratch)) return Binary{call.scratch};
   return call.Fail("CONVERSION_INVALID_INPUT", "The text is not Base64");
@@ -198,30 +124,44 @@ ExprPtr ToBinary(Binding& call) {
   call.Mismatch("INVALID_ARG_VALUE", "the format must be 'hex', 'base64' or 'utf-8'");
 }
 
-std::string UrlEncode(View text) {
-  std::string out;
-  for (const char& byte : text) {
-    const bool plain =
-        std::isalnum(static_cast<uint8_t>(byte)) || View(".-*_").find(byte) != View::npos;
-    out += byte == ' ' ? "+" : plain ? std::string(1, byte) : "%" + HexOfText({&byte, 1});
+// What a byte becomes in a URL.
+struct UrlSpelling {
+  char letters[3];
+  uint8_t size;
+};
+
+constexpr auto kUrlSpellings = [] {
+  std::array<UrlSpelling, 256> all{};
+  for (size_t byte = 0; byte < all.size(); ++byte)
+    all[byte] = {{'%', kUpperDigits[byte >> 4], kUpperDigits[byte & 15]}, 3};
+  for (const View plain : {kUpperDigits, kLowerDigits, View(".-*_")}) {
+    for (const char letter : plain) all[letter] = {{letter}, 1};
   }
-  return out;
+  all[' '] = {{'+'}, 1};
+  return all;
+}();
+
+View UrlEncode(Call& call, View text) {
+  call.scratch.resize(3 * text.size() + 1);
+  char* next = call.scratch.data();
+  for (const uint8_t byte : text) {
+    std::memcpy(next, &kUrlSpellings[byte], sizeof(UrlSpelling));
+    next += kUrlSpellings[byte].size;
+  }
+  return {call.scratch.data(), next};
 }
 
-std::optional<std::string> UrlDecode(Call& call, View text) {
-  std::string out;
+std::optional<View> UrlDecode(Call& call, View text) {
+  std::string& out = call.Scratch();
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '%') {
       out += text[at] == '+' ? ' ' : text[at];
       continue;
     }
-    const std::optional<Binary> byte =
-        at + 2 < text.size() ? Unhex(call, text.substr(at + 1, 2)) : std::nullopt;
-    if (!byte) {
+    if (at + 2 >= text.size() || !AppendHexByte(text.substr(at + 1, 2), out)) {
       return FailUnlessTry(call, "CANNOT_DECODE_URL",
                            "In " + Excerpt(text) + ", a '%' lacks its two hexadecimal digits.");
     }
-    out += byte->bytes;
     at += 2;
   }
   return out;
@@ -230,12 +170,6 @@ std::optional<std::string> UrlDecode(Call& call, View text) {
 }  // namespace
 
 void RegisterEncodingFunctions(FunctionRegistry& registry) {
-  registry.Add("hash", 1, Function::kAny, ResolveHash<int32_t>, HashArguments<int32_t, Murmur>);
-  registry.Add("xxhash64", 1, Function::kAny, ResolveHash<int64_t>, HashArguments<int64_t, XxHash>);
-  registry.AddScalar<Md5>("md5");
-  registry.AddScalar<Sha1>("sha1");
-  registry.AddScalar<Sha2>("sha2");
-  registry.AddScalar<Crc32>("crc32");
   registry.AddScalar<Bin>("bin");
   registry.AddScalar<HexOfNumber>("hex");
   registry.AddScalar<HexOfBytes>("hex");
@@ -249,7 +183,6 @@ void RegisterEncodingFunctions(FunctionRegistry& registry) {
   registry.AddTry("try_to_binary", "to_binary");
   registry.AddScalar<UrlEncode>("url_encode");
   registry.AddScalar<UrlDecode>("url_decode");
-  registry.AddAlias("sha", "sha1");
   registry.AddTry("try_url_decode", "url_decode");
 }
 

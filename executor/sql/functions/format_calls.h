@@ -89,9 +89,4 @@ std::string ExpectExample(Binding& call);
 ExprPtr SchemaLiteral(const Type& type);
 [[noreturn]] void ThrowMalformedExample(const Binding& call, const std::string& cause);
 
-void RegisterCsvFunctions(FunctionRegistry& registry);
-void RegisterJsonFunctions(FunctionRegistry& registry);
-void RegisterJsonPathFunctions(FunctionRegistry& registry);
-void RegisterXmlFunctions(FunctionRegistry& registry);
-
 }  // namespace minispark::sql

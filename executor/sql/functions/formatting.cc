@@ -1,10 +1,15 @@
 // format_string, by the rules of Java's Formatter, and format_number.
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
+#include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/families.h"
+#include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/utf8.h"
@@ -116,15 +121,16 @@ std::string Digits(const Specifier& spec, const Value& value, const Type& type) 
 
 std::string FormatValue(const Specifier& spec, const Vector& arg, int row, const TimeZone& zone) {
   const char conversion = LowerAscii(spec.conversion);
-  const Value value = arg.ValueAt(row);
+  // %s needs no copy of the value: like a NULL, it goes through `PrintValue`.
+  const Value value = conversion == 's' ? Value() : arg.ValueAt(row);
   std::string text;
   if (conversion == 'b')
     return value.is_null() || (arg.type().is(TypeId::kBoolean) && value.integer() == 0) ? "false"
                                                                                         : "true";
-  if (conversion == 's' || value.is_null() ||
-      (arg.type().is_floating() && !std::isfinite(value.real()))) {
+  if (value.is_null() || (arg.type().is_floating() && !std::isfinite(value.real()))) {
     PrintValue(arg, row, zone, "null", text);
-    return std::string(FirstChars(text, spec.precision.value_or(INT32_MAX)));
+    if (spec.precision) text.resize(FirstChars(text, *spec.precision).size());
+    return text;
   }
   text = Digits(spec, value, arg.type());
   if (spec.Has(',')) GroupThousands(text);
@@ -155,9 +161,7 @@ void AppendFormatted(const Call& call, int row, std::string& out) {
     if (argument < 1 || argument >= call.args.size())
       ThrowBadFormat("asks for argument " + std::to_string(argument) + ", which it lacks");
     std::string text = FormatValue(spec, call.args[argument], row, call.zone);
-    if (spec.conversion < 'a') {
-      for (char& letter : text) letter = static_cast<char>(std::toupper(letter));
-    }
+    if (spec.conversion < 'a') absl::AsciiStrToUpper(&text);
     out += text.insert(spec.Has('-') ? text.size() : 0,
                        std::max<int64_t>(0, spec.width - CountChars(text)), ' ');
   }
@@ -169,14 +173,8 @@ ExprPtr ResolveFormatString(Binding& call) {
 }
 
 Vector FormatString(Call& call) {
-  Vector result = Vector::Flat(call.type, call.rows);
-  AddNullsOf(call.args[0], result);
-  for (int row = 0; row < call.rows; ++row) {
-    std::string& out = call.Scratch();
-    if (!result.IsNull(row)) AppendFormatted(call, row, out);
-    result.mutable_data<Text>()[row] = result.CopyText(out);
-  }
-  return result;
+  return WriteTexts(call, NullWherever(call, {0}),
+                    [&](int row, std::string& out) { AppendFormatted(call, row, out); });
 }
 
 // A pattern of Java's DecimalFormat, such as "$#,##0.00;(#)".

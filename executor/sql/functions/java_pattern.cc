@@ -93,13 +93,27 @@ std::string Spelled(CharSet set) {
   return text + "]";
 }
 
+std::optional<ByteClass> ByteClassOf(const CharSet& set, bool repeats) {
+  constexpr UChar32 kFirstWide = 0x80;
+  if (!set.contains(kFirstWide, UCHAR_MAX_VALUE) && set.containsSome(kFirstWide, UCHAR_MAX_VALUE))
+    return std::nullopt;
+  ByteClass bytes{.repeats = repeats};
+  for (size_t byte = 0; byte < bytes.members.size(); ++byte)
+    bytes.members[byte] = set.contains(static_cast<UChar32>(byte)) != 0;
+  return bytes;
+}
+
 // No flag reaches the libraries: each character and class is spelled as the set that it matches.
 class Translator {
  public:
   explicit Translator(View source) : source_(source), in_{source} {}
 
   JavaPattern Run() {
-    while (SkipComments()) ReadItem();
+    size_t items = 0;
+    for (; SkipComments(); ++items) ReadItem();
+    if (items != characters_) out_.literal.clear();
+    const bool repeats = items == 2 && out_.linear.ends_with('+');
+    if (last_set_ && (items == 1 || repeats)) out_.byte_class = ByteClassOf(*last_set_, repeats);
     return std::move(out_);
   }
 
@@ -156,14 +170,14 @@ class Translator {
       if (flags_.size() > 1) flags_.pop_back();
       return Put(")");
     }
-    if (in_.Take('[')) return Put(Spelled(ReadClass(1)));
+    if (in_.Take('[')) return PutSet(ReadClass(1));
     if (in_.Take('.')) return Put(Has('s') ? "(?s:.)" : "[^" + LineEnds() + "]");
     if (in_.Take('^')) return Has('m') ? PutLineStart() : Put("(?:\\A)");
     if (in_.Take('$')) return PutEnd(Has('m'));
     if (!in_.Take('\\')) return PutCharacter(TakeCode());
     if (ReadSpecialEscape()) return;
     const std::optional<CharSet> set = TakeClassEscape();
-    set ? Put(Spelled(*set)) : PutCharacter(TakeEscapedCode());
+    set ? PutSet(*set) : PutCharacter(TakeEscapedCode());
   }
 
   void OpenGroup() {
@@ -297,8 +311,14 @@ class Translator {
     return set;
   }
 
+  void PutSet(const CharSet& set) { Put(Spelled(last_set_.emplace(set))); }
+
   void PutCharacter(UChar32 code) {
-    Put(Has('i') || U_IS_SURROGATE(code) ? Spelled(InAnyCase(CharSet(code, code))) : Spelled(code));
+    if (Has('i') || U_IS_SURROGATE(code)) return PutSet(InAnyCase(CharSet(code, code)));
+    last_set_.emplace(code, code);
+    Put(Spelled(code));
+    AppendCodePoint(code, out_.literal);
+    ++characters_;
   }
 
   std::optional<CharSet> FindClass(const std::string& name) const {
@@ -375,6 +395,9 @@ class Translator {
   bool is_quoting_ = false;
   int groups_ = 0;
   JavaPattern out_;
+  // Of the items so far: how many stand for one character, and the last character or class.
+  size_t characters_ = 0;
+  std::optional<CharSet> last_set_;
 };
 
 bool EndsLine(View text) {

@@ -4,6 +4,7 @@
 #include "executor/sql/formats/json/converter.h"
 #include "executor/sql/formats/json/inference.h"
 #include "executor/sql/formats/json/printer.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "executor/sql/formats/json/document.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {

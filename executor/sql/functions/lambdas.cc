@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 
@@ -251,29 +252,59 @@ ExprPtr ResolveSort(Binding& call) {
   return call.Make(call.ExpectNested(0, TypeId::kArray));
 }
 
+// Two sorted runs of one row's items that lie side by side, and how far their merge has come.
+struct Merge {
+  uint32_t row;
+  uint32_t left;
+  uint32_t middle;
+  uint32_t right;
+  uint32_t end;
+};
+
+// All merges take each step together, so that the lambda runs on many pairs at once.
+void RunMerges(Call& call, const Vector& items, std::vector<Merge> merges,
+               std::vector<uint32_t>& order) {
+  const std::vector<uint32_t> runs = order;
+  while (!merges.empty()) {
+    std::vector<uint32_t> rows(merges.size());
+    std::vector<uint32_t> lefts(merges.size());
+    std::vector<uint32_t> rights(merges.size());
+    for (size_t i = 0; i < merges.size(); ++i) {
+      rows[i] = merges[i].row;
+      lefts[i] = runs[merges[i].left];
+      rights[i] = runs[merges[i].right];
+    }
+    const Vector signs =
+        call.lambdas->Run(1, std::vector{items.Take(rights), items.Take(lefts)}, rows);
+    for (int i = 0; i < signs.size(); ++i) {
+      if (signs.IsNull(i))
+        throw SqlError("COMPARATOR_RETURNS_NULL", "The lambda of array_sort must give a number.");
+      Merge& merge = merges[i];
+      uint32_t* next = &order[merge.left + merge.right - merge.middle];
+      *next = runs[signs.At<int32_t>(i) < 0 ? merge.right++ : merge.left++];
+      // What remains of a right run is in its place already.
+      if (merge.right == merge.end) std::copy(&runs[merge.left], &runs[merge.middle], next + 1);
+    }
+    std::erase_if(merges, [](const Merge& merge) {
+      return merge.left == merge.middle || merge.right == merge.end;
+    });
+  }
+}
+
 // A merge sort, which stays within its range whatever the lambda answers.
 Vector SortByLambda(Call& call) {
   const Lists lists(call.args[0]);
   std::vector<uint32_t> order = Ascending(lists.items().size());
-  std::vector<uint32_t> merged(order.size());
-  for (uint32_t row = 0; row < call.rows; ++row) {
-    const auto less = [&](uint32_t a, uint32_t b) {
-      const Vector sign = call.lambdas->Run(
-          1, std::vector{lists.items().Repeat(a, 1), lists.items().Repeat(b, 1)}, {&row, 1});
-      if (sign.IsNull(0))
-        throw SqlError("COMPARATOR_RETURNS_NULL", "The lambda of array_sort must give a number.");
-      return sign.At<int32_t>(0) < 0;
-    };
-    const auto at = [&](size_t item) {
-      return order.data() + std::min<size_t>(item, lists.end(row));
-    };
-    for (size_t run = 1; run < lists.size(row); run *= 2) {
-      for (size_t i = lists.begin(row); i < lists.end(row); i += 2 * run) {
-        std::copy(merged.data(),
-                  std::merge(at(i), at(i + run), at(i + run), at(i + 2 * run), merged.data(), less),
-                  at(i));
+  for (uint32_t run = 1;; run *= 2) {
+    std::vector<Merge> merges;
+    for (uint32_t row = 0; row < call.rows; ++row) {
+      for (uint32_t left = lists.begin(row); left + run < lists.end(row); left += 2 * run) {
+        merges.push_back(
+            {row, left, left + run, left + run, std::min(left + 2 * run, lists.end(row))});
       }
     }
+    if (merges.empty()) break;
+    RunMerges(call, lists.items(), std::move(merges), order);
   }
   return WithItems(call.type, lists.vector, {lists.items().Take(order)});
 }

@@ -2,6 +2,7 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/regex.h"
 #include "executor/sql/functions/registry.h"
@@ -91,7 +92,8 @@ Vector FromEntries(Call& call) {
   const Lists entries(call.args[0]);
   ListPicker out(call.NewResult());
   out.ForEachRow([&](int row) {
-    entries.HasNullItem(row) ? out.SetNull(row) : out.AddAll(entries.begin(row), entries.end(row));
+    HasNullItem(entries.vector, row) ? out.SetNull(row)
+                                     : out.AddAll(entries.begin(row), entries.end(row));
   });
   return out.Finish({FieldOf(entries.items(), 0), FieldOf(entries.items(), 1)});
 }
@@ -128,10 +130,7 @@ ExprPtr ResolveValue(Binding& call) {
 }
 
 Vector ValueOfKey(Call& call) {
-  const ItemSearch search(call.args[0], call.args[1]);
-  std::vector<uint32_t> items(call.rows);
-  for (int row = 0; row < call.rows; ++row) items[row] = search.Find(row);
-  return TakeOrNull(search.lists.items(1), items);
+  return TakeItems(call.args[0], 1, FindItems(call.args[0], call.args[1]));
 }
 
 ExprPtr ContainsKey(Binding& call) {

@@ -1,10 +1,9 @@
-#include <charconv>
 #include <cmath>
 #include <numbers>
 
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/coercion.h"
-#include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/strict_math.h"
 
@@ -119,95 +118,6 @@ ExprPtr ResolveWidthBucket(Binding& call) {
   return call.MakeByOverload();
 }
 
-enum class Rounding { kHalfUp, kHalfEven, kCeiling, kFloor };
-
-// `number` without its last `dropped` digits.
-Int128 DropDigits(Int128 number, int dropped, Rounding rounding) {
-  if (dropped <= 0) return number;
-  const bool all = dropped > Type::kMaxPrecision;
-  const Int128 kept = all ? 0 : number / kPowersOfTen[dropped];
-  const Int128 rest = all ? number : number - kept * kPowersOfTen[dropped];
-  if (rounding == Rounding::kCeiling) return kept + (rest > 0);
-  if (rounding == Rounding::kFloor) return kept - (rest < 0);
-  if (all) return 0;
-  const Int128 excess = (rest < 0 ? -rest : rest) - kPowersOfTen[dropped] / 2;
-  const bool away = excess > 0 || (excess == 0 && (rounding == Rounding::kHalfUp || kept % 2 != 0));
-  return !away ? kept : rest < 0 ? kept - 1 : kept + 1;
-}
-
-// By its shortest spelling, so that 1.005 rounds up to 1.01.
-double RoundReal(double number, int scale, Rounding rounding) {
-  if (!std::isfinite(number)) return number;
-  char buffer[32];
-  std::string text(
-      buffer, std::to_chars(buffer, std::end(buffer), number, std::chars_format::scientific).ptr);
-  std::erase(text, '.');
-  const size_t e = text.find('e');
-  const int own_scale =
-      static_cast<int>(e - 1 - std::signbit(number) - *ParseInteger(text.substr(e + 1)));
-  if (own_scale <= scale) return number + 0.0;
-  const Int128 kept = DropDigits(*ParseInteger(text.substr(0, e)), own_scale - scale, rounding);
-  if (scale >= 0 && scale <= Type::kMaxPrecision) return ToDouble({kept, scale});
-  return *ParseDouble(std::to_string(static_cast<int64_t>(kept)) + "e" + std::to_string(-scale));
-}
-
-template <Rounding kRounding>
-Vector Round(Call& call) {
-  // No type has digits this far from the point.
-  constexpr int kFarthest = 400;
-  if (call.args[1].IsNull(0)) return Vector::Nulls(call.type, call.rows);
-  const int scale = std::clamp(call.args[1].At<int32_t>(0), -kFarthest, kFarthest);
-  const Type result = call.type;
-  const bool real = result.is_floating();
-  const int own_scale = call.args[0].type().scale();
-  const Type wide = real ? TypeId::kDouble : Type::Decimal(Type::kMaxPrecision, result.scale());
-  Call step{.type = wide, .rows = call.rows};
-  step.args = {
-      CastVector(call.args[0], real ? wide : Type::Decimal(Type::kMaxPrecision, own_scale), call)};
-  if (real) {
-    return CastVector(
-        MapRows<double>(step, [&](double x) { return RoundReal(x, scale, kRounding); }), result,
-        call);
-  }
-  const Vector rounded = MapRows<Int128>(step, [&](Int128 digits) -> std::optional<Int128> {
-    const std::optional<Int128> value = Rescale(
-        {DropDigits(digits, own_scale - scale, kRounding), std::min(scale, own_scale)}, wide);
-    const Int128 limit = Int128{1} << (8 * std::min<size_t>(8, WidthOf(result.layout())) - 1);
-    const bool fits = value && (!result.is_integral() || call.on_error == OnError::kLegacy ||
-                                (*value >= -limit && *value < limit));
-    return fits ? value : call.Overflow();
-  });
-  return CastVector(rounded, result, call);
-}
-
-ExprPtr ResolveRound(Binding& call) {
-  if (call.args.size() == 1) call.args.push_back(IntLiteral(0));
-  const Type type = call.ExpectNumber(0);
-  const auto scale = static_cast<int>(
-      std::max<Int128>(call.ExpectConstant(1, TypeId::kInt).integer(), -Type::kMaxPrecision));
-  if (!type.is(TypeId::kDecimal)) return call.Make(type);
-  const int whole = type.precision() - type.scale() + 1;
-  if (scale < 0) return call.Make(BoundedDecimal(std::max(whole, 1 - scale), 0));
-  return call.Make(
-      BoundedDecimal(whole + std::min(scale, type.scale()), std::min(scale, type.scale())));
-}
-
-int64_t Ceil(double number) { return Saturate<int64_t>(std::ceil(number)); }
-int64_t Floor(double number) { return Saturate<int64_t>(std::floor(number)); }
-
-ExprPtr ResolveCeilOrFloor(Binding& call) {
-  const Type type = call.ExpectNumber(0);
-  if (call.args.size() == 2) {
-    call.Expect(0, type.is(TypeId::kDouble)  ? Type::Decimal(30, 15)
-                   : type.is(TypeId::kFloat) ? Type::Decimal(14, 7)
-                                             : DecimalTypeOf(type));
-    return ResolveRound(call);
-  }
-  if (type.is_floating()) return call.MakeByOverload();
-  if (type.is_integral()) return call.Cast(call.args[0], TypeId::kLong);
-  return type.scale() == 0 ? call.args[0] : ResolveRound(call);
-}
-
 }  // namespace
 
 void RegisterMathFunctions(FunctionRegistry& registry) {
@@ -223,13 +133,6 @@ void RegisterMathFunctions(FunctionRegistry& registry) {
   registry.Add("width_bucket", 4, 4, ResolveWidthBucket);
   registry.Add("pi", 0, 0, [](Binding&) { return DoubleLiteral(pi); });
   registry.Add("e", 0, 0, [](Binding&) { return DoubleLiteral(std::numbers::e); });
-  registry.Add("round", 1, 2, ResolveRound, Round<Rounding::kHalfUp>);
-  registry.Add("bround", 1, 2, ResolveRound, Round<Rounding::kHalfEven>);
-  registry.Add("ceil", 1, 2, ResolveCeilOrFloor, Round<Rounding::kCeiling>);
-  registry.AddScalar<Ceil>("ceil");
-  registry.Add("floor", 1, 2, ResolveCeilOrFloor, Round<Rounding::kFloor>);
-  registry.AddScalar<Floor>("floor");
-  registry.AddAlias("ceiling", "ceil");
   registry.AddAlias("pow", "power");
   registry.AddAlias("sign", "signum");
 }

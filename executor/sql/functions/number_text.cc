@@ -127,6 +127,15 @@ void PrintPadded(uint64_t number, size_t width, std::string& out) {
   out.append(buffer, size);
 }
 
+void PrintHex(std::string_view bytes, std::string_view digits, std::string& out) {
+  out.resize(out.size() + 2 * bytes.size());
+  char* next = out.data() + out.size() - 2 * bytes.size();
+  for (const uint8_t byte : bytes) {
+    *next++ = digits[byte >> 4];
+    *next++ = digits[byte & 15];
+  }
+}
+
 void PrintInteger(Int128 number, std::string& out) {
   if (number < 0) out += '-';
   const UInt128 size = number < 0 ? -static_cast<UInt128>(number) : number;

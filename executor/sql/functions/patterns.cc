@@ -1,5 +1,7 @@
-// LIKE, and the functions of regular expressions.
+// The functions of regular expressions.
 #include "common/columnar/builder.h"
+#include "executor/sql/functions/families.h"
+#include "executor/sql/functions/java_pattern.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/regex.h"
 #include "executor/sql/functions/registry.h"
@@ -10,105 +12,6 @@ namespace minispark::sql {
 namespace {
 
 using View = std::string_view;
-
-[[noreturn]] void ThrowBadEscape(View pattern, bool at_end) {
-  throw SqlError(at_end ? "INVALID_FORMAT.ESC_AT_THE_END" : "INVALID_FORMAT.ESC_IN_THE_MIDDLE",
-                 "In the LIKE pattern '" + std::string(pattern) +
-                     "', the escape character must come before %, _ or itself.");
-}
-
-// Calls `visit(character, is_wildcard)`.
-template <class Visit>
-void ReadLikePattern(View pattern, View escape, const Visit& visit) {
-  for (View rest = pattern; !rest.empty();) {
-    View letter = TakeChar(rest);
-    const bool escaped = letter == escape;
-    if (escaped && rest.empty()) ThrowBadEscape(pattern, true);
-    if (escaped) letter = TakeChar(rest);
-    const bool special = letter == "%" || letter == "_";
-    if (escaped && !special && letter != escape) ThrowBadEscape(pattern, false);
-    visit(letter, special && !escaped);
-  }
-}
-
-class LikePattern {
- public:
-  explicit LikePattern(View pattern) {
-    std::string regex = "(?s)\\A";
-    bool has_underscore = false;
-    ReadLikePattern(pattern, "\\", [&](View letter, bool wildcard) {
-      if (!wildcard) {
-        parts_.back() += letter;
-        if (std::ispunct(static_cast<uint8_t>(letter[0]))) regex += '\\';
-        regex += letter;
-      } else if (letter == "%") {
-        parts_.emplace_back();
-        regex += ".*";
-      } else {
-        has_underscore = true;
-        regex += '.';
-      }
-    });
-    if (has_underscore) regex_.emplace(regex + "\\z");
-  }
-
-  bool Matches(View text) {
-    if (regex_) return regex_->Occurs(text);
-    const View head = parts_.front();
-    const View tail = parts_.back();
-    if (parts_.size() == 1) return text == head;
-    if (text.size() < head.size() + tail.size()) return false;
-    if (!head.empty() && (text[0] != head[0] || !text.starts_with(head))) return false;
-    if (!tail.empty() && !text.ends_with(tail)) return false;
-    text = {text.data() + head.size(), text.size() - head.size() - tail.size()};
-    for (size_t i = 1; i + 1 < parts_.size(); ++i) {
-      const size_t at = FindBytes(text, parts_[i]);
-      if (at == View::npos) return false;
-      text.remove_prefix(at + parts_[i].size());
-    }
-    return true;
-  }
-
- private:
-  // What stands between the percent signs.
-  std::vector<std::string> parts_{1};
-  std::optional<Regex> regex_;
-};
-
-Vector Like(Call& call) {
-  const auto compiled = [&](View pattern) -> LikePattern& {
-    return call.Remembered(pattern, [](View text) { return LikePattern(text); });
-  };
-  const Vector& patterns = call.args[1];
-  if (!patterns.is_constant() || patterns.IsNull(0)) {
-    return MapRows<View, View>(
-        call, [&](View text, View pattern) { return compiled(pattern).Matches(text); });
-  }
-  LikePattern& pattern = compiled(patterns.At<Text>(0).view());
-  return MapRows<View>(call, [&](View text) { return pattern.Matches(text); });
-}
-
-// The same pattern with a backslash as its escape character.
-View WithBackslashes(Call& call, View pattern, View escape) {
-  if (CountChars(escape) != 1) throw SqlError("INVALID_ESCAPE_CHAR", "ESCAPE takes one character.");
-  std::string& out = call.Scratch();
-  ReadLikePattern(pattern, escape, [&](View letter, bool wildcard) {
-    if (!wildcard && (letter == "%" || letter == "_" || letter == "\\")) out += '\\';
-    out += letter;
-  });
-  return out;
-}
-
-ExprPtr ResolveLike(Binding& call) {
-  for (size_t i = 0; i < call.args.size(); ++i) call.Expect(i, TypeId::kString);
-  Exprs args = {call.args[0], call.args[1]};
-  if (call.args.size() == 3)
-    args[1] = Fold(call.Resolve("$with_backslashes", {args[1], call.args[2]}));
-  if (call.name == "ilike") {
-    for (ExprPtr& arg : args) arg = Fold(call.Resolve("lower", {arg}));
-  }
-  return MakeCall("like", TypeId::kBoolean, std::move(args));
-}
 
 Regex& Compiled(Call& call, View pattern) {
   return call.Remembered(pattern, [](View source) { return Regex(source); });
@@ -192,8 +95,36 @@ void AppendMatches(Regex& regex, View, int32_t group, VectorBuilder& out) {
   while (regex.Next()) out.AppendText(GroupOf(regex, group));
 }
 
+// Finds a block's separators first, so that no branch depends on the length of a piece.
+void AppendPiecesBetween(const ByteClass& separators, View text, VectorBuilder& out) {
+  constexpr size_t kBlock = 512;
+  size_t begin = 0;
+  for (size_t block = 0; block < text.size(); block += kBlock) {
+    uint32_t places[kBlock];
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t at = block; at < std::min(block + kBlock, text.size()); ++at) {
+      places[count] = at;
+      count += separators.Has(text[at]);
+    }
+    for (const uint32_t end : std::span(places, count)) {
+      const size_t first = std::exchange(begin, end + 1);
+      if (separators.repeats && first == end && end > 0) continue;
+      if (end - first <= Text::kInlineBytes && first + Text::kInlineBytes <= text.size()) {
+        out.AppendElement(Text::OfPadded(&text[first], end - first));
+      } else {
+        out.AppendText(text.substr(first, end - first));
+      }
+    }
+  }
+  out.AppendText(text.substr(begin));
+}
+
 // With a positive limit, there are at most that many.
 void AppendPieces(Regex& regex, View text, int32_t limit, VectorBuilder& out) {
+  const ByteClass* separators = regex.byte_class();
+  if (limit <= 0 && separators != nullptr && (separators->repeats || !separators->has_wide()))
+    return AppendPiecesBetween(*separators, text, out);
   const char* begin = text.data();
   for (int32_t count = 1; count != limit && regex.Next();) {
     const View match = regex.group(0);
@@ -219,24 +150,26 @@ ExprPtr ResolveToStrings(Binding& call) {
 
 template <auto kAppend>
 Vector ToStrings(Call& call) {
-  VectorBuilder items(TypeId::kString);
-  ListPicker lists(call.NewResult());
-  lists.ForEachRow([&](int row) {
+  const Vector nulls = call.NewResult();
+  VectorBuilder lists(call.type);
+  VectorBuilder& items = lists.child(0);
+  for (int row = 0; row < call.rows; ++row) {
+    if (nulls.IsNull(row)) {
+      lists.AppendNull();
+      continue;
+    }
     const View text = call.args[0].At<Text>(row).view();
-    const int before = items.size();
     kAppend(Search(call, text, call.args[1].At<Text>(row).view()), text,
             call.args[2].At<int32_t>(row), items);
-    lists.AddAll(before, items.size());
-  });
-  return lists.FinishWith({items.Finish()});
+    CheckItemCount(items.size());
+    lists.EndNested();
+  }
+  return lists.Finish();
 }
 
 }  // namespace
 
 void RegisterPatternFunctions(FunctionRegistry& registry) {
-  registry.Add("like", 2, 3, ResolveLike, Like);
-  registry.Add("ilike", 2, 3, ResolveLike);
-  registry.AddScalar<WithBackslashes>("$with_backslashes");
   registry.AddScalar<Rlike>("rlike");
   registry.AddScalar<Extract>("regexp_extract").Default(IntLiteral(1));
   registry.AddScalar<FirstMatch>("regexp_substr");

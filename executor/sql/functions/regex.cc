@@ -4,6 +4,7 @@
 #include <pcre2.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -37,7 +38,28 @@ struct Regex::Impl {
     groups.resize(pcre2_get_ovector_count(match.get()));
   }
 
+  bool FindLiteral(size_t from) {
+    const size_t at = FindBytes(text.substr(from), pattern.literal);
+    if (at == std::string_view::npos) return false;
+    groups[0] = {text.data() + from + at, pattern.literal.size()};
+    return true;
+  }
+
+  bool FindInClass(size_t from, const ByteClass& bytes) {
+    const auto has = [&](char byte) { return bytes.Has(byte); };
+    const char* begin = std::find_if(text.begin() + from, text.end(), has);
+    if (begin == text.end()) return false;
+    const char* end = bytes.repeats ? std::find_if_not(begin + 1, text.end(), has)
+                      : static_cast<uint8_t>(*begin) < 0x80
+                          ? begin + 1
+                          : std::find_if_not(begin + 1, text.end(), IsContinuation);
+    groups[0] = {begin, static_cast<size_t>(end - begin)};
+    return true;
+  }
+
   bool Find(size_t from, int wanted_groups) {
+    if (!pattern.literal.empty()) return FindLiteral(from);
+    if (pattern.byte_class) return FindInClass(from, *pattern.byte_class);
     if (is_linear) {
       return linear->Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED,
                            groups.data(), wanted_groups);
@@ -90,6 +112,10 @@ Regex::Regex(Regex&&) noexcept = default;
 Regex::~Regex() = default;
 
 bool Regex::is_empty() const { return impl_->source.empty(); }
+
+const ByteClass* Regex::byte_class() const {
+  return impl_->pattern.byte_class ? &*impl_->pattern.byte_class : nullptr;
+}
 
 int Regex::group_count() const { return static_cast<int>(impl_->groups.size()) - 1; }
 

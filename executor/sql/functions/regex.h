@@ -5,9 +5,11 @@
 
 namespace minispark::sql {
 
+struct ByteClass;
+
 // A pattern in Java's syntax. RE2 runs it, in linear time, unless it needs what only PCRE2 has:
 // look-around, back-references, possessive repeats, or Java's anchors in a text where RE2's differ.
-// It is for one thread.
+// Plain text and a single class need neither. It is for one thread.
 class Regex {
  public:
   // Throws INVALID_PARAMETER_VALUE.PATTERN.
@@ -16,6 +18,8 @@ class Regex {
   ~Regex();
 
   bool is_empty() const;
+  // Null unless the whole pattern is one.
+  const ByteClass* byte_class() const;
   int group_count() const;
   // -1 if there is none of that name.
   int GroupNamed(std::string_view name) const;

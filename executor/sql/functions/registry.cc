@@ -29,37 +29,19 @@ const FunctionRegistry::Table& Functions() {
   static const FunctionRegistry::Table* const kTable = [] {
     auto* table = new FunctionRegistry::Table;
     FunctionRegistry registry(*table);
-    for (const auto add : {RegisterArithmetic,
-                           RegisterComparisons,
-                           RegisterConditionals,
-                           RegisterDateFunctions,
-                           RegisterMathFunctions,
-                           RegisterPatternFunctions,
-                           RegisterStringFunctions,
-                           RegisterStructFunctions,
-                           RegisterTimestampFunctions,
-                           RegisterArrayFunctions,
-                           RegisterBitFunctions,
-                           RegisterEncodingFunctions,
-                           RegisterFormatFunctions,
-                           RegisterLambdaFunctions,
-                           RegisterMapFunctions,
-                           RegisterTaskFunctions,
-                           RegisterCalendarIntervalFunctions,
-                           RegisterCharsetFunctions,
-                           RegisterCipherFunctions,
-                           RegisterNumberFormatFunctions,
-                           RegisterSessionFunctions,
-                           RegisterSketchFunctions,
-                           RegisterUrlFunctions,
-                           RegisterVariantFunctions,
-                           RegisterWordFunctions,
-                           RegisterXpathFunctions,
-                           RegisterPythonCalls,
-                           RegisterCsvFunctions,
-                           RegisterJsonFunctions,
-                           RegisterJsonPathFunctions,
-                           RegisterXmlFunctions}) {
+    for (const auto add :
+         {RegisterArithmetic,         RegisterArraySetFunctions, RegisterHashFunctions,
+          RegisterLikeFunctions,      RegisterRoundingFunctions, RegisterComparisons,
+          RegisterConditionals,       RegisterDateFunctions,     RegisterMathFunctions,
+          RegisterPatternFunctions,   RegisterStringFunctions,   RegisterStructFunctions,
+          RegisterTimestampFunctions, RegisterArrayFunctions,    RegisterBitFunctions,
+          RegisterEncodingFunctions,  RegisterFormatFunctions,   RegisterLambdaFunctions,
+          RegisterMapFunctions,       RegisterTaskFunctions,     RegisterCalendarIntervalFunctions,
+          RegisterCharsetFunctions,   RegisterCipherFunctions,   RegisterNumberFormatFunctions,
+          RegisterSessionFunctions,   RegisterSketchFunctions,   RegisterUrlFunctions,
+          RegisterVariantFunctions,   RegisterWordFunctions,     RegisterXpathFunctions,
+          RegisterPythonCalls,        RegisterCsvFunctions,      RegisterJsonFunctions,
+          RegisterJsonPathFunctions,  RegisterXmlFunctions}) {
       add(registry);
     }
     return table;

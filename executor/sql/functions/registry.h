@@ -115,21 +115,4 @@ ExprPtr Fold(const ExprPtr& expr);
 // ASCII only: for names of units and fields.
 std::string LowerName(std::string_view name);
 
-void RegisterArithmetic(FunctionRegistry& registry);
-void RegisterArrayFunctions(FunctionRegistry& registry);
-void RegisterBitFunctions(FunctionRegistry& registry);
-void RegisterComparisons(FunctionRegistry& registry);
-void RegisterConditionals(FunctionRegistry& registry);
-void RegisterDateFunctions(FunctionRegistry& registry);
-void RegisterEncodingFunctions(FunctionRegistry& registry);
-void RegisterFormatFunctions(FunctionRegistry& registry);
-void RegisterLambdaFunctions(FunctionRegistry& registry);
-void RegisterMapFunctions(FunctionRegistry& registry);
-void RegisterMathFunctions(FunctionRegistry& registry);
-void RegisterPatternFunctions(FunctionRegistry& registry);
-void RegisterStringFunctions(FunctionRegistry& registry);
-void RegisterStructFunctions(FunctionRegistry& registry);
-void RegisterTaskFunctions(FunctionRegistry& registry);
-void RegisterTimestampFunctions(FunctionRegistry& registry);
-
 }  // namespace minispark::sql

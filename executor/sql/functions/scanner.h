@@ -70,4 +70,17 @@ inline bool EqualsIgnoringCase(std::string_view text, std::string_view word) {
 // With zeros in front, up to `width` digits.
 void PrintPadded(uint64_t number, size_t width, std::string& out);
 
+// `number` is below 100.
+inline void WriteTwoDigits(uint32_t number, char* out) {
+  out[0] = static_cast<char>('0' + number / 10);
+  out[1] = static_cast<char>('0' + number % 10);
+}
+
+// The digits of all bases.
+inline constexpr std::string_view kUpperDigits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+inline constexpr std::string_view kLowerDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+// Two of `digits` for each byte.
+void PrintHex(std::string_view bytes, std::string_view digits, std::string& out);
+
 }  // namespace minispark::sql

@@ -3,8 +3,11 @@
 #include <unicode/stringoptions.h>
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 
+#include "executor/sql/functions/call_helpers.h"
+#include "executor/sql/functions/families.h"
+#include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/utf8.h"
@@ -20,13 +23,17 @@ int32_t OctetLength(View text) { return ByteCount({text}); }
 int32_t BitCount(Binary data) { return 8 * ByteCount(data); }
 int32_t BitLength(View text) { return BitCount({text}); }
 
+// Without a branch, so that loops over it are vectorized.
+char InCase(char letter, bool upper) {
+  const bool is_letter = static_cast<uint8_t>((letter | 32) - 'a') < 26;
+  return static_cast<char>(!is_letter ? letter : upper ? letter & ~32 : letter | 32);
+}
+
 template <bool kUpper>
 View ChangeCase(Call& call, View text) {
   std::string& out = call.Scratch();
   if (IsAscii(text)) {
-    constexpr char kFirst = kUpper ? 'a' : 'A';
-    for (char& letter : out = text)
-      letter = static_cast<char>(static_cast<uint8_t>(letter - kFirst) < 26 ? letter ^ 32 : letter);
+    for (char& letter : out = text) letter = InCase(letter, kUpper);
     return out;
   }
   icu::StringByteSink<std::string> sink(&out);
@@ -41,12 +48,11 @@ View ChangeCase(Call& call, View text) {
 
 // Only a space starts a word.
 View InitCap(Call& call, View text) {
-  if (IsAscii(text)) {
-    ChangeCase<false>(call, text);
-    char before = ' ';
-    for (char& letter : call.scratch) {
-      if (std::exchange(before, letter) == ' ' && letter >= 'a' && letter <= 'z') letter ^= 32;
-    }
+  if (!text.empty() && IsAscii(text)) {
+    call.scratch.resize(text.size());
+    char* __restrict out = call.scratch.data();
+    out[0] = InCase(text[0], true);
+    for (size_t at = 1; at < text.size(); ++at) out[at] = InCase(text[at], text[at - 1] == ' ');
     return call.scratch;
   }
   icu::StringByteSink<std::string> sink(&call.Scratch());
@@ -101,7 +107,7 @@ View TrimChars(View characters, View text) {
   while (kLeading && !text.empty() && characters.find(FirstChars(text, 1)) != kNone) TakeChar(text);
   while (kTrailing && !text.empty()) {
     size_t last = text.size() - 1;
-    while (last > 0 && (text[last] & 0xC0) == 0x80) --last;
+    while (last > 0 && IsContinuation(text[last])) --last;
     if (characters.find(text.substr(last)) == kNone) break;
     text = text.substr(0, last);
   }
@@ -115,15 +121,25 @@ View TrimSpaces(View text) {
 
 View TrimBoth(View text, View characters) { return TrimChars<true, true>(characters, text); }
 
+// Appends that many bytes of `part` said over and over. Each step doubles them.
+void AppendRepeated(View part, int64_t bytes, std::string& out) {
+  if (bytes <= 0) return;
+  CheckTextSize(bytes);
+  const size_t begin = out.size();
+  const size_t end = begin + bytes;
+  out += part.substr(0, bytes);
+  while (out.size() < end) out.append(out, begin, end - out.size());
+}
+
 template <bool kLeft>
 View Pad(Call& call, View text, int32_t length, View padding) {
-  int64_t missing = int64_t{length} - CountChars(text);
+  const int64_t missing = int64_t{length} - CountChars(text);
   if (missing <= 0 || padding.empty()) return FirstChars(text, length);
-  CheckTextSize(missing);
   std::string& out = call.Scratch();
   if (!kLeft) out = text;
-  for (const int32_t step = CountChars(padding); missing > 0; missing -= step)
-    out += FirstChars(padding, missing);
+  const int32_t step = CountChars(padding);
+  const int64_t rest = std::ssize(FirstChars(padding, missing % step));
+  AppendRepeated(padding, missing / step * std::ssize(padding) + rest, out);
   return kLeft ? out += text : out;
 }
 
@@ -131,9 +147,8 @@ template <bool kLeft>
 Binary PadBytes(Call& call, Binary data, int32_t length, Binary padding) {
   const int64_t missing = int64_t{length} - ByteCount(data);
   if (missing <= 0 || padding.bytes.empty()) return SubstringOfBytes(data, 1, length);
-  CheckTextSize(length);
   std::string& out = call.Scratch();
-  while (out.size() < missing) out += padding.bytes.substr(0, missing - out.size());
+  AppendRepeated(padding.bytes, missing, out);
   return {out.insert(kLeft ? out.size() : 0, data.bytes)};
 }
 
@@ -149,21 +164,24 @@ ExprPtr ResolvePad(Binding& call) {
 }
 
 View Repeat(Call& call, View text, int32_t times) {
-  CheckTextSize(std::ssize(text) * times);
-  std::string& out = call.Scratch();
-  for (; times > 0 && !text.empty(); --times) out += text;
-  return out;
+  AppendRepeated(text, std::ssize(text) * times, call.Scratch());
+  return call.scratch;
 }
 
 View Space(Call& call, int32_t count) { return Repeat(call, " ", count); }
 
 View Reverse(Call& call, View text) {
-  std::string& out = call.Scratch() = text;
+  call.scratch.resize(text.size());
+  char* out = call.scratch.data();
+  if (IsAscii(text)) {
+    std::ranges::reverse_copy(text, out);
+    return call.scratch;
+  }
   while (!text.empty()) {
     const View letter = TakeChar(text);
-    out.replace(text.size(), letter.size(), letter);
+    CopyBytes(out + text.size(), letter.data(), letter.size());
   }
-  return out;
+  return call.scratch;
 }
 
 View Replace(Call& call, View text, View old_part, View new_part) {
@@ -176,12 +194,56 @@ View Replace(Call& call, View text, View old_part, View new_part) {
   return out += text;
 }
 
+// A character's bytes as one number.
+uint32_t Packed(View letter) {
+  uint32_t bits = 0;
+  for (const uint8_t byte : letter) bits = bits << 8 | byte;
+  return bits;
+}
+
+// What each character becomes.
+class Translation {
+ public:
+  void Set(View from, View to) {
+    if (from == from_ && to == to_) return;
+    rules_.clear();
+    rule_of_byte_ = {};
+    from_ = from;
+    for (to = to_ = to; !from.empty();) {
+      const View letter = TakeChar(from);
+      rules_.push_back({Packed(letter), to.empty() ? to : TakeChar(to)});
+      uint32_t& first = rule_of_byte_[static_cast<uint8_t>(letter.back())];
+      if (first == 0) first = rules_.size();
+    }
+  }
+
+  View Of(View letter) const {
+    const uint32_t first = rule_of_byte_[static_cast<uint8_t>(letter.back())];
+    if (first == 0) return letter;
+    const auto rule =
+        std::ranges::find(rules_.begin() + first - 1, rules_.end(), Packed(letter), &Rule::from);
+    return rule == rules_.end() ? letter : rule->to;
+  }
+
+ private:
+  struct Rule {
+    uint32_t from;
+    View to;
+  };
+
+  std::string from_;
+  std::string to_;
+  std::vector<Rule> rules_;
+  // Counted from 1, the first rule for a character that ends in the byte.
+  std::array<uint32_t, 256> rule_of_byte_{};
+};
+
 View Translate(Call& call, View text, View from, View to) {
+  auto& translation = call.State<Translation>();
+  translation.Set(from, to);
   std::string& out = call.Scratch();
   while (!text.empty()) {
-    const View letter = TakeChar(text);
-    const size_t at = from.find(letter);
-    out += at == kNone ? letter : FirstChars(SkipChars(to, CountChars(from.substr(0, at))), 1);
+    for (const char byte : translation.Of(TakeChar(text))) out += byte;
   }
   return out;
 }
@@ -233,14 +295,18 @@ int32_t FindInSet(View item, View list) {
 View SplitPart(View text, View delimiter, int32_t place) {
   if (place == 0)
     throw SqlError("INVALID_INDEX_OF_ZERO", "The parts of split_part count from 1, or from -1.");
-  std::vector<View> parts;
-  for (size_t at = 0; !delimiter.empty() && (at = text.find(delimiter)) != kNone;
-       text.remove_prefix(at + delimiter.size())) {
-    parts.push_back(text.substr(0, at));
+  const auto next = [&](size_t from) {
+    return delimiter.empty() ? kNone : text.find(delimiter, from);
+  };
+  int64_t index = place - int64_t{1};
+  if (place < 0) {
+    index = place + 1;
+    for (size_t at = next(0); at != kNone; at = next(at + delimiter.size())) ++index;
   }
-  parts.push_back(text);
-  const int64_t index = place > 0 ? place - 1 : std::ssize(parts) + place;
-  return index >= 0 && index < std::ssize(parts) ? parts[index] : View();
+  size_t begin = 0;
+  for (size_t at = 0; index > 0 && (at = next(begin)) != kNone; --index)
+    begin = at + delimiter.size();
+  return index == 0 ? text.substr(begin, next(begin) - begin) : View();
 }
 
 int32_t Ascii(View text) {
@@ -254,19 +320,26 @@ View Chr(Call& call, int64_t code) {
 }
 
 // -1 if it is above the limit.
-int32_t Levenshtein(View a, View b, int32_t limit) {
-  std::vector<int32_t> costs(CountChars(b) + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  while (!a.empty()) {
-    const View letter = TakeChar(a);
-    int32_t diagonal = costs[0]++;
-    View rest = b;
-    for (size_t i = 1; i < costs.size(); ++i) {
-      const int32_t replaced = diagonal + (TakeChar(rest) != letter);
-      diagonal = std::exchange(costs[i], std::min({replaced, costs[i] + 1, costs[i - 1] + 1}));
+int32_t Levenshtein(Call& call, View a, View b, int32_t limit) {
+  // For each character of `b`, the distance from what ends with it to what was read of `a`.
+  struct Column {
+    uint32_t letter;
+    int32_t cost;
+  };
+  auto& columns = call.State<std::vector<Column>>();
+  columns.clear();
+  int32_t cost = 0;
+  while (!b.empty()) columns.push_back({Packed(TakeChar(b)), ++cost});
+  for (int32_t read = 0; !a.empty(); ++read) {
+    const uint32_t letter = Packed(TakeChar(a));
+    int32_t diagonal = read;
+    cost = read + 1;
+    for (Column& column : columns) {
+      cost = std::min(std::min(diagonal + (column.letter != letter), column.cost + 1), cost + 1);
+      diagonal = std::exchange(column.cost, cost);
     }
   }
-  return costs.back() > limit ? -1 : costs.back();
+  return cost > limit ? -1 : cost;
 }
 
 std::string Soundex(View text) {
@@ -301,11 +374,19 @@ ExprPtr ResolveConcat(Binding& call) {
 
 Vector Concat(Call& call) {
   Vector result = call.NewResult();
+  char short_text[Text::kInlineBytes] = {};
   for (int row = 0; row < call.rows; ++row) {
     if (result.IsNull(row)) continue;
-    std::string& out = call.Scratch();
-    for (const Vector& arg : call.args) out += arg.At<Text>(row).view();
-    result.mutable_data<Text>()[row] = result.CopyText(out);
+    size_t size = 0;
+    for (const Vector& arg : call.args) size += arg.At<Text>(row).size();
+    CheckTextSize(static_cast<int64_t>(size));
+    char* const text = size <= Text::kInlineBytes ? short_text : result.AllocateText(size);
+    char* next = text;
+    for (const Vector& arg : call.args) {
+      const View part = arg.At<Text>(row).view();
+      CopyBytes(std::exchange(next, next + part.size()), part.data(), part.size());
+    }
+    result.mutable_data<Text>()[row] = Text::OfPadded(text, size);
   }
   return result;
 }
@@ -319,10 +400,7 @@ ExprPtr ResolveConcatWith(Binding& call) {
 }
 
 Vector ConcatWith(Call& call) {
-  Vector result = Vector::Flat(call.type, call.rows);
-  AddNullsOf(call.args[0], result);
-  for (int row = 0; row < call.rows; ++row) {
-    std::string& out = call.Scratch();
+  return WriteTexts(call, NullWherever(call, {0}), [&](int row, std::string& out) {
     View separator;
     const auto append = [&](const Vector& texts, int at) {
       if (texts.IsNull(at)) return;
@@ -337,9 +415,7 @@ Vector ConcatWith(Call& call) {
         for (uint32_t i = 0; i < range.size; ++i) append(arg.child(0), range.offset + i);
       }
     }
-    result.mutable_data<Text>()[row] = result.CopyText(out);
-  }
-  return result;
+  });
 }
 
 ExprPtr Elt(Binding& call) {

@@ -1,6 +1,7 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "executor/sql/formats/conform.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 

@@ -6,9 +6,11 @@
 
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/murmur.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
+#include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/seeds.h"
 #include "executor/sql/functions/strict_math.h"
 #include "executor/sql/functions/utf8.h"
@@ -180,7 +182,7 @@ Vector Uuid(Call& call) {
     for (char& letter : call.scratch = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx") {
       if (letter == '-') continue;
       const uint32_t digit = words[place / 8] >> (28 - place % 8 * 4) & 15;
-      if (letter != '4') letter = "0123456789abcdef"[letter == 'y' ? 8 + digit % 4 : digit];
+      if (letter != '4') letter = kLowerDigits[letter == 'y' ? 8 + digit % 4 : digit];
       ++place;
     }
     return std::string_view(call.scratch);

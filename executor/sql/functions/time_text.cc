@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/scanner.h"
@@ -49,9 +51,7 @@ char SeparatorBefore(const Type& interval, int unit) {
 
 // "DAY TO SECOND".
 std::string UnitsOf(const Type& interval) {
-  std::string units = interval.ToString().substr(std::string_view("interval ").size());
-  for (char& letter : units) letter = static_cast<char>(std::toupper(letter));
-  return units;
+  return absl::AsciiStrToUpper(interval.ToString().substr(std::string_view("interval ").size()));
 }
 
 std::optional<int64_t> ParseAmount(std::string_view text, const Type& type, bool negative) {
@@ -111,20 +111,25 @@ std::optional<int64_t> ParseInterval(std::string_view text, const Type& type) {
 void PrintDate(int32_t days, std::string& out) {
   const CivilDate date = CivilOf(days);
   if (date.year < 0 || date.year > 9999) out += date.year < 0 ? '-' : '+';
-  PrintPadded(std::abs(date.year), 4, out);
-  for (const int32_t part : {date.month, date.day}) {
-    out += '-';
-    PrintPadded(part, 2, out);
-  }
+  const int32_t year = std::abs(date.year);
+  if (year > 9999) PrintPadded(year / 10'000, 1, out);
+  char text[] = "yyyy-MM-dd";
+  WriteTwoDigits(year / 100 % 100, text);
+  WriteTwoDigits(year % 100, text + 2);
+  WriteTwoDigits(date.month, text + 5);
+  WriteTwoDigits(date.day, text + 8);
+  out.append(text, sizeof text - 1);
 }
 
 void PrintTimestamp(int64_t local, std::string& out) {
   PrintDate(static_cast<int32_t>(FloorDiv(local, kMicrosPerDay)), out);
   const int64_t time = FloorMod(local, kMicrosPerDay);
-  for (int64_t unit = kMicrosPerHour; unit >= kMicrosPerSecond; unit /= 60) {
-    out += unit == kMicrosPerHour ? ' ' : ':';
-    PrintPadded(time / unit % 60, 2, out);
-  }
+  const auto seconds = static_cast<uint32_t>(time / kMicrosPerSecond);
+  char text[] = " HH:mm:ss";
+  WriteTwoDigits(seconds / 3600, text + 1);
+  WriteTwoDigits(seconds / 60 % 60, text + 4);
+  WriteTwoDigits(seconds % 60, text + 7);
+  out.append(text, sizeof text - 1);
   PrintFraction(time % kMicrosPerSecond, out);
 }
 

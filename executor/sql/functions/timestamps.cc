@@ -7,6 +7,7 @@
 #include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/legacy_patterns.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/query_clock.h"

@@ -1,7 +1,8 @@
 #include "executor/sql/functions/utf8.h"
 
+#include <algorithm>
 #include <bit>
-#include <cstring>
+#include <optional>
 
 #include "common/serialization/bytes.h"
 
@@ -10,15 +11,46 @@
 #endif
 
 namespace minispark::sql {
+namespace {
+
+// Nullopt unless the bytes that continue a character are just those that their lead bytes announce.
+// It is for a text of at least eight bytes.
+std::optional<int32_t> CountRegularChars(std::string_view text) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kLowBits = kHighBits >> 7;
+  int32_t count = static_cast<int32_t>(text.size());
+  uint64_t announced = 0;
+  uint64_t trouble = 0;
+  for (size_t at = 0; at < text.size(); at += 8) {
+    const size_t from = std::min(at, text.size() - 8);
+    const uint64_t word = WordAt(&text[from]) >> 8 * (at - from);
+    // Each mask has the high bit of the bytes that it is about.
+    const uint64_t continuations = word & ~(word << 1) & kHighBits;
+    const uint64_t leads = word & word << 1 & kHighBits;
+    const uint64_t of_three = leads & word << 2;
+    const uint64_t of_four = of_three & word << 3;
+    const uint64_t below_c2 = leads & ~((word & 0x3E * kLowBits) + 0x7F * kLowBits);
+    const uint64_t above_f3 = of_four & (word << 4 | word << 5);
+    announced |= leads << 8 | of_three << 16 | of_four << 24;
+    trouble |= (announced ^ continuations) | below_c2 | above_f3;
+    announced = leads >> 56 | of_three >> 48 | of_four >> 40;
+    count -= std::popcount(continuations);
+  }
+  return trouble == 0 ? std::optional(count) : std::nullopt;
+}
+
+}  // namespace
 
 bool IsAscii(std::string_view text) {
-  uint8_t bits = 0;
-  for (const char byte : text) bits |= byte;
-  return bits < 0x80;
+  if (text.size() < 8) return std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; });
+  uint64_t bits = WordAt(text.end() - 8);
+  for (size_t at = 0; at + 8 < text.size(); at += 8) bits |= WordAt(&text[at]);
+  return (bits & kHighBits) == 0;
 }
 
 int32_t CountChars(std::string_view text) {
   if (IsAscii(text)) return static_cast<int32_t>(text.size());
+  if (const auto count = text.size() < 8 ? std::nullopt : CountRegularChars(text)) return *count;
   int32_t count = 0;
   for (size_t at = 0; at < text.size(); at += CharSize(text, at)) ++count;
   return count;

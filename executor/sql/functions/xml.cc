@@ -4,6 +4,7 @@
 #include "executor/sql/formats/xml/inference.h"
 #include "executor/sql/formats/xml/printer.h"
 #include "executor/sql/functions/coercion.h"
+#include "executor/sql/functions/families.h"
 #include "executor/sql/functions/format_calls.h"
 
 namespace minispark::sql {
