@@ -8,6 +8,7 @@ minispark_layer(
   cli/kill.cc
   cli/local_cluster.cc
   cli/logs.cc
+  cli/slurm_node.cc
   cli/starter.cc
   cli/status.cc
   cli/submit.cc
@@ -27,15 +28,16 @@ minispark_layer(
   inspect/timeline.cc
   inspect/trace.cc
   slurm/cluster.cc
-  slurm/node.cc
   slurm/step.cc
   ui/access.cc
   ui/api.cc
   ui/app_cache.cc
   ui/details.cc
   ui/http.cc
+  ui/log_search.cc
   ui/query.cc
-  ui/site.cc)
+  ui/site.cc
+  ui/timeline_bars.cc)
 target_link_libraries(minispark_deploy
   PUBLIC minispark_cluster_manager minispark_driver
   PRIVATE nlohmann_json::nlohmann_json)
