@@ -1,3 +1,5 @@
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -10,11 +12,7 @@
 namespace minispark::sql {
 namespace {
 
-std::string Quoted(const Type& type) {
-  std::string text = type.ToString();
-  for (char& letter : text) letter = static_cast<char>(std::toupper(letter));
-  return '"' + text + '"';
-}
+std::string Quoted(const Type& type) { return '"' + absl::AsciiStrToUpper(type.ToString()) + '"'; }
 
 // A variant may hold a timestamp.
 bool NeedsZone(const Type& type) {
@@ -212,10 +210,7 @@ ExprPtr Fold(const ExprPtr& expr) {
 }
 
 std::string LowerName(std::string_view name) {
-  std::string lower(name);
-  for (char& letter : lower)
-    letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter + 32 : letter);
-  return lower;
+  return absl::AsciiStrToLower({name.data(), name.size()});
 }
 
 }  // namespace minispark::sql

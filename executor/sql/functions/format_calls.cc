@@ -1,12 +1,12 @@
 #include "executor/sql/functions/format_calls.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 
 #include "executor/sql/evaluator.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/record_reader.h"
 #include "executor/sql/formats/session_options.h"
+#include "executor/sql/functions/variant/schema.h"
 
 namespace minispark::sql {
 namespace {
@@ -16,11 +16,8 @@ std::string DdlOf(const Type& type) {
   if (type.is(TypeId::kArray)) return "ARRAY<" + DdlOf(type.children()[0].type) + ">";
   std::string text = "STRUCT<";
   for (const Field& field : type.children()) {
-    const bool is_plain =
-        !field.name.empty() && !absl::ascii_isdigit(field.name[0]) &&
-        std::ranges::all_of(field.name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
     if (&field != type.children().data()) text += ", ";
-    text += is_plain ? field.name : "`" + absl::StrReplaceAll(field.name, {{"`", "``"}}) + "`";
+    PrintFieldName(field.name, text);
     text += ": " + DdlOf(field.type);
   }
   return text + ">";

@@ -1,24 +1,13 @@
 #include "executor/sql/functions/variant/schema.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/scanner.h"
 
 namespace minispark::sql {
-namespace {
-
-void PrintName(std::string_view name, std::string& out) {
-  const auto is_plain = [](uint8_t letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, is_plain)) {
-    return void(out += name);
-  }
-  out += '`';
-  for (const char letter : name) out.append(letter == '`' ? 2 : 1, letter);
-  out += '`';
-}
-
-}  // namespace
 
 Type MergeSchemas(const Type& a, const Type& b) {
   if (a == b || b.is(TypeId::kNull)) return a;
@@ -58,16 +47,23 @@ Type SchemaOf(const Variant& variant) {
   return id == TypeId::kArray ? Type::Array(element) : Type::Struct(std::move(fields));
 }
 
-void PrintSchema(const Type& type, std::string& out) {
-  if (!type.is_nested()) {
-    for (const char letter : type.ToString()) out += static_cast<char>(std::toupper(letter));
-    return;
+void PrintFieldName(std::string_view name, std::string& out) {
+  const auto is_plain = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
+  if (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, is_plain)) {
+    return void(out += name);
   }
+  out += '`';
+  for (const char letter : name) out.append(letter == '`' ? 2 : 1, letter);
+  out += '`';
+}
+
+void PrintSchema(const Type& type, std::string& out) {
+  if (!type.is_nested()) return void(out += absl::AsciiStrToUpper(type.ToString()));
   out += type.is(TypeId::kArray) ? "ARRAY<" : "OBJECT<";
   for (const Field& child : type.children()) {
     if (&child != type.children().data()) out += ", ";
     if (type.is(TypeId::kStruct)) {
-      PrintName(child.name, out);
+      PrintFieldName(child.name, out);
       out += ": ";
     }
     PrintSchema(child.type, out);

@@ -10,5 +10,7 @@ Type SchemaOf(const Variant& variant);
 Type MergeSchemas(const Type& a, const Type& b);
 // Appends a text such as "OBJECT<a: ARRAY<BIGINT>>".
 void PrintSchema(const Type& type, std::string& out);
+// In backticks, unless it is a plain identifier.
+void PrintFieldName(std::string_view name, std::string& out);
 
 }  // namespace minispark::sql
