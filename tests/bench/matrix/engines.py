@@ -80,19 +80,22 @@ class Remote:
 
     def run(self, case: Case, runs: int) -> Outcome:
         try:
-            self._first_row(case.before)
-            outcome = _best_of(runs, lambda: self._first_row(case.sql), self._spark.interruptAll)
-            outcome.answer = self._first_row(case.check) or outcome.answer
-            self._first_row(case.after)
+            self._execute(case.before)
+            run = self._execute if case.check else self._first_row
+            outcome = _best_of(runs, lambda: run(case.sql), self._spark.interruptAll)
+            outcome.answer = self._first_row(case.check) if case.check else outcome.answer
+            self._execute(case.after)
         except PySparkException as error:
             return Outcome(error=str(error))
         return outcome
 
-    def _first_row(self, statements: str | None) -> Sequence[object]:
-        rows = []
+    def _execute(self, statements: str | None) -> Sequence[object]:
         for statement in statements.split(";") if statements else []:
-            rows = self._spark.sql(statement).collect()
-        return tuple(rows[0]) if rows else ()
+            self._spark.sql(statement)
+        return ()
+
+    def _first_row(self, query: str) -> Sequence[object]:
+        return tuple(self._spark.sql(query).collect()[0])
 
 
 class Command:

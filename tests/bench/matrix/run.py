@@ -10,6 +10,7 @@ server's. It prints lines for report.py. It needs GNU time, duckdb and pyspark[c
 import argparse
 import math
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -66,6 +67,9 @@ def main() -> int:
                 continue
             expected = None
             for name, engine in engines.items():
+                # No engine's check may count the rows that another wrote.
+                shutil.rmtree(out)
+                Path(out).mkdir()
                 outcome = engine.run(case, args.runs)
                 if outcome.error:
                     print(f"{title}: {name}: {outcome.error[:200]!r}", file=sys.stderr)
