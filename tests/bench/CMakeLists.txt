@@ -18,5 +18,11 @@ foreach(job bench_memory bench_operations)
   target_compile_options(${job} PRIVATE ${MINISPARK_ROW_LOOP_OPTIONS})
 endforeach()
 
+if(MINISPARK_SQL)
+  add_executable(bench_frames EXCLUDE_FROM_ALL matrix/frames.cc)
+  target_link_libraries(bench_frames PRIVATE minispark::sql)
+  set_target_properties(bench_frames PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+endif()
+
 set_target_properties(bench_generate bench_floor bench_memory bench_operations
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from data import FLAT_COLUMNS, FLAT_TYPES
+from tables import FLAT_COLUMNS, FLAT_TYPES
 
 
 @dataclass
@@ -27,6 +27,10 @@ class Case:
     before: str | None
     check: str | None
     after: str | None
+
+    @property
+    def title(self) -> str:
+        return f"{self.family}: {self.name}"
 
 
 def read_cases(data: Path, out: Path) -> Iterator[Case]:

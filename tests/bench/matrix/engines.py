@@ -15,9 +15,9 @@ from typing import Protocol
 
 import duckdb
 from cases import Case
-from data import TABLES
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from tables import TABLES
 
 # An engine that needs longer is interrupted, and has no figure.
 LIMIT_SECONDS = 60
@@ -123,3 +123,15 @@ class Command:
         times = [float(each) for each in re.findall(r"Time: ([\d.]+) s", done.stderr)]
         answer = list(csv.reader(done.stdout.splitlines()))[-1]
         return Outcome(min(times[len(before) :][:runs]), answer, "", int(done.stderr.split()[-1]))
+
+
+class Frames:
+    """frames.cc, which has a few of the cases."""
+
+    def __init__(self, command: str, data: Path) -> None:
+        self._command = [*shlex.split(command), str(data)]
+
+    def run(self, case: Case, runs: int) -> Outcome:
+        command = [*self._command, str(runs), case.title]
+        lines = subprocess.check_output(command, text=True).splitlines()
+        return Outcome(float(lines[0]), lines[1:]) if lines else Outcome()

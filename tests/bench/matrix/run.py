@@ -1,10 +1,11 @@
 """Times the SQL cases in several engines, and compares their answers with those of the first.
 
-    run.py DATA [--rows N] [--runs N] [--only REGEX] [--sql NAME=COMMAND]... [--remote NAME=URL]...
-           [--duckdb] >>results.tsv
+    run.py DATA [--rows N] [--runs N] [--only REGEX] [--sql NAME=COMMAND]... [--frames NAME=JOB]...
+           [--remote NAME=URL]... [--duckdb] >>results.tsv
 
-It makes the tables under DATA. COMMAND is `minispark sql` with its flags, and a URL is a Spark Connect
-server's. It prints lines for report.py. It needs GNU time, duckdb and pyspark[connect].
+It makes the tables under DATA. COMMAND is `minispark sql` with its flags, JOB submits bench_frames,
+and a URL is a Spark Connect server's. It prints lines for summary.py, whose last column is the peak
+KiB of a COMMAND. It needs GNU time, duckdb and pyspark[connect].
 """
 
 import argparse
@@ -17,8 +18,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cases import read_cases
-from data import generate
-from engines import Command, DuckDb, Engine, Remote
+from engines import Command, DuckDb, Engine, Frames, Remote
+from tables import generate
 
 
 def is_same(ours: object, theirs: object) -> bool:
@@ -36,10 +37,9 @@ def agree(ours: Sequence[object], theirs: Sequence[object]) -> bool:
 
 def open_engines(args: argparse.Namespace, data: Path) -> dict[str, Engine]:
     engines: dict[str, Engine] = {}
-    for name, command in (each.split("=", 1) for each in args.sql):
-        engines[name] = Command(command, data)
-    for name, url in (each.split("=", 1) for each in args.remote):
-        engines[name] = Remote(url, data)
+    for kind, given in ((Command, args.sql), (Frames, args.frames), (Remote, args.remote)):
+        for name, target in (each.split("=", 1) for each in given):
+            engines[name] = kind(target, data)
     if args.duckdb:
         engines["DuckDB"] = DuckDb(data)
     return engines
@@ -52,6 +52,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", default="")
     parser.add_argument("--sql", action="append", default=[])
+    parser.add_argument("--frames", action="append", default=[])
     parser.add_argument("--remote", action="append", default=[])
     parser.add_argument("--duckdb", action="store_true")
     args = parser.parse_args()
@@ -62,7 +63,7 @@ def main() -> int:
     failed = False
     with tempfile.TemporaryDirectory(dir=data) as out:
         for case in read_cases(data, Path(out)):
-            title = f"{case.family}: {case.name}"
+            title = case.title
             if not re.search(args.only, title):
                 continue
             expected = None

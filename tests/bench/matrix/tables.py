@@ -15,7 +15,8 @@ CREATE MACRO any_word(seed, salt) AS getvariable('words')[1 + pick(seed, salt, 5
 SET VARIABLE phrases = (SELECT list(array_to_string([any_word(i, j) FOR j IN range(10)], ' ')
                                     ORDER BY i) FROM range(20000) t(i));
 CREATE MACRO phrase(seed, salt) AS getvariable('phrases')[1 + pick(seed, salt, 20000)];
-SET VARIABLE foreign_words = [translate(w, 'etaoinshr', 'éжα語ÖЛñ한ü') FOR w IN getvariable('words')];
+SET VARIABLE foreign_words = [translate(w, 'etaoinshr', 'éжα語ÖЛñ한ü')
+                              FOR w IN getvariable('words')];
 CREATE MACRO foreign_word(seed, salt) AS getvariable('foreign_words')[1 + pick(seed, salt, 5000)];
 """
 
@@ -65,7 +66,8 @@ FROM range({rows}) t(i)
 """
 _JOINED = """
 SELECT ({})::INT AS id1, ({})::INT AS id2, ({})::INT AS id3,
-       'id' || id1 AS id4, 'id' || id2 AS id5, 'id' || id3 AS id6, pick(i, {}, 100000000) / 1e6 AS {}
+       'id' || id1 AS id4, 'id' || id2 AS id5, 'id' || id3 AS id6,
+       pick(i, {}, 100000000) / 1e6 AS {}
 FROM range({}) t(i)
 """
 
