@@ -15,9 +15,9 @@ from typing import Protocol
 
 import duckdb
 from cases import Case
-from data import TABLES
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from tables import TABLES
 
 # An engine that needs longer is interrupted, and has no figure.
 LIMIT_SECONDS = 60
@@ -80,19 +80,22 @@ class Remote:
 
     def run(self, case: Case, runs: int) -> Outcome:
         try:
-            self._first_row(case.before)
-            outcome = _best_of(runs, lambda: self._first_row(case.sql), self._spark.interruptAll)
-            outcome.answer = self._first_row(case.check) or outcome.answer
-            self._first_row(case.after)
+            self._execute(case.before)
+            run = self._execute if case.check else self._first_row
+            outcome = _best_of(runs, lambda: run(case.sql), self._spark.interruptAll)
+            outcome.answer = self._first_row(case.check) if case.check else outcome.answer
+            self._execute(case.after)
         except PySparkException as error:
             return Outcome(error=str(error))
         return outcome
 
-    def _first_row(self, statements: str | None) -> Sequence[object]:
-        rows = []
+    def _execute(self, statements: str | None) -> Sequence[object]:
         for statement in statements.split(";") if statements else []:
-            rows = self._spark.sql(statement).collect()
-        return tuple(rows[0]) if rows else ()
+            self._spark.sql(statement)
+        return ()
+
+    def _first_row(self, query: str) -> Sequence[object]:
+        return tuple(self._spark.sql(query).collect()[0])
 
 
 class Command:
@@ -120,3 +123,15 @@ class Command:
         times = [float(each) for each in re.findall(r"Time: ([\d.]+) s", done.stderr)]
         answer = list(csv.reader(done.stdout.splitlines()))[-1]
         return Outcome(min(times[len(before) :][:runs]), answer, "", int(done.stderr.split()[-1]))
+
+
+class Frames:
+    """frames.cc, which has a few of the cases."""
+
+    def __init__(self, command: str, data: Path) -> None:
+        self._command = [*shlex.split(command), str(data)]
+
+    def run(self, case: Case, runs: int) -> Outcome:
+        command = [*self._command, str(runs), case.title]
+        lines = subprocess.check_output(command, text=True).splitlines()
+        return Outcome(float(lines[0]), lines[1:]) if lines else Outcome()
