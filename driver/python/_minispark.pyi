@@ -39,3 +39,6 @@ def scatter(
 
 def are_plain(rows: object, /) -> bool:
     """Whether it is a list of small rows of only numbers, short texts, None and tuples."""
+
+def keep_freed_memory() -> None:
+    """Lets `malloc` keep 32 MiB, so that it need not ask the kernel for each frame's pages."""

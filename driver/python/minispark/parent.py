@@ -12,6 +12,7 @@ import socket
 import sys
 from contextlib import suppress
 
+import _minispark
 from minispark import pyspark_names, worker
 from minispark.channel import HEADER, Channel, Kind
 
@@ -72,6 +73,7 @@ def main() -> None:
     # Rows make few cycles, and collecting often would cost more than the user's code.
     gc.freeze()
     gc.set_threshold(200_000, 20, 50)
+    _minispark.keep_freed_memory()
     # Each step of a pipeline is a level.
     sys.setrecursionlimit(12_000)
     _serve(control, run)

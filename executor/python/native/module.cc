@@ -1,5 +1,7 @@
 // `_minispark`: the loops that a Python worker runs for each row of a shuffle. `_minispark.pyi`
 // says what each does.
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <new>
@@ -169,12 +171,20 @@ PyObject* ArePlain(PyObject* /*module*/, PyObject* rows) {
   Py_RETURN_TRUE;
 }
 
+PyObject* KeepFreedMemory(PyObject* /*module*/, PyObject* /*args*/) {
+  constexpr int kBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kBytes);
+  mallopt(M_TRIM_THRESHOLD, kBytes);
+  Py_RETURN_NONE;
+}
+
 PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
                          {"new_table", NewTable, METH_NOARGS},
                          {"combine", Combine, METH_VARARGS},
                          {"items", Items, METH_VARARGS},
                          {"scatter", Scatter, METH_VARARGS},
                          {"are_plain", ArePlain, METH_O},
+                         {"keep_freed_memory", KeepFreedMemory, METH_NOARGS},
                          {}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};
 
