@@ -16,6 +16,7 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 Python3_add_library(minispark_python_extension MODULE
                     ${PROJECT_SOURCE_DIR}/common/serialization/hash.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/module.cc
+                    ${PROJECT_SOURCE_DIR}/executor/python/native/order.cc
                     ${PROJECT_SOURCE_DIR}/executor/python/native/table.cc)
 target_include_directories(minispark_python_extension PRIVATE ${PROJECT_BINARY_DIR}/layers/common)
 target_compile_options(minispark_python_extension PRIVATE -fvisibility=hidden -fno-plt

@@ -139,6 +139,16 @@ class LargerThanMemory(unittest.TestCase):
         wanted = sorted(self.pairs, key=lambda pair: pair[0], reverse=True)
         self.assertTrue(self.rdd.sortByKey(False, 2).collect() == wanted)
 
+    def test_so_is_one_by_numbers(self):
+        for key in (lambda pair: int(pair[0][4:]) - 9, lambda pair: pair[1] % 9 / -7 * 0.1):
+            wanted = sorted(self.pairs, key=key, reverse=True)
+            self.assertTrue(self.rdd.sortBy(key, False, 2).collect() == wanted)
+
+    def test_a_cogroup_keeps_its_sides_apart(self):
+        sides = self.rdd.cogroup(self.rdd.filter(lambda pair: pair[1] % 2), 1).collectAsMap()
+        wanted = {key: (all_, [n for n in all_ if n % 2]) for key, all_ in self.groups.items()}
+        self.assertTrue(sides == wanted)
+
 
 class Union(AccumulatorParam):
     def zero(self, value):
@@ -280,6 +290,13 @@ class Shapes(unittest.TestCase):
         self.assertTrue(all(row[1] is row for row in sc.range(50).map(looped).collect()))
         last, before = sc.range(50, numSlices=1).map(lambda _, text="x" * 999: text).collect()[-2:]
         self.assertIs(last, before)
+
+    def test_numbers_of_any_size_and_class_are_sorted(self):
+        for keys in ([2**63 - 1, -(2**63), 0], [2**64, 1, -1], [0.0, -0.0, -1e999], [1.5, 1, True]):
+            self.assertEqual(
+                repr(sc.parallelize(keys).sortBy(lambda key: key, True, 1).collect()),
+                repr(sorted(keys)),
+            )
 
     def test_a_sort_of_few_rows_or_none(self):
         for rows in ([], [(1, "a")], [(2, "a"), (1, "b"), (2, "c")]):

@@ -11,6 +11,8 @@ import cloudpickle
 import _minispark
 
 FRAME_BYTES = 1 << 18
+# As objects, about so many small rows fit the processor's cache.
+MOST_ROWS = 8192
 
 
 def dumps(value: object) -> bytes:
@@ -49,7 +51,7 @@ def pickled_batches(rows: Iterable[Any]) -> Iterator[tuple[list[Any], bytes]]:
     remaining, count = iter(rows), 1
     while batch := list(islice(remaining, count)):
         frame = dumps(batch)
-        count = next_count(count, len(frame))
+        count = min(next_count(count, len(frame)), MOST_ROWS)
         yield batch, frame
 
 

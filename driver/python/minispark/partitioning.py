@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import _minispark
-from minispark.frames import FRAME_BYTES, dumps, next_count
+from minispark.frames import FRAME_BYTES, MOST_ROWS, dumps, next_count
 
 _REDUCER = struct.Struct("=I")
 _MOST_HELD_BYTES = 1 << 24
+# For a frame to be worth its message.
+_ENOUGH_ROWS = 2048
 
 
 def _hash_of_other(key: Any) -> int:
@@ -52,7 +54,8 @@ class Partitioner:
         """Frames for the engine's shuffle."""
         remaining, count = iter(pairs), 16
         wanted = min(self.numPartitions * FRAME_BYTES, _MOST_HELD_BYTES)
+        most = max(MOST_ROWS, self.numPartitions * _ENOUGH_ROWS)
         while any(buckets := self.scatter(remaining, count)):
             frames = [dumps(rows) + _REDUCER.pack(at) for at, rows in enumerate(buckets) if rows]
-            count = next_count(count, sum(map(len, frames)), wanted)
+            count = min(next_count(count, sum(map(len, frames)), wanted), most)
             yield from frames

@@ -32,7 +32,7 @@ def _our_sql_context(
 def _replace(pyspark: ModuleType) -> None:
     import minispark
     from minispark.partitioning import portable_hash
-    from minispark.rdd.pairs import ResultIterable
+    from minispark.spilling import ResultIterable
 
     # For a program that has the name already. The client's package lacks the class.
     if hasattr(pyspark, "SparkContext"):

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count, takewhile
-from operator import add, iadd
+from operator import add, iadd, itemgetter
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -15,8 +15,10 @@ from minispark.frames import batches, read_pickles, write_pickles
 from minispark.partitioning import Partitioner, portable_hash
 from minispark.task import Task
 
-Create = Callable[[Any], Any] | None
-Merge = Callable[[Any, Any], Any] | None
+Create = Callable[..., Any] | None
+Merge = Callable[[Any, Any], Any]
+# Pairs, each with the `merge` of `_minispark.combine`.
+Inputs = Iterable[tuple[Iterator[Any], Merge | int]]
 
 _STEP = 1024
 _FAN_OUT = 16
@@ -24,8 +26,26 @@ _FAN_OUT = 16
 _DEEPEST = 3
 
 
+class ResultIterable(list[Any]):
+    """The values of one key."""
+
+    __slots__ = ()
+
+    @property
+    def data(self) -> list[Any]:
+        return self
+
+
 def _resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _limit_from_now() -> int:
+    """A worker that is large already may still grow by a quarter of the setting."""
+    allowed: int = Task.running().facts["memory"]
+    if _resident_bytes() > allowed:
+        _minispark.return_freed_memory()
+    return max(allowed, _resident_bytes() + allowed // 4)
 
 
 class _Gauge:
@@ -41,9 +61,8 @@ class _Gauge:
         if added < _STEP:
             return False
         if not self._capacity:
-            resident, allowed = _resident_bytes(), Task.running().facts["memory"]
-            self._limit = self._limit or max(allowed, resident + allowed // 4)
-            if resident > self._limit:
+            self._limit = self._limit or _limit_from_now()
+            if _resident_bytes() > self._limit:
                 self._capacity = self._rows
         if not self._capacity or self._rows < self._capacity:
             return False
@@ -63,7 +82,7 @@ def _sum(a: Any, b: Any) -> Any:
     return a + b
 
 
-def _only_adds(merge: Merge) -> bool:
+def _only_adds(merge: object) -> bool:
     return merge is add or (
         isinstance(merge, FunctionType)
         and merge.__code__.co_code == _sum.__code__.co_code
@@ -79,35 +98,47 @@ def _items(table: object) -> Iterator[Any]:
 
 
 def _tables(
-    pairs: Iterator[Any], create: Create, merge: Merge, may_fill: bool = True
+    inputs: Inputs, create: Create, may_fill: bool = True
 ) -> Iterator[tuple[Iterator[Any], bool]]:
     """The pairs of each, and whether it is the last. Read them before asking for the next."""
-    table, gauge, only_adds = _minispark.new_table(), _Gauge(), _only_adds(merge)
-    while added := _minispark.combine(table, pairs, _STEP, create, merge, only_adds):
-        if may_fill and gauge.is_full(added):
-            yield _items(table), False
-            table = _minispark.new_table()
+    table, gauge = _minispark.new_table(), _Gauge()
+    for pairs, merge in inputs:
+        while added := _minispark.combine(table, pairs, _STEP, create, merge, _only_adds(merge)):
+            if may_fill and gauge.is_full(added):
+                yield _items(table), False
+                table = _minispark.new_table()
     yield _items(table), True
 
 
 def combine_partly(pairs: Iterator[Any], create: Create, merge: Merge) -> Iterator[Any]:
     """For a shuffle: a key comes again whenever memory has run out."""
-    return chain.from_iterable(items for items, _ in _tables(pairs, create, merge))
+    return chain.from_iterable(items for items, _ in _tables([(pairs, merge)], create))
 
 
 def combine(
     pairs: Iterator[Any], create: Create, merge: Merge, merge_combined: Merge
 ) -> Iterator[Any]:
-    """One pair for each key. Without `merge`, its values are listed in their order."""
-    return chain.from_iterable(_final_tables(pairs, create, merge, merge_combined, 0))
+    """One pair for each key."""
+    return chain.from_iterable(_final_tables([(pairs, merge)], create, merge_combined))
+
+
+def group(*sides: Iterator[Any]) -> Iterator[tuple[Any, tuple[ResultIterable, ...]]]:
+    """For each key, its values on each side, in their order."""
+    empty = [()] * len(sides)
+    tables = _final_tables(
+        zip(sides, count()),
+        lambda: tuple(map(ResultIterable, empty)),
+        lambda earlier, later: tuple(map(iadd, earlier, later)),
+    )
+    return chain.from_iterable(tables)
 
 
 def _final_tables(
-    pairs: Iterator[Any], create: Create, merge: Merge, merge_combined: Merge, depth: int
+    inputs: Inputs, create: Create, merge_combined: Merge, depth: int = 0
 ) -> Iterator[Iterator[Any]]:
     split = Partitioner(_FAN_OUT, lambda key: portable_hash((depth, key)))
     spilled: list[list[int]] = []
-    for items, is_last in _tables(pairs, create, merge, may_fill=depth <= _DEEPEST):
+    for items, is_last in _tables(inputs, create, may_fill=depth <= _DEEPEST):
         if is_last and not spilled:
             yield items
             return
@@ -115,23 +146,30 @@ def _final_tables(
         for blocks, rows in zip(spilled, split.scatter(items, sys.maxsize), strict=True):
             blocks.extend(_spill(rows))
             rows.clear()
-    merge_again = merge_combined or iadd
     for blocks in spilled:
-        yield from _final_tables(_read(blocks), None, merge_again, merge_again, depth + 1)
+        yield from _final_tables([(_read(blocks), merge_combined)], None, merge_combined, depth + 1)
 
 
-def sort(rows: Iterator[Any], key: Callable[[Any], Any], descending: bool) -> Iterator[Any]:
-    """Equal rows keep their order."""
+def _in_order(pairs: list[Any], descending: bool) -> Iterator[Any]:
+    order = _minispark.order_of(pairs, descending)
+    if order is None:
+        pairs.sort(key=itemgetter(0), reverse=descending)
+        return iter(pairs)
+    # In batches, their cache misses overlap.
+    return chain.from_iterable(batches(map(pairs.__getitem__, memoryview(order).cast("q")), _STEP))
+
+
+def sort(pairs: Iterator[Any], descending: bool) -> Iterator[Any]:
+    """By key. Pairs with equal keys keep their order."""
     held: list[Any] = []
     runs = []
     gauge = _Gauge()
-    for batch in batches(rows, _STEP):
+    for batch in batches(pairs, _STEP):
         held += batch
         if gauge.is_full(len(batch)):
-            held.sort(key=key, reverse=descending)
-            runs.append(_spill(held))
+            runs.append(_spill(_in_order(held, descending)))
             held.clear()
-    held.sort(key=key, reverse=descending)
+    last = _in_order(held, descending)
     if not runs:
-        return iter(held)
-    return heapq.merge(*map(_read, runs), held, key=key, reverse=descending)
+        return last
+    return heapq.merge(*map(_read, runs), last, key=itemgetter(0), reverse=descending)

@@ -22,11 +22,8 @@ class Held {
 
   // By value if it is such an `int`.
   static Held OfNumber(PyObject* value) {
-    int overflow = 1;
-    const int64_t number =
-        PyLong_CheckExact(value) ? PyLong_AsLongLongAndOverflow(value, &overflow) : 0;
-    return overflow == 0 ? Held(Words{static_cast<uint64_t>(number), kInteger})
-                         : Held(Shared(value));
+    const std::optional<int64_t> number = IntegerOf(value);
+    return number ? Held(Words{static_cast<uint64_t>(*number), kInteger}) : Held(Shared(value));
   }
 
   // By value if it can be.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <new>
 
+#include "order.h"
 #include "table.h"
 
 namespace minispark::python {
@@ -80,9 +81,10 @@ PyObject* Combine(PyObject* /*module*/, PyObject* args) try {
                        &merge_adds) == 0)
     return nullptr;
   combiner.merge_adds = merge_adds != 0;
+  if (PyLong_CheckExact(combiner.merge)) combiner.list = PyLong_AsSsize_t(combiner.merge);
   Table* table = TableIn(capsule);
   if (table == nullptr) return nullptr;
-  Object count(ForEachPair(pairs, most, /*may_be_longer=*/false,
+  Object count(ForEachPair(pairs, most, /*may_be_longer=*/combiner.list.has_value(),
                            [&](PyObject* /*pair*/, PyObject* key, PyObject* value) {
                              return table->Add(key, value, combiner);
                            }));
@@ -171,10 +173,26 @@ PyObject* ArePlain(PyObject* /*module*/, PyObject* rows) {
   Py_RETURN_TRUE;
 }
 
+PyObject* Order(PyObject* /*module*/, PyObject* args) try {
+  PyObject* pairs = nullptr;
+  int descending = 0;
+  if (PyArg_ParseTuple(args, "O!p", &PyList_Type, &pairs, &descending) == 0) return nullptr;
+  return OrderOf(pairs, descending != 0).release();
+} catch (const std::bad_alloc&) {
+  return PyErr_NoMemory();
+}
+
 PyObject* KeepFreedMemory(PyObject* /*module*/, PyObject* /*args*/) {
   constexpr int kBytes = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, kBytes);
   mallopt(M_TRIM_THRESHOLD, kBytes);
+  Py_RETURN_NONE;
+}
+
+PyObject* ReturnFreedMemory(PyObject* /*module*/, PyObject* /*args*/) {
+  // That also empties Python's lists of spare objects, each of which may hold on to an arena.
+  PyGC_Collect();
+  malloc_trim(0);
   Py_RETURN_NONE;
 }
 
@@ -184,6 +202,8 @@ PyMethodDef methods[] = {{"stable_hash", StableHash, METH_VARARGS},
                          {"items", Items, METH_VARARGS},
                          {"scatter", Scatter, METH_VARARGS},
                          {"are_plain", ArePlain, METH_O},
+                         {"order_of", Order, METH_VARARGS},
+                         {"return_freed_memory", ReturnFreedMemory, METH_NOARGS},
                          {"keep_freed_memory", KeepFreedMemory, METH_NOARGS},
                          {}};
 PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_minispark", nullptr, -1, methods};

@@ -5,6 +5,7 @@
 #include <Python.h>
 
 #include <memory>
+#include <optional>
 
 namespace minispark::python {
 
@@ -14,5 +15,13 @@ struct Release {
 using Object = std::unique_ptr<PyObject, Release>;
 
 inline Object Shared(PyObject* object) { return Object(Py_XNewRef(object)); }
+
+// Only of an `int` itself, that fits.
+inline std::optional<int64_t> IntegerOf(PyObject* object) {
+  if (!PyLong_CheckExact(object)) return std::nullopt;
+  int overflow = 0;
+  const int64_t number = PyLong_AsLongLongAndOverflow(object, &overflow);
+  return overflow == 0 ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace minispark::python

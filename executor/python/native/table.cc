@@ -1,7 +1,6 @@
 #include "table.h"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "common/huge_pages.h"
@@ -11,11 +10,19 @@ namespace {
 
 bool IsNumber(PyObject* value) { return PyLong_CheckExact(value) || PyFloat_CheckExact(value); }
 
-bool IsImmutable(PyObject* value) {
-  return IsNumber(value) || value == Py_None || PyUnicode_CheckExact(value);
+bool IsScalar(PyObject* value) {
+  return PyUnicode_CheckExact(value) || IsNumber(value) || value == Py_None;
 }
 
-bool MayPassForText(PyObject* key) { return !IsImmutable(key) && !PyTuple_CheckExact(key); }
+bool IsImmutable(PyObject* value) {
+  if (!PyTuple_CheckExact(value)) return IsScalar(value);
+  for (Py_ssize_t at = PyTuple_Size(value); at-- > 0;) {
+    if (!IsScalar(PyTuple_GetItem(value, at))) return false;
+  }
+  return true;
+}
+
+bool MayPassForText(PyObject* key) { return !IsScalar(key) && !PyTuple_CheckExact(key); }
 
 // An integer is its own hash.
 uint32_t Mixed(Py_hash_t hash) { return hash * 0x9E3779B97F4A7C15 >> 32; }
@@ -29,31 +36,40 @@ void ReserveHugePages(std::vector<T>& items, size_t count) {
   items.swap(larger);
 }
 
+Held HeldValue(PyObject* value, const Combiner& combiner) {
+  return combiner.list ? Held(Shared(value)) : Held::OfNumber(value);
+}
+
+bool Append(PyObject* lists, Py_ssize_t at, PyObject* value) {
+  PyObject* list = PyTuple_GetItem(lists, at);
+  return list != nullptr && PyList_Append(list, value) == 0;
+}
+
 // Makes a combined value of a key's first.
 bool Create(Held& value, const Combiner& combiner) {
-  if (combiner.merge != Py_None && combiner.create == Py_None) return true;
+  if (combiner.create == Py_None) return true;
   const Object first = value.Get();
   if (first == nullptr) return false;
-  value = Held(Object(combiner.merge == Py_None
-                          ? Py_BuildValue("[O]", first.get())
-                          : PyObject_CallFunctionObjArgs(combiner.create, first.get(), nullptr)));
-  if (value.object() == nullptr) return false;
-  if (combiner.merge_adds) value = Held::OfNumber(value.object());
-  return true;
+  const Object created(combiner.list
+                           ? PyObject_CallNoArgs(combiner.create)
+                           : PyObject_CallFunctionObjArgs(combiner.create, first.get(), nullptr));
+  if (created == nullptr) return false;
+  value = HeldValue(created.get(), combiner);
+  return !combiner.list || Append(created.get(), *combiner.list, first.get());
 }
 
 bool Merge(Held& known, const Held& value, const Combiner& combiner) {
-  if (known.TryAdd(value)) return true;
-  if (combiner.merge == Py_None) return PyList_Append(known.object(), value.object()) == 0;
+  if (combiner.merge_adds && known.TryAdd(value)) return true;
+  if (combiner.list) return Append(known.object(), *combiner.list, value.object());
   const Object left = known.Get();
   const Object right = value.Get();
   if (left == nullptr || right == nullptr) return false;
-  Object merged(
+  const Object merged(
       combiner.merge_adds && IsNumber(left.get()) && IsNumber(right.get())
           ? PyNumber_Add(left.get(), right.get())
           : PyObject_CallFunctionObjArgs(combiner.merge, left.get(), right.get(), nullptr));
   if (merged == nullptr) return false;
-  known = Held(std::move(merged));
+  known = HeldValue(merged.get(), combiner);
   return true;
 }
 
@@ -68,12 +84,24 @@ bool Table::Add(PyObject* key, PyObject* value, const Combiner& combiner) {
   const Py_hash_t hash = is_own ? waiting.key.HashOfText() >> 1 : PyObject_Hash(key);
   if (hash == -1) return false;
   waiting.hash = Mixed(hash);
-  waiting.value = combiner.merge_adds ? Held::OfNumber(value) : Held(Shared(value));
-  return (++waiting_count_ < waiting_.size() && IsImmutable(value)) || Flush(combiner);
+  waiting.value = HeldValue(value, combiner);
+  const bool may_wait = combiner.list || IsImmutable(value);
+  return (++waiting_count_ < waiting_.size() && may_wait) || Flush(combiner);
 }
 
 bool Table::Flush(const Combiner& combiner) {
   const std::span batch(waiting_.data(), std::exchange(waiting_count_, 0));
+  Prefetch(batch, combiner);
+  return std::ranges::all_of(batch, [&](Waiting& waiting) { return Combine(waiting, combiner); });
+}
+
+const Table::Entry* Table::Guess(const Waiting& waiting) {
+  const Slot slot = SlotAt(waiting.hash);
+  return slot.number != 0 && slot.hash == waiting.hash ? &entries_[slot.number - 1] : nullptr;
+}
+
+// Each loop follows one more pointer.
+void Table::Prefetch(std::span<const Waiting> batch, const Combiner& combiner) {
   for (const Waiting& waiting : batch) __builtin_prefetch(&SlotAt(waiting.hash));
   for (const Waiting& waiting : batch) {
     const Slot slot = SlotAt(waiting.hash);
@@ -81,13 +109,16 @@ bool Table::Flush(const Combiner& combiner) {
   }
   for (const Waiting& waiting : batch) {
     if (waiting.key.object() == nullptr && waiting.value.object() == nullptr) continue;
-    if (const Slot slot = SlotAt(waiting.hash); slot.number != 0 && slot.hash == waiting.hash) {
-      const Entry& entry = entries_[slot.number - 1];
-      __builtin_prefetch(entry.key.object());
-      __builtin_prefetch(entry.value.object());
+    if (const Entry* entry = Guess(waiting)) {
+      __builtin_prefetch(entry->key.object());
+      __builtin_prefetch(entry->value.object());
     }
   }
-  return std::ranges::all_of(batch, [&](Waiting& waiting) { return Combine(waiting, combiner); });
+  if (!combiner.list) return;
+  for (const Waiting& waiting : batch) {
+    if (const Entry* entry = Guess(waiting))
+      __builtin_prefetch(PyTuple_GetItem(entry->value.object(), *combiner.list));
+  }
 }
 
 bool Table::Combine(Waiting& waiting, const Combiner& combiner) {

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "held.h"
@@ -13,6 +15,8 @@ struct Combiner {
   PyObject* create = nullptr;
   PyObject* merge = nullptr;
   bool merge_adds = false;
+  // What `merge` is if it is a number.
+  std::optional<Py_ssize_t> list;
 };
 
 // A dict of combined values. It looks a key up once for each pair, and many keys side by side, so
@@ -25,7 +29,7 @@ class Table {
     Held value;
   };
 
-  // The pair may wait for `Flush`, unless its value could change until then.
+  // The pair may wait for `Flush`, unless its value could change before it is merged.
   bool Add(PyObject* key, PyObject* value, const Combiner& combiner);
   bool Flush(const Combiner& combiner);
   // In the order in which their keys first came.
@@ -44,6 +48,9 @@ class Table {
   };
 
   Slot& SlotAt(size_t place) { return slots_[place & (slots_.size() - 1)]; }
+  // The entry that most likely has its key, or null.
+  const Entry* Guess(const Waiting& waiting);
+  void Prefetch(std::span<const Waiting> batch, const Combiner& combiner);
   bool Combine(Waiting& waiting, const Combiner& combiner);
   bool HashTextsAsPythonDoes();
   void Rehash(size_t slots);

@@ -128,10 +128,11 @@ class Actions(Base[T]):
         return heapq.nsmallest(num, parts, key)
 
     def countByValue(self) -> dict[T, int]:
-        total: Counter[T] = Counter()
-        for part in self._of_each(Counter):
+        total: dict[T, int] = defaultdict(int)
+        for part in self._of_each(lambda rows: dict(Counter(rows))):
+            part.update((value, part[value] + total[value]) for value in part.keys() & total.keys())
             total.update(part)
-        return defaultdict(int, total)
+        return total
 
     def stats(self: "Actions[Any]") -> StatCounter:
         return functools.reduce(StatCounter.mergeStats, self._of_each(StatCounter))

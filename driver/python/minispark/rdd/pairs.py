@@ -14,6 +14,9 @@ from minispark.partitioning import Partitioner, portable_hash
 from minispark.rdd.base import Source
 from minispark.rdd.narrow import Narrow
 
+# Pickle files of groups name the class in this module.
+from minispark.spilling import ResultIterable  # noqa: F401
+
 if TYPE_CHECKING:
     from minispark.rdd import RDD
 
@@ -24,25 +27,12 @@ Merge = Callable[[Any, Any], Any]
 _SAMPLES_PER_PARTITION = 40
 
 
-class ResultIterable(list[Any]):
-    """The values of one key."""
-
-    @property
-    def data(self) -> list[Any]:
-        return self
-
-
 def _same(value: Any) -> Any:
     return value
 
 
-def _cogrouped(*sides: Iterator[bytes]) -> Iterator[tuple[Any, tuple[ResultIterable, ...]]]:
-    tagged = ((row[0], (at, row[1])) for at, side in enumerate(sides) for row in read_pickles(side))
-    for key, values in spilling.combine(tagged, None, None, None):
-        groups = tuple(ResultIterable() for _ in sides)
-        for at, value in values:
-            groups[at].append(value)
-        yield key, groups
+def _cogrouped(*sides: Iterator[bytes]) -> Iterator[Any]:
+    return spilling.group(*map(read_pickles, sides))
 
 
 class Pairs(Narrow[T]):
@@ -199,9 +189,7 @@ class Pairs(Narrow[T]):
     ) -> "RDD[Any]":
         """The values of one key must fit in memory."""
         placed = self.partitionBy(numPartitions, partitionFunc)
-        return placed.mapPartitions(
-            lambda pairs: spilling.combine(pairs, None, None, None), True
-        ).mapValues(ResultIterable)
+        return placed.mapPartitions(spilling.group, True).mapValues(itemgetter(0))
 
     def groupBy(
         self, f: Function, numPartitions: int | None = None, partitionFunc: Function = portable_hash
@@ -263,10 +251,13 @@ class Pairs(Narrow[T]):
         ascending: bool = True,
         keyfunc: Function = _same,
     ) -> "RDD[T]":
-        key: Function = itemgetter(0) if keyfunc is _same else lambda pair: keyfunc(pair[0])
-        return self.partitionBy(numPartitions, partitionFunc).mapPartitions(
-            lambda pairs: spilling.sort(pairs, key, not ascending), True
-        )
+        def in_order(pairs: Iterator[Any]) -> Iterator[Any]:
+            if keyfunc is _same:
+                return spilling.sort(pairs, not ascending)
+            keyed = ((keyfunc(pair[0]), pair) for pair in pairs)
+            return map(itemgetter(1), spilling.sort(keyed, not ascending))
+
+        return self.partitionBy(numPartitions, partitionFunc).mapPartitions(in_order, True)
 
     def _sorted_by_key(self, ascending: bool, wanted: int | None) -> "RDD[Any]":
         """It samples the keys now. The rows are kept for the shuffle, so they are computed once."""
@@ -281,9 +272,7 @@ class Pairs(Narrow[T]):
             placed = self._derive(Source([kept], ranges.read_pairs))._shuffled(
                 ranges.partitioner_of(sample, partitions, ascending)
             )
-        return placed.mapPartitions(
-            lambda pairs: spilling.sort(pairs, itemgetter(0), not ascending)
-        )
+        return placed.mapPartitions(lambda pairs: spilling.sort(pairs, not ascending))
 
     def sortBy(
         self, keyfunc: Function, ascending: bool = True, numPartitions: int | None = None
