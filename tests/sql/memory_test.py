@@ -99,6 +99,11 @@ class Memory(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("A single group of an aggregate", result.stderr)
 
+    def test_approximate_percentiles_of_more_than_the_memory_holds(self):
+        rows = 5_000_000
+        [median] = self.row_of(f"SELECT approx_percentile(id, 0.5) FROM range({rows})")
+        self.assertAlmostEqual(median, rows / 2, delta=rows / 10_000)
+
     def test_u7_one_partition_has_over_two_gibibytes_of_strings(self):
         rows = 2050
         row = self.row_of(

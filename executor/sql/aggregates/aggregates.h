@@ -39,6 +39,7 @@ AggregatorPtr MakeChooser(const AggregateCall& call);
 AggregatorPtr MakeMoments(const AggregateCall& call);
 // Those that keep all values: collect_list, collect_set, percentile, mode and the like.
 AggregatorPtr MakeCollector(const AggregateCall& call);
+AggregatorPtr MakeApproximatePercentile(const AggregateCall& call);
 AggregatorPtr MakeListAgg(const AggregateCall& call);
 AggregatorPtr MakeHistogram(const AggregateCall& call);
 AggregatorPtr MakeCountMinSketch(const AggregateCall& call);

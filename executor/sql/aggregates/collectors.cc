@@ -34,6 +34,7 @@ class Collector final : public Aggregator {
   void GrowTo(size_t groups) override {
     Reopen();
     groups_ = std::max(groups, groups_);
+    if (groups_ > 1) owners_.resize(log_.size());
   }
 
   void Clear() override {
@@ -61,7 +62,7 @@ class Collector final : public Aggregator {
       batch = Keep(batch, [&](int row) { return ids[row] == next && ++next != 0; });
     }
     const uint32_t* kept = batch.columns[0].data<uint32_t>();
-    owners_.insert(owners_.end(), kept, kept + batch.rows);
+    if (groups_ > 1) owners_.insert(owners_.end(), kept, kept + batch.rows);
     log_.Append(batch.columns[1]);
   }
 
@@ -81,8 +82,10 @@ class Collector final : public Aggregator {
     Vector lists = Vector::Flat(list_type_, count);
     for (int i = 0; i < count; ++i)
       lists.mutable_data<Range>()[i] = {starts[i] - starts[0], starts[i + 1] - starts[i]};
-    lists.SetChildren({layout_->values.Take(
-        Indexes(layout_->order).subspan(starts[0], starts[count] - starts[0]))});
+    const Vector& values = layout_->values;
+    const Indexes order = layout_->order;
+    lists.SetChildren(
+        {groups_ == 1 ? values : values.Take(order.subspan(starts[0], starts[count] - starts[0]))});
     return {lists};
   }
 
@@ -126,8 +129,7 @@ class Collector final : public Aggregator {
                       std::vector<uint32_t>(groups_ + 2)};
     std::vector<uint32_t>& starts = layout_->starts;
     if (groups_ == 1) {
-      std::iota(layout_->order.begin(), layout_->order.end(), 0);
-      starts[1] = owners_.size();
+      starts[1] = layout_->values.size();
       return;
     }
     for (const uint32_t owner : owners_) ++starts[owner + 2];
@@ -145,6 +147,7 @@ class Collector final : public Aggregator {
   const Type list_type_;
   size_t groups_ = 0;
   mutable VectorBuilder log_;
+  // Empty while there is only one group.
   std::vector<uint32_t> owners_;
   mutable std::optional<ByGroup> layout_;
   // Of a set: the pairs of a group and a value.

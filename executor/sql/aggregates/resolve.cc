@@ -189,8 +189,13 @@ AggregateCall Percentile(Binding& call) {
     }
   }
   const Type type = call.type(0);
-  if (call.args.size() > 2 && !is_exact) ExpectWithin(call, 2, TypeId::kLong, 1, INT32_MAX);
-  if (call.args.size() > 2 && is_exact) {
+  const Type result = many ? Type::Array(type, false) : type;
+  if (!is_exact) {
+    if (call.args.size() == 2) call.args.push_back(IntLiteral(10'000));
+    ExpectWithin(call, 2, TypeId::kLong, 1, INT32_MAX);
+    return Done(call, result);
+  }
+  if (call.args.size() > 2) {
     call.Expect(2, TypeId::kLong);
     const Exprs pair = {call.args[0], call.args[2]};
     if (pair[1]->kind != Expr::Kind::kLiteral || pair[1]->value != Value::Integer(1))
@@ -200,7 +205,7 @@ AggregateCall Percentile(Binding& call) {
                        {StringLiteral("value"), pair[0], StringLiteral("frequency"), pair[1]}));
   }
   call.args = {call.args[0], call.args[1], MakeBoolean(false)};
-  return Done(call, many ? Type::Array(type, false) : type);
+  return Done(call, result);
 }
 
 void ExpectPositive(Binding& call, size_t place) {
@@ -302,7 +307,7 @@ const std::vector<Entry>& Entries() {
       {{"mode"}, 1, 2, Mode, MakeCollector},
       {{"percentile"}, 2, 3, Percentile, MakeCollector},
       {{"percentile", "median"}, 1, 1, Percentile, MakeCollector},
-      {{"percentile_approx", "approx_percentile"}, 2, 3, Percentile, MakeCollector},
+      {{"percentile_approx", "approx_percentile"}, 2, 3, Percentile, MakeApproximatePercentile},
       {{"row_number"}, 0, 0, Rank},
       {{"rank", "dense_rank"}, 0, Function::kAny, Rank, nullptr, true},
       {{"percent_rank"}, 0, Function::kAny, Share},

@@ -96,3 +96,9 @@ SELECT count_if(whole = parts) FROM (
     row_number() OVER (ORDER BY k DESC, n DESC, id % 2 DESC, s DESC, id) AS parts FROM r);
 ---- rows
 1500
+
+-- A large group's approximate percentiles keep within rows / accuracy, and its ends are exact.
+SELECT p[0], abs(p[1] - 100000) <= 400, abs(p[2] - 200000) <= 400, abs(p[3] - 396000) <= 400, p[4]
+FROM (SELECT approx_percentile(id * 7919 % 400000, array(0, 0.25, 0.5, 0.99, 1), 1000) AS p FROM range(0, 400000, 1, 3));
+---- rows
+0 | true | true | true | 399999
