@@ -31,13 +31,11 @@ def _seeded(seed: int | None) -> Callable[[int], random.Random]:
     return lambda partition: random.Random(f"{chosen} {partition}")
 
 
-def _copies(generator: random.Random, with_replacement: bool, fraction: float) -> int:
-    if not with_replacement:
-        return int(generator.random() < fraction)
-    # The arrivals of a Poisson process until that time.
-    copies, waited = 0, generator.expovariate(1)
+def _copies(draw: Callable[[], float], fraction: float) -> int:
+    """The arrivals of a Poisson process until that time."""
+    copies, waited = 0, -math.log(1.0 - draw())
     while waited < fraction:
-        copies, waited = copies + 1, waited + generator.expovariate(1)
+        copies, waited = copies + 1, waited - math.log(1.0 - draw())
     return copies
 
 
@@ -114,15 +112,14 @@ class Narrow(Actions[T]):
             raise ValueError("Can only zip with RDD which has the same number of partitions")
         return self._derive(Source([self._pickled(), other._pickled()], _zipped))
 
-    def zipWithIndex(self) -> "RDD[tuple[T, int]]":
-        """It counts the partitions now, in a job that adds nothing to accumulators."""
+    def _sizes(self, partitions: int) -> list[int]:
+        """Of the first so many, by a job that adds nothing to accumulators."""
         counts = self.mapPartitions(lambda rows: [count_of(rows)])
-        earlier = (
-            counts._collect(range(self._partitions - 1), accumulates=False)
-            if self._partitions > 1
-            else []
-        )
-        starts = [0, *accumulate(earlier)]
+        return counts._collect(range(partitions), accumulates=False) if partitions > 0 else []
+
+    def zipWithIndex(self) -> "RDD[tuple[T, int]]":
+        """It counts the partitions now."""
+        starts = [0, *accumulate(self._sizes(self._partitions - 1))]
         return self.mapPartitionsWithIndex(lambda at, rows: zip(rows, count(starts[at])))
 
     def zipWithUniqueId(self) -> "RDD[tuple[T, int]]":
@@ -140,9 +137,10 @@ class Narrow(Actions[T]):
         generator_of = _seeded(seed)
 
         def sampled(partition: int, rows: Iterator[T]) -> Iterator[T]:
-            generator = generator_of(partition)
-            for row in rows:
-                yield from [row] * _copies(generator, with_replacement, fraction_of(row))
+            draw = generator_of(partition).random
+            if with_replacement:
+                return (each for row in rows for each in [row] * _copies(draw, fraction_of(row)))
+            return (row for row in rows if draw() < fraction_of(row))
 
         return self.mapPartitionsWithIndex(sampled, True)
 
@@ -189,10 +187,7 @@ class Narrow(Actions[T]):
         if not withReplacement or not rows:
             return rows
         # Each draw is of a row that was drawn before, or else of the next one in random order.
-        total, generator = (
-            sum(self.mapPartitions(lambda part: [count_of(part)])._collect(accumulates=False)),
-            generator_of(-1),
-        )
+        total, generator = sum(self._sizes(self._partitions)), generator_of(-1)
         places: dict[int, int] = {}
         return [
             rows[places.setdefault(generator.randrange(total), len(places))] for _ in range(num)
