@@ -34,14 +34,20 @@ void Invert(std::span<char> bytes) {
   for (char& byte : bytes) byte = static_cast<char>(~byte);
 }
 
+// Short texts are copied with their padding, which takes no branch on their size.
+void PutBytes(const Text& text, ByteWriter& out) {
+  if (!text.is_inline()) return out.Append(text.view());
+  std::memcpy(out.Reserve(Text::kInlineBytes), text.data(), Text::kInlineBytes);
+  out.Advance(text.size());
+}
+
 // A zero byte is followed by 1, and the end is two zeros.
-void PutEscaped(std::string_view text, ByteWriter& out) {
-  for (size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos;
-       text.remove_prefix(zero + 1)) {
-    out.Append(text.substr(0, zero + 1));
-    out.Put(char{1});
+void PutEscaped(const Text& text, ByteWriter& out) {
+  if (text.view().find('\0') == std::string_view::npos) {
+    PutBytes(text, out);
+  } else {
+    for (const char byte : text.view()) byte == 0 ? out.Append({"\0\1", 2}) : out.Put(byte);
   }
-  out.Append(text);
   out.Put(uint16_t{0});
 }
 
@@ -65,6 +71,7 @@ void Encode(const Vector& flat, SortOrder order, ByteWriter& out, std::span<size
   const Layout layout = flat.type().layout();
   const Vector texts = layout == Layout::kText ? flat : KeysOfParts(flat);
   const Text* next_part = texts.data<Text>();
+  out.Reserve(texts.Bytes() + int64_t{3} * flat.size());
   for (int row = 0; row < flat.size(); ends[++row] = out.size()) {
     if (flat.IsNull(row)) {
       out.Put(NullMark(order));
@@ -73,12 +80,12 @@ void Encode(const Vector& flat, SortOrder order, ByteWriter& out, std::span<size
     out.Put(kPresent);
     const size_t start = out.size();
     if (layout == Layout::kText) {
-      PutEscaped(texts.data<Text>()[row].view(), out);
+      PutEscaped(texts.data<Text>()[row], out);
     } else if (layout == Layout::kStruct) {
-      out.Append(next_part++->view());
+      PutBytes(*next_part++, out);
     } else {
       for (uint32_t left = flat.data<Range>()[row].size; left > 0; --left)
-        out.Append(next_part++->view());
+        PutBytes(*next_part++, out);
       out.Put(char{0});
     }
     if (order.descending) Invert({out.data() + start, out.size() - start});

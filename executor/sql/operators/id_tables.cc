@@ -25,11 +25,18 @@ std::vector<uint64_t> HashesOf(const Text* texts, size_t count) {
 
 void IdSlots::Reserve(size_t keys) {
   if (2 * keys < slots_.size()) return;
+  // While the table is small, larger steps save most of the moving.
+  const size_t size = std::bit_ceil(2 * keys + 1) << (slots_.size() > 0 && keys < kPrefetchedSlots);
   const DenseArray<uint64_t> old =
-      std::exchange(slots_, DenseArray<uint64_t>(std::bit_ceil(2 * keys + 1), /*zeroed=*/true));
+      std::exchange(slots_, DenseArray<uint64_t>(size, /*zeroed=*/true));
+  // Gathered first, since whether a slot is taken is hard to foresee.
+  size_t taken = 0;
   for (const uint64_t slot : std::span(old.data(), old.size())) {
-    if (slot != 0) Find(slot, [](uint32_t) { return false; }) = slot;
+    old[taken] = slot;
+    taken += slot != 0;
   }
+  for (const uint64_t slot : std::span(old.data(), taken))
+    Find(slot, [](uint32_t) { return false; }) = slot;
 }
 
 void IdSlots::Prefetch(std::span<const uint64_t> hashes) const {

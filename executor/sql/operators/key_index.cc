@@ -11,14 +11,25 @@ constexpr uint32_t kNullText = kNoId - 1;
 
 template <class Table>
 void Intern(Table& table, const Vector& flat, std::span<uint32_t> ids) {
-  if constexpr (std::is_const_v<Table>) {
-    table.Find(flat.data<Text>(), ids);
-  } else {
-    table.Insert(flat.data<Text>(), ids);
+  const auto look_up = [&](const Text* texts, std::span<uint32_t> found) {
+    if constexpr (std::is_const_v<Table>) {
+      table.Find(texts, found);
+    } else {
+      table.Insert(texts, found);
+    }
+  };
+  const uint8_t* nulls = flat.nulls();
+  if (nulls == nullptr) return look_up(flat.data<Text>(), ids);
+  std::vector<uint32_t> rows(ids.size() + 1);
+  size_t count = 0;
+  for (size_t row = 0; row < ids.size(); ++row) {
+    rows[count] = row;
+    count += nulls[row] == 0;
   }
-  if (flat.nulls() == nullptr) return;
-  for (size_t row = 0; row < ids.size(); ++row)
-    ids[row] = flat.nulls()[row] != 0 ? kNullText : ids[row];
+  std::vector<uint32_t> found(count);
+  look_up(flat.Take({rows.data(), count}).data<Text>(), found);
+  std::ranges::fill(ids, kNullText);
+  for (size_t i = 0; i < count; ++i) ids[rows[i]] = found[i];
 }
 
 template <class Table>
