@@ -84,6 +84,8 @@ absl::Status Submit(const SubmitFlags& flags) {
 
 absl::Status RunPythonShell(const SubmitFlags& flags) {
   MS_ASSIGN_OR_RETURN(const Config config, ConfigOf(flags));
+  // A remote session has no `sc`.
+  unsetenv("SPARK_REMOTE");
   return BecomePython(
       config, {"-i", "-c", "from minispark.launch import open_shell; open_shell(globals())"});
 }

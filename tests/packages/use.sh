@@ -78,6 +78,7 @@ counts = words.reduceByKey(lambda a, b: a + b).toDF(["word", "n"])
 print(*counts.where(functions.udf(lambda word: word == "the", "boolean")("word")).first())
 EOF
   counts_words job.py
+  gives '.*45' env SPARK_REMOTE=unused minispark shell <<<'sc.range(10).sum()'
 }
 
 # The package in the `python3` on the PATH.
