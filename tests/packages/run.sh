@@ -15,11 +15,11 @@ if [[ ! -e $bare/made ]]; then
   touch "$bare/made"
 fi
 scratch=$(mktemp -d)
+system=$scratch/system
 trap 'rm -rf --one-file-system "$scratch"' EXIT
 
 # on_debian FILE... <SCRIPT: runs the script in a new system, in a folder with copies of the files.
 on_debian() {
-  local system=$scratch/system
   rm -rf --one-file-system "$system"
   cp -a "$bare" "$system"
   cp tests/packages/use.sh "$@" "$system/root"
@@ -54,27 +54,30 @@ deb() {
   on_debian build/packages/*.deb <<'EOF'
 add ./minispark_*.deb
 ./use.sh manual sql ui
-
-add systemd man-db
-systemd-analyze verify minispark-master.service minispark-worker.service
-# systemd cannot run here, so this starts the units' commands as it would.
-. /etc/default/minispark
-export MINISPARK_STATE_DIR=/var/lib/minispark
-as_service="setpriv --reuid minispark --regid minispark --clear-groups env -C /"
-for unit in master worker; do
-  eval "$as_service $(sed -n 's/^ExecStart=//p' /lib/systemd/system/minispark-$unit.service) &"
-done
-until $as_service minispark cluster status --master minispark://127.0.0.1 >/dev/null; do sleep 0.1; done
-unset MINISPARK_STATE_DIR
-install -d -m 700 ~/.local/state/minispark
-cp -r /var/lib/minispark/secrets ~/.local/state/minispark
-minispark sql --master minispark://127.0.0.1 -e 'SELECT sum(id) FROM range(100)' | grep 4950
-
 add ./minispark-dev_*.deb
 ./use.sh starter
 apt-get -qq purge --yes minispark-dev minispark >/dev/null
 test ! -e /usr/lib/minispark
 EOF
+}
+
+# Boots Debian on an emulated processor that has no more than x86-64-v2, and no network.
+services() {
+  install_packages qemu-system-x86 e2fsprogs
+  deploy/package.sh deb
+  on_debian build/packages/minispark_*.deb build/examples/word_count tests/packages/services.sh <<'EOF'
+add linux-image-cloud-amd64 systemd-sysv dbus procps sudo acl man-db ./minispark_*.deb
+systemd-analyze verify minispark-master.service minispark-worker.service
+EOF
+  mkfs.ext4 -q -d "$system" "$scratch/disk" 3G
+  timeout 900 qemu-system-x86_64 -accel tcg -cpu Nehalem -smp 2 -m 2G -nic none -display none \
+    -serial stdio -no-reboot -drive "file=$scratch/disk,format=raw,if=virtio,cache=unsafe" \
+    -kernel "$system/vmlinuz" -initrd "$system/initrd.img" \
+    -append 'root=/dev/vda rw quiet console=ttyS0 panic=-1 systemd.run=/root/services.sh' \
+    </dev/null >"$scratch/console"
+  grep -q ': The services work' "$scratch/console" && return
+  tail -n 100 "$scratch/console" >&2
+  return 1
 }
 
 # The shell commands of the Dockerfile's last stage.
@@ -159,7 +162,7 @@ source/tests/run.sh
 EOF
 }
 
-(($#)) || set -- deb image wheel pip_from_git fetch_content clang readme
+(($#)) || set -- deb services image wheel pip_from_git fetch_content clang readme
 for case; do
   "$case"
   echo "Passed: $case"

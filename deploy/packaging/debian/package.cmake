@@ -4,6 +4,8 @@ install(FILES ${here}/minispark-master.service ${here}/minispark-worker.service
         DESTINATION /lib/systemd/system COMPONENT services EXCLUDE_FROM_ALL)
 install(FILES ${here}/defaults DESTINATION /etc/default RENAME minispark
         COMPONENT services EXCLUDE_FROM_ALL)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/minispark-dev RENAME copyright
+        COMPONENT development)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
@@ -22,7 +24,7 @@ set(CPACK_DEBIAN_MAIN_DESCRIPTION "The command, the master and worker services, 
 set(CPACK_DEBIAN_MAIN_PACKAGE_SHLIBDEPS ON)
 # The last is linked by a module that the command holds within itself.
 set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "adduser, ca-certificates, tzdata, libcpp-httplib0.11")
-set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "minispark-dev, python3-venv")
+set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "acl, minispark-dev, python3-venv")
 set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA
     ${here}/conffiles ${here}/postinst ${here}/postrm ${here}/prerm)
 
