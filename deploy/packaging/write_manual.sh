@@ -9,14 +9,16 @@ describe() {
   help=$("$minispark" "$@" --help)
   if (($#)); then
     printf '.SS "minispark %s"\n' "$*"
+    # shellcheck disable=SC2016
     sed -E -n '
-      s/\\/\\e/g; s/-/\\-/g
+      s/\\/\\e/g; s/-/\\-/g; s/`([^`]*)`/\\fB\1\\fP/g
       1 { s/^/\\\&/p; d }
       /^Subcommands:/q
       /^  \\-h,/d
       /^Usage: / { s//.PP\n.B /p; d }
       s/^ {4,}/\\\&/p
-      s/^  (\S+( \S+)*) *(.*)/.TP\n.B \1\n\\\&\3/p' <<<"$help"
+      s/^  (\S+( \S+)*)  +(\S.*)/.TP\n.B \1\n\\\&\3/p
+      s/^  (.*)/.TP\n.B \1/p' <<<"$help"
   fi
   sed -n '/^Subcommands:/,$ s/^  \([a-z]\+\).*/\1/p' <<<"$help" | while read -r name; do
     describe "$@" "$name"
