@@ -170,6 +170,14 @@ class SlurmTest(ServersCase):
         apps = json.loads(self.command("minispark", "apps", "--json").stdout)
         self.assertEqual([app["state"] for app in apps], ["succeeded"] * 3)
 
+    def test_the_manuals_script(self):
+        [script] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/slurm.md").read_text(), re.DOTALL)
+        (self.folder / "script").write_text(script.replace("ARGS", "in out"))
+        (self.folder / "job.py").write_text((ROOT / "examples/python/word_count.py").read_text())
+        smaller = ("--nodes=2", "--cpus-per-task=2", "--mem=1G")
+        self.command("sbatch", "--wait", "--output=log", *smaller, "script")
+        self.assertEqual((self.folder / "log").read_text(), COUNTS)
+
     def test_workers_are_as_large_as_the_allocation(self):
         first, second = (node.ip for node in self.nodes)
         for flags, sizes in {
