@@ -2,59 +2,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "driver/sql/optimizer/aggregate_builder.h"
 #include "driver/sql/optimizer/rules.h"
-#include "executor/sql/aggregator.h"
 #include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
 namespace {
-
-// Aggregating before a join pays if it leaves at most this share of the rows, the join would have
-// kept at least this share, and the join's other side is too large to be probed in the CPU's cache.
-constexpr double kMaxShareOfGroups = 0.2;
-constexpr double kMinShareJoined = 0.5;
-constexpr double kMinOtherRows = 50'000;
-
-bool AreSame(const Exprs& a, const Exprs& b) {
-  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) {
-    return x == nullptr || y == nullptr ? x == y : IsSame(*x, *y);
-  });
-}
-
-bool ReadSameRows(const AggregateCall& a, const AggregateCall& b) {
-  return a.distinct == b.distinct && AreSame(a.args, b.args) && AreSame({a.filter}, {b.filter});
-}
-
-// Collects the keys and calls of an Aggregate, each once, and gives the columns that they become.
-class AggregateBuilder {
- public:
-  ExprPtr Key(const ExprPtr& key) {
-    for (size_t i = 0; i < keys_.size(); ++i) {
-      if (IsSame(*node_.keys[i], *key)) return keys_[i].AsExpr();
-    }
-    node_.keys.push_back(key);
-    return keys_.emplace_back(NewAttributeFor(key)).AsExpr();
-  }
-
-  ExprPtr Call(const AggregateCall& call) {
-    for (size_t i = 0; i < results_.size(); ++i) {
-      const AggregateCall& known = node_.calls[i];
-      if (known.function == call.function && known.type == call.type && ReadSameRows(known, call))
-        return results_[i].AsExpr();
-    }
-    node_.calls.push_back(call);
-    return results_.emplace_back(Attribute::New(call.function, call.type)).AsExpr();
-  }
-
-  PlanPtr Over(const PlanPtr& input) const {
-    return MakePlan(node_, {input}, Concat(keys_, results_));
-  }
-
- private:
-  node::Aggregate node_;
-  Attributes keys_;
-  Attributes results_;
-};
 
 // Applies `rewrite` to each Aggregate. It gives null for no change.
 PlanPtr RewriteAggregates(
@@ -67,40 +20,15 @@ PlanPtr RewriteAggregates(
   });
 }
 
-// Whether its results for parts of a group make that of the whole.
-bool IsDecomposable(const AggregateCall& call) {
-  return !call.distinct && (call.function == "count" || call.function == "sum" ||
-                            call.function == "min" || call.function == "max");
-}
-
-ExprPtr Recombine(const AggregateCall& call, const ExprPtr& part, AggregateBuilder& upper,
-                  const Config& config) {
-  const std::string function = call.function == "count" ? "sum" : call.function;
-  const ExprPtr whole = upper.Call(ResolveAggregate(function, {part}, config));
-  return OrResultOfNoRows(ResolveCast(whole, call.type, config), call);
-}
-
-// Null unless the Aggregate also has the sum, and the quotient is exact enough to be rounded again.
+// Null unless the Aggregate also has the sum.
 ExprPtr AverageFromSum(const AggregateCall& average, const node::Aggregate& aggregate,
                        AggregateBuilder& builder, const Config& config) {
-  constexpr int kSpareDigits = 9;
-  const auto sum = std::ranges::find_if(aggregate.calls, [&](const AggregateCall& call) {
-    return call.function == "sum" && ReadSameRows(call, average);
-  });
-  if (average.function != "avg" || sum == aggregate.calls.end() ||
-      sum->type.id() != average.type.id() || !sum->type.is_numeric()) {
-    return nullptr;
-  }
-  AggregateCall count = ResolveAggregate("count", {average.args[0]}, config);
-  count.distinct = average.distinct;
-  count.filter = average.filter;
-  const auto divide = [&](const ExprPtr& a, const ExprPtr& b) {
-    return ResolveCall("/", {a, b}, config);
+  const std::vector<AggregateCall> parts = PartsOf(average, config);
+  const auto is_sum = [&](const AggregateCall& call) {
+    return call.function == "sum" && ReadSameRows(call, parts[0]);
   };
-  const Type quotient = divide(MakeColumn(0, "", sum->type), MakeColumn(0, "", count.type))->type;
-  if (quotient.is(TypeId::kDecimal) && quotient.scale() < average.type.scale() + kSpareDigits)
-    return nullptr;
-  return ResolveCast(divide(builder.Call(*sum), builder.Call(count)), average.type, config);
+  if (parts.size() == 1 || std::ranges::none_of(aggregate.calls, is_sum)) return nullptr;
+  return FromParts(average, [&](const AggregateCall& part) { return builder.Call(part); }, config);
 }
 
 ExprPtr OnlyIf(const ExprPtr& condition, const ExprPtr& value) {
@@ -155,7 +83,7 @@ PlanPtr SplitDistinct(const Plan& plan, const node::Aggregate& aggregate, const 
   bool needs_plain_lane = false;
   for (const AggregateCall& call : aggregate.calls) {
     if (call.distinct && set_of(call) == std::ssize(sets)) sets.push_back(call);
-    needs_plain_lane |= !call.distinct && !IsDecomposable(call);
+    needs_plain_lane |= !call.distinct && !IsDecomposable(call, config);
   }
   if (sets.empty()) return nullptr;
 
@@ -190,8 +118,8 @@ PlanPtr SplitDistinct(const Plan& plan, const node::Aggregate& aggregate, const 
     }
     call.filter = call.filter != nullptr ? lanes.Carry(call.filter, plain_lane)
                                          : JoinCondition(lanes.Test(plain_lane));
-    if (IsDecomposable(call)) {
-      results.push_back(Recombine(call, lower.Call(call), upper, config));
+    if (IsDecomposable(call, config)) {
+      results.push_back(InTwoSteps(call, lower, upper, config));
       continue;
     }
     AggregateCall only = ResolveAggregate("first", {lower.Call(call)}, config);
@@ -202,55 +130,7 @@ PlanPtr SplitDistinct(const Plan& plan, const node::Aggregate& aggregate, const 
                   plan.output);
 }
 
-// Aggregates that side of the join by the columns that are needed above it. Null if it does not
-// pay.
-PlanPtr AggregateSide(const Plan& plan, const PlanPtr& join, int side, Estimator& estimator,
-                      const Config& config) {
-  const node::Aggregate& aggregate = *plan.As<node::Aggregate>();
-  const PlanPtr& input = join->inputs[side];
-  const ColumnSet columns = SetOf(input->output);
-  const bool is_padded = side == 1 && join->As<node::Join>()->type == node::JoinType::kLeft;
-  for (const AggregateCall& call : aggregate.calls) {
-    const auto is_local = [&](const ExprPtr& expr) { return UsesOnly(expr, columns); };
-    if (!IsDecomposable(call) || !std::ranges::all_of(call.args, is_local) ||
-        (call.filter != nullptr && !is_local(call.filter)) ||
-        (is_padded && (call.args.empty() || !IsNullWithout(call.args[0], columns)))) {
-      return nullptr;
-    }
-  }
-  ColumnSet needed;
-  for (const ExprPtr& expr : Concat(aggregate.keys, ExprsOf(*join))) AddColumns(expr, needed);
-  Attributes output = input->output;
-  std::erase_if(output, [&](const Attribute& column) { return !needed.contains(column.id); });
-  if (output.empty()) return nullptr;
-  const node::Aggregate lower{ExprsOf(output), aggregate.calls};
-  AggregateBuilder upper;
-  Exprs results;
-  for (const ExprPtr& key : aggregate.keys) results.push_back(upper.Key(key));
-  for (const AggregateCall& call : aggregate.calls) {
-    output.push_back(Attribute::New(call.function, call.type));
-    results.push_back(Recombine(call, output.back().AsExpr(), upper, config));
-  }
-  std::vector<PlanPtr> sides = join->inputs;
-  sides[side] = MakePlan(lower, {input}, output);
-  const double rows = estimator.Of(input).rows;
-  if (estimator.Of(sides[side]).rows > kMaxShareOfGroups * rows ||
-      estimator.Of(join).rows < kMinShareJoined * rows ||
-      estimator.Of(sides[1 - side]).rows < kMinOtherRows) {
-    return nullptr;
-  }
-  return MakePlan(node::Project{results}, {upper.Over(WithInputs(*join, sides))}, plan.output);
-}
-
 }  // namespace
-
-ExprPtr OrResultOfNoRows(const ExprPtr& result, const AggregateCall& call) {
-  const std::unique_ptr<Aggregator> aggregator = Aggregator::For(call);
-  aggregator->GrowTo(1);
-  Value value = aggregator->Results(0, 1).ValueAt(0);
-  if (value.is_null()) return result;
-  return MakeCall("coalesce", call.type, {result, MakeLiteral(call.type, std::move(value))});
-}
 
 PlanPtr ShareAggregateCalls(const PlanPtr& tree, const Config& config) {
   return RewriteAggregates(
@@ -275,23 +155,6 @@ PlanPtr ShareAggregateCalls(const PlanPtr& tree, const Config& config) {
 PlanPtr SplitDistinctAggregates(const PlanPtr& tree, const Config& config) {
   return RewriteAggregates(tree, [&](const Plan& plan, const node::Aggregate& aggregate) {
     return SplitDistinct(plan, aggregate, config);
-  });
-}
-
-PlanPtr AggregateBeforeJoins(const PlanPtr& tree, Estimator& estimator, const Config& config) {
-  return RewriteAggregates(tree, [&](const Plan& plan, const node::Aggregate&) -> PlanPtr {
-    PlanPtr below = plan.inputs[0];
-    if (IsPlainProject(*below) &&
-        std::ranges::includes(SetOf(below->inputs[0]->output), SetOf(below->output))) {
-      below = below->inputs[0];
-    }
-    const auto* join = below->As<node::Join>();
-    if (join == nullptr || join->type > node::JoinType::kLeft ||
-        join->hint != node::JoinHint::kNone || HasVolatile(plan) || HasVolatile(*below)) {
-      return nullptr;
-    }
-    const PlanPtr right = AggregateSide(plan, below, 1, estimator, config);
-    return right != nullptr ? right : AggregateSide(plan, below, 0, estimator, config);
   });
 }
 

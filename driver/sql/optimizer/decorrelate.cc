@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "common/columnar/sql_error.h"
+#include "driver/sql/optimizer/aggregate_builder.h"
 #include "driver/sql/optimizer/rules.h"
 
 namespace minispark::sql {

@@ -180,12 +180,23 @@ void Resize(Estimate& estimate, double rows) {
   estimate.rows = rows;
 }
 
+// A table such as a calendar has far more keys than those that refer to it. If its filters leave
+// few enough, they are taken to be among those in use, since queries ask for what exists.
+double ValuesInUse(const ColumnEstimate& wide, const ColumnEstimate& narrow) {
+  if (!wide.least || !narrow.least) return wide.possible;
+  const double overlap = std::min(*wide.most, *narrow.most) - std::max(*wide.least, *narrow.least);
+  const double in_use = wide.possible * (overlap + 1) / (*wide.most - *wide.least + 1);
+  return wide.distinct <= in_use ? std::clamp(in_use, narrow.possible, wide.possible)
+                                 : wide.possible;
+}
+
 // The values among which the keys of a join meet. Columns with the same bounds are taken to hold
 // the same values, and without statistics the smaller table is taken to have all keys once.
 double SharedValues(const ColumnEstimate& a, const ColumnEstimate& b) {
   const bool are_alike =
       a.is_guess || b.is_guess || (a.least && a.least == b.least && a.most == b.most);
-  return are_alike ? std::min(a.possible, b.possible) : std::max(a.possible, b.possible);
+  if (are_alike) return std::min(a.possible, b.possible);
+  return a.possible > b.possible ? ValuesInUse(a, b) : ValuesInUse(b, a);
 }
 
 ColumnEstimate Intersect(ColumnEstimate a, const ColumnEstimate& b) {
@@ -312,11 +323,19 @@ Estimate OfScan(const Plan& plan, const node::Scan& scan) {
 
 Estimate OfAggregate(const Plan& plan, const node::Aggregate& aggregate, const Estimate& input) {
   Estimate result{1};
+  // The combinations of the keys that come from each table, which for one key is its smallest.
+  std::map<Origins::value_type, double> of_tables;
   for (size_t i = 0; i < aggregate.keys.size(); ++i) {
     const ColumnEstimate& key = result.columns[plan.output[i].id] =
         OfExpr(aggregate.keys[i], input);
-    result.rows = std::min(result.rows * key.distinct, input.rows);
+    const auto table = key.origins.empty()
+                           ? std::pair(plan.output[i].id, kMaxRows)
+                           : std::ranges::min(key.origins, {}, &Origins::value_type::second);
+    double& combinations = of_tables.try_emplace(table, 1).first->second;
+    combinations = std::min(combinations * key.distinct, std::max(table.second, key.distinct));
   }
+  for (const auto& [table, combinations] : of_tables)
+    result.rows = std::min(result.rows * combinations, input.rows);
   for (const Attribute& attribute : plan.output) {
     const auto [column, is_call] =
         result.columns.try_emplace(attribute.id, Unknown(attribute.type, result.rows));

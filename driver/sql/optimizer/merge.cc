@@ -75,7 +75,10 @@ bool IsUniqueOn(const Plan& plan, const ColumnSet& columns) {
     }
     return IsUniqueOn(*plan.inputs[0], below);
   }
-  return plan.As<node::Filter>() && IsUniqueOn(*plan.inputs[0], columns);
+  const auto* join = plan.As<node::Join>();
+  const bool only_drops_rows =
+      join != nullptr ? join->type >= kSemi : plan.As<node::Filter>() != nullptr;
+  return only_drops_rows && IsUniqueOn(*plan.inputs[0], columns);
 }
 
 int64_t SaturatedSum(int64_t a, int64_t b) {
@@ -172,6 +175,20 @@ std::optional<PlanPtr> RemoveNeedlessSort(const Plan& plan) {
   for (PlanPtr& input : inputs) input = WithoutSort(input);
   if (inputs == plan.inputs) return std::nullopt;
   return WithInputs(plan, std::move(inputs));
+}
+
+std::optional<PlanPtr> RemoveNeedlessDistinct(const Plan& plan) {
+  const auto* aggregate = plan.As<node::Aggregate>();
+  if (aggregate == nullptr || aggregate->keys.empty() || !aggregate->calls.empty())
+    return std::nullopt;
+  ColumnSet columns;
+  for (const ExprPtr& key : aggregate->keys) {
+    // Grouping also turns -0.0 into 0.0.
+    if (!IsColumn(key) || key->type.is_floating()) return std::nullopt;
+    columns.insert(key->id);
+  }
+  if (!IsUniqueOn(*plan.inputs[0], columns)) return std::nullopt;
+  return MakePlan(node::Project{aggregate->keys}, plan.inputs, plan.output);
 }
 
 std::optional<PlanPtr> PropagateEmptiness(const Plan& plan) {

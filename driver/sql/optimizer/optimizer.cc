@@ -14,11 +14,14 @@ PlanPtr Normalize(const PlanPtr& tree) {
 }
 
 PlanPtr PushDown(const PlanPtr& tree) {
-  return ApplyRules(tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters,
-                           MergeProjects, MergeLimits, MergeUnions, PushLimitThroughProject,
-                           LimitRecursion, RemoveNeedlessSort, RelaxSingleJoin, SplitVolatileFilter,
-                           MakeOuterJoinsInner, PushFilter, PushJoinCondition});
+  return ApplyRules(
+      tree, {SimplifyExpressions, RemoveIdleNode, PropagateEmptiness, MergeFilters, MergeProjects,
+             MergeLimits, MergeUnions, PushLimitThroughProject, LimitRecursion, RemoveNeedlessSort,
+             RemoveNeedlessDistinct, RelaxSingleJoin, SplitVolatileFilter, MakeOuterJoinsInner,
+             PushFilter, PushJoinCondition});
 }
+
+PlanPtr InferAndPushDown(const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); }
 
 // Each round reaches the plans that are shared one level further in.
 PlanPtr PruneAllTrees(PlanPtr query) {
@@ -33,15 +36,16 @@ PlanPtr PruneAllTrees(PlanPtr query) {
 
 PlanPtr Optimize(const PlanPtr& plan, const Config& config) {
   PlanPtr query = ForEachTree(ForEachTree(delta::PinSnapshots(plan), Normalize), Decorrelate);
-  query = ForEachTree(InlineShared(query),
-                      [](const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); });
+  query = FilterShared(ForEachTree(InlineShared(query), InferAndPushDown), InferAndPushDown);
   Estimator estimator;
   query = ForEachTree(PruneAllTrees(query), [&](PlanPtr tree) {
     tree = SplitDistinctAggregates(ShareAggregateCalls(tree, config), config);
-    tree = AggregateBeforeJoins(OrderJoins(tree, estimator), estimator, config);
+    return AggregateEarly(OrderJoins(tree, estimator), estimator, config);
+  });
+  query = ForEachTree(InlineShared(query), [](const PlanPtr& tree) {
     return PruneColumns(ApplyRules(tree, {RemoveIdleNode, MergeProjects}));
   });
-  query = UnifySubqueries(query);
+  query = ShareEqualAggregates(UnifySubqueries(query), estimator);
   return MakePlan(query->node, query->inputs, plan->output);
 }
 

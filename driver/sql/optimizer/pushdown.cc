@@ -65,34 +65,6 @@ std::optional<PlanPtr> PushIntoJoin(Exprs conditions, const Plan& plan) {
   return Filtered(WithInputs({join, plan.inputs, plan.output}, std::move(sides)), conditions);
 }
 
-// The outputs of the node on which a condition may as well be tested in that input, and what they
-// are there. Nothing if not even a condition without columns may.
-std::optional<Substitution> ColumnsBelow(const Plan& plan, const Plan& input) {
-  if (plan.As<node::Project>()) return Defining(plan.output, ExprsOf(plan));
-  if (plan.As<node::Union>()) return Defining(plan.output, ExprsOf(input.output));
-  if (plan.As<node::Sort>() || plan.As<node::Repartition>() || plan.As<node::Generate>())
-    return Defining(input.output, ExprsOf(input.output));
-  if (const auto* aggregate = plan.As<node::Aggregate>(); aggregate && !aggregate->keys.empty())
-    return Defining(plan.output, aggregate->keys);
-  Substitution columns;
-  if (const auto* window = plan.As<node::Window>()) {
-    for (const ExprPtr& key : window->partition_by) {
-      if (IsColumn(key)) columns[key->id] = key;
-    }
-    return columns;
-  }
-  const auto* expand = plan.As<node::Expand>();
-  if (expand == nullptr) return std::nullopt;
-  for (size_t i = 0; i < plan.output.size(); ++i) {
-    const ExprPtr& first = expand->projections[0][i];
-    if (std::ranges::all_of(expand->projections,
-                            [&](const Exprs& exprs) { return IsSame(*exprs[i], *first); })) {
-      columns[plan.output[i].id] = first;
-    }
-  }
-  return columns;
-}
-
 // Null if it cannot go there.
 ExprPtr Translated(const ExprPtr& condition, const Substitution& columns) {
   if (!std::ranges::all_of(ColumnsOf(*condition), [&](int id) { return columns.contains(id); }))
@@ -213,6 +185,32 @@ PlanPtr InferAtJoin(const PlanPtr& plan) {
 }
 
 }  // namespace
+
+std::optional<Substitution> ColumnsBelow(const Plan& plan, const Plan& input) {
+  if (plan.As<node::Project>()) return Defining(plan.output, ExprsOf(plan));
+  if (plan.As<node::Union>()) return Defining(plan.output, ExprsOf(input.output));
+  if (plan.As<node::Sort>() || plan.As<node::Repartition>() || plan.As<node::Generate>())
+    return Defining(input.output, ExprsOf(input.output));
+  if (const auto* aggregate = plan.As<node::Aggregate>(); aggregate && !aggregate->keys.empty())
+    return Defining(plan.output, aggregate->keys);
+  Substitution columns;
+  if (const auto* window = plan.As<node::Window>()) {
+    for (const ExprPtr& key : window->partition_by) {
+      if (IsColumn(key)) columns[key->id] = key;
+    }
+    return columns;
+  }
+  const auto* expand = plan.As<node::Expand>();
+  if (expand == nullptr) return std::nullopt;
+  for (size_t i = 0; i < plan.output.size(); ++i) {
+    const ExprPtr& first = expand->projections[0][i];
+    if (std::ranges::all_of(expand->projections,
+                            [&](const Exprs& exprs) { return IsSame(*exprs[i], *first); })) {
+      columns[plan.output[i].id] = first;
+    }
+  }
+  return columns;
+}
 
 std::optional<PlanPtr> SplitVolatileFilter(const Plan& plan) {
   const auto* filter = plan.As<node::Filter>();

@@ -32,6 +32,8 @@ std::optional<PlanPtr> LimitRecursion(const Plan& plan);
 std::optional<PlanPtr> RemoveIdleNode(const Plan& plan);
 // One whose order a Sort or a Join above it loses.
 std::optional<PlanPtr> RemoveNeedlessSort(const Plan& plan);
+// One of rows that are distinct already.
+std::optional<PlanPtr> RemoveNeedlessDistinct(const Plan& plan);
 std::optional<PlanPtr> PropagateEmptiness(const Plan& plan);
 // A single join is a left join if no row can have two partners.
 std::optional<PlanPtr> RelaxSingleJoin(const Plan& plan);
@@ -40,6 +42,9 @@ bool HasOnePartnerAtMost(const Plan& join);
 
 // pushdown.cc
 
+// The outputs of the node on which a condition may as well be tested in that input, and what they
+// are there. Nothing if not even a condition without columns may.
+std::optional<Substitution> ColumnsBelow(const Plan& plan, const Plan& input);
 // Frees the conditions that come before the first volatile one.
 std::optional<PlanPtr> SplitVolatileFilter(const Plan& plan);
 // Where a Filter or a Join above would drop the padded rows.
@@ -57,12 +62,22 @@ PlanPtr Decorrelate(const PlanPtr& tree);
 
 // aggregates.cc
 
-// The call's result for a group that may have had no row, and for which `result` is then NULL.
-ExprPtr OrResultOfNoRows(const ExprPtr& result, const AggregateCall& call);
 // Computes equal calls once, and an average from the sum that is there anyway.
 PlanPtr ShareAggregateCalls(const PlanPtr& tree, const Config& config);
 PlanPtr SplitDistinctAggregates(const PlanPtr& tree, const Config& config);
-PlanPtr AggregateBeforeJoins(const PlanPtr& tree, Estimator& estimator, const Config& config);
+
+// early_aggregates.cc
+
+PlanPtr AggregateEarly(const PlanPtr& tree, Estimator& estimator, const Config& config);
+
+// grouping_sets.cc
+
+// The rows of `plan`, which is `aggregate` over `expand`. Its calls are decomposable, and use the
+// columns of the Expand's input. Nothing if that would not pay. `lower` rewrites the first
+// Aggregate.
+std::optional<PlanPtr> CascadeGroupingSets(const Plan& plan, const node::Aggregate& aggregate,
+                                           const Plan& expand, Estimator& estimator,
+                                           const Config& config, const Pass& lower);
 
 // join_order.cc
 
@@ -77,9 +92,13 @@ PlanPtr PruneColumns(const PlanPtr& tree);
 
 // Dissolves a Shared node that is used once, or that costs less to compute again than to keep.
 PlanPtr InlineShared(const PlanPtr& query);
+// Drops the rows of a shared plan that none of its uses keeps. `push_down` moves filters in a tree.
+PlanPtr FilterShared(const PlanPtr& query, const Pass& push_down);
 // Drops the columns of a shared plan that none of its uses reads.
 PlanPtr NarrowShared(const PlanPtr& query);
 // Gives equal subqueries the same pointer.
 PlanPtr UnifySubqueries(const PlanPtr& query);
+// Computes a large Aggregate once, if the query spells it out several times.
+PlanPtr ShareEqualAggregates(const PlanPtr& query, Estimator& estimator);
 
 }  // namespace minispark::sql

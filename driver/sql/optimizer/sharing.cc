@@ -4,9 +4,13 @@
 #include "driver/sql/optimizer/print.h"
 #include "driver/sql/optimizer/rules.h"
 #include "driver/sql/tables/recursion.h"
+#include "executor/sql/harmless.h"
 
 namespace minispark::sql {
 namespace {
+
+// An Aggregate of fewer rows costs less to repeat than a stage to share it.
+constexpr double kLeastSharedRows = 20'000;
 
 // Applies the pass to every Shared node of the query.
 PlanPtr RewriteShared(const PlanPtr& query,
@@ -32,6 +36,48 @@ std::map<int, Uses> UsesOfShared(const PlanPtr& query) {
     return plan;
   });
   return uses;
+}
+
+// For each column of the shared plan that the condition tests alone: that test, on that column.
+Substitution TestsOfColumns(const ExprPtr& condition, const Plan& use) {
+  Exprs inside;
+  for (const int place : use.As<node::Shared>()->columns)
+    inside.push_back(use.inputs[0]->output[place].AsExpr());
+  const Substitution columns = Defining(use.output, inside);
+  Substitution tests;
+  for (const ExprPtr& conjunct : ConjunctsOf(condition)) {
+    const ExprPtr test = Substitute(conjunct, columns);
+    const std::vector<ColumnId> used = ColumnsOf(*test);
+    if (used.size() != 1 || !IsHarmless(*test) ||
+        AnyOf(*test, [](const Expr& part) { return part.plan != nullptr; })) {
+      continue;
+    }
+    tests[used[0]] = MakeAnd(Concat(ConjunctsOf(tests[used[0]]), {test}));
+  }
+  return tests;
+}
+
+// The conditions that each shared plan may as well apply, since all its uses test those columns.
+std::map<int, Exprs> CommonTests(const PlanPtr& query) {
+  std::map<int, std::map<ColumnId, Exprs>> tests;
+  ForEachTree(query, [&](const PlanPtr& tree) {
+    AnyNode(tree, [&](const Plan& plan) {
+      const auto* filter = plan.As<node::Filter>();
+      const auto* shared = filter != nullptr ? plan.inputs[0]->As<node::Shared>() : nullptr;
+      if (shared == nullptr) return false;
+      for (const auto& [column, test] : TestsOfColumns(filter->condition, *plan.inputs[0]))
+        tests[shared->id][column].push_back(test);
+      return false;
+    });
+    return tree;
+  });
+  std::map<int, Exprs> common;
+  for (const auto& [id, uses] : UsesOfShared(query)) {
+    for (const auto& [column, of_uses] : tests[id]) {
+      if (std::ssize(of_uses) == uses.count) common[id].push_back(MakeOr(of_uses));
+    }
+  }
+  return common;
 }
 
 // A scan of its own gets the filters of each use, too.
@@ -73,6 +119,15 @@ bool WriteFingerprint(const Plan& plan, ByteWriter& out) {
   return true;
 }
 
+// Empty unless it is an Aggregate that is worth sharing.
+std::string FingerprintOfAggregate(const Plan& plan, Estimator& estimator) {
+  ByteWriter out;
+  const bool has_one = plan.As<node::Aggregate>() &&
+                       estimator.Of(plan.inputs[0]).rows >= kLeastSharedRows &&
+                       WriteFingerprint(plan, out);
+  return has_one ? std::string(out.view()) : "";
+}
+
 }  // namespace
 
 PlanPtr InlineShared(const PlanPtr& query) {
@@ -85,6 +140,23 @@ PlanPtr InlineShared(const PlanPtr& query) {
     for (const int place : shared.columns) columns.push_back(copy->output[place].AsExpr());
     return MakePlan(node::Project{columns}, {copy}, plan->output);
   });
+}
+
+PlanPtr FilterShared(const PlanPtr& query, const Pass& push_down) {
+  // Each round may bring filters to the plans that are shared one level further in.
+  std::set<int> done;
+  for (PlanPtr result = query;;) {
+    std::map<int, Exprs> tests = CommonTests(result);
+    std::erase_if(tests, [&](const auto& entry) { return !done.insert(entry.first).second; });
+    if (tests.empty()) return result;
+    std::map<int, PlanPtr> filtered;
+    result = RewriteShared(result, [&](const PlanPtr& plan, const node::Shared& shared) {
+      if (!tests.contains(shared.id)) return plan;
+      PlanPtr& input = filtered[shared.id];
+      if (input == nullptr) input = push_down(Filtered(plan->inputs[0], tests[shared.id]));
+      return WithInputs(*plan, {input});
+    });
+  }
 }
 
 PlanPtr NarrowShared(const PlanPtr& query) {
@@ -112,6 +184,28 @@ PlanPtr UnifySubqueries(const PlanPtr& query) {
       return tree;
     return known.try_emplace(std::string(fingerprint.view()), tree).first->second;
   });
+}
+
+PlanPtr ShareEqualAggregates(const PlanPtr& query, Estimator& estimator) {
+  std::map<std::string, int> counts;
+  ForEachTree(query, [&](const PlanPtr& tree) {
+    AnyNode(tree, [&](const Plan& plan) {
+      ++counts[FingerprintOfAggregate(plan, estimator)];
+      return false;
+    });
+    return tree;
+  });
+  std::erase_if(counts, [](const auto& entry) { return entry.first.empty() || entry.second < 2; });
+  if (counts.empty()) return query;
+  std::map<std::string, PlanPtr> first_uses;
+  const Pass share = [&](const PlanPtr& plan) {
+    const std::string fingerprint = FingerprintOfAggregate(*plan, estimator);
+    if (!counts.contains(fingerprint)) return RewriteInputs(plan, share);
+    PlanPtr& first = first_uses[fingerprint];
+    if (first == nullptr) first = AsShared(plan);
+    return MakePlan(first->node, first->inputs, plan->output);
+  };
+  return ForEachTree(query, share);
 }
 
 }  // namespace minispark::sql

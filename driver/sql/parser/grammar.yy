@@ -75,7 +75,7 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token TABLE TABLES TABLESAMPLE TBLPROPERTIES TEMPORARY THEN TO TRAILING TRUE TRUNCATE TRY_CAST
 %token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT UNSET USE USER USING VALUES VARIABLE VIEW VIEWS WHEN
 %token WHERE WINDOW WITH WITHIN
-%token CLUSTERED DIRECTORY LOCAL
+%token CLONE CLUSTERED CONSTRAINT CONVERT DEEP DIRECTORY GENERATED LOCAL SHALLOW
 %token DELETE DETAIL DRY EVOLUTION HISTORY HOURS MATCHED MERGE OPTIMIZE RESTORE RETAIN RUN SOURCE
 %token TARGET TIMESTAMP UPDATE VACUUM VERSION
 %token SINGLE
@@ -158,6 +158,8 @@ statement:
     { statement.kind = kCreateTable; }
 | CREATE or_replace external TABLE if_not_exists target LIKE variable table_clauses
     { statement.kind = kCreateTable; }
+| CREATE or_replace external TABLE if_not_exists target clone_depth CLONE { Refuse(AT(@8), "CLONE"); }
+| REPLACE TABLE { Refuse(AT(@1), "REPLACE TABLE. Use CREATE OR REPLACE TABLE"); }
 | COMMENT ON TABLE target IS text
     { statement.kind = kSetProperties; statement.properties = {{"comment", $6}}; }
 | COMMENT ON TABLE target IS NULL
@@ -217,6 +219,7 @@ temporary:
 | TEMPORARY { statement.temporary = true; }
 | GLOBAL TEMPORARY { statement.temporary = statement.global = true; }
 external: %empty | EXTERNAL
+clone_depth: %empty | SHALLOW | DEEP
 if_not_exists: %empty | IF NOT EXISTS { statement.if_not_exists = true; }
 if_exists: %empty | IF EXISTS { statement.if_exists = true; }
 cascade: %empty | RESTRICT | CASCADE { statement.cascade = true; }
@@ -257,12 +260,16 @@ table_columns: %empty | "(" columns ")" { statement.columns = $2; }
 columns: column { $$ = {$1}; } | columns "," column { $$ = Append($1, $3); }
 column:
   field { $$ = $1; }
+| constraint {}
+| field constraint {}
+| field GENERATED { Refuse(AT(@2), "generated columns"); }
 | field DEFAULT value nullable column_comment {
     $$ = $1;
     $$.nullable &= $4;
     const std::string comment = $5;
     $$.metadata = WithDefault(comment.empty() ? $$.metadata : comment, reader.TextOf(@3));
   }
+constraint: CONSTRAINT { Refuse(AT(@1), "constraints in SQL"); }
 table_clauses: %empty | table_clauses table_clause
 table_clause:
   USING NAME { statement.format = Lower($2); }
@@ -270,10 +277,12 @@ table_clause:
 | OPTIONS options { statement.options = $2; }
 | PARTITIONED BY "(" partition_columns ")"
 | CLUSTERED BY { Refuse(AT(@1), "CLUSTERED BY ... INTO n BUCKETS. Leave it out: the rows stay the same"); }
+| clustering
 | ROW NAME { Refuse(AT(@1), "Hive's ROW FORMAT. Give USING and OPTIONS"); }
 | properties
 | location
 | comment
+clustering: CLUSTER BY { Refuse(AT(@1), "CLUSTER BY for a table"); }
 table_options: %empty | OPTIONS options { statement.options = $2; }
 database_clauses:
   %empty
@@ -337,8 +346,11 @@ partition_value:
 table_or_view: TABLE | VIEW { statement.is_view = true; }
 alteration:
   RENAME TO variable { statement.kind = kRename; }
-| ADD COLUMNS columns { statement.kind = kAddColumns; statement.columns = $3; }
-| ADD COLUMNS "(" columns ")" { statement.kind = kAddColumns; statement.columns = $4; }
+| ADD COLUMNS added_columns { statement.kind = kAddColumns; }
+| ADD COLUMNS "(" added_columns ")" { statement.kind = kAddColumns; }
+| ADD constraint
+| DROP constraint
+| clustering
 | ALTER column_word NAME comment { statement.kind = kCommentOnColumn; statement.column_names = {$3}; }
 | SET properties { statement.kind = kSetProperties; }
 | UNSET TBLPROPERTIES if_exists "(" option_keys ")"
@@ -350,8 +362,12 @@ alteration:
     AT(@1).Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
                 "minispark does not support " + Upper(reader.TextOf(@1)) + ". Create a new table.");
   }
+added_columns: added_column | added_columns "," added_column
+added_column:
+  column { statement.columns.push_back($1); }
+| NAME "." { Refuse(AT(@1), "adding a field to a struct with ADD COLUMNS"); }
 rewriting:
-  RENAME COLUMNS | DROP COLUMNS | SET LOCATION | CLUSTERED BY
+  RENAME COLUMNS | DROP COLUMNS | REPLACE COLUMNS | SET LOCATION | CLUSTERED BY
 | ALTER column_word NAME SET DEFAULT | ALTER column_word NAME DROP DEFAULT
 column_word: %empty | COLUMNS
 partitions: one_partition | partitions one_partition | partitions "," one_partition
@@ -395,6 +411,7 @@ delta_statement:
     if (ast::ExprPtr limit = $4) statement.values = {limit};
   }
 | describe DETAIL target_or_path { statement.kind = kDescribeDetail; }
+| CONVERT TO { Refuse(AT(@1), "CONVERT TO DELTA"); }
 | OPTIMIZE { Refuse(AT(@1), "OPTIMIZE. Overwrite the table with its own rows"); }
 
 changed: target | target as NAME { statement.alias = $3; }

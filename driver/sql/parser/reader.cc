@@ -220,6 +220,8 @@ int Reader::WordToken(const Takes& takes) const {
   if (current_.Is("null true false from as where having")) is_keyword = true;
   if (current_.Is("array map struct")) is_keyword = next.Is("< <>");
   if (current_.Is("struct") && takes(TOKEN_CASE)) is_keyword = next.Is("(");
+  if (current_.Is("constraint"))
+    is_keyword = Scan(text_, next.span.end).Is("check primary foreign unique");
   if (current_.Is("local")) is_keyword = next.Is("directory");
   if (current_.Is("directory")) is_keyword = next.kind == kString || next.Is("using");
   if (current_.Is("any some cast try_cast exists filter pivot position")) is_keyword = next.Is("(");
@@ -261,19 +263,6 @@ ast::Exprs Reader::HintsAfter(Span select) const {
 }
 
 void Reader::FailExpecting(const std::vector<int>& tokens) const {
-  // Where the grammar stops at one of these words, Spark's or Delta's may go on.
-  static constexpr std::pair<const char*, const char*> kLeftOut[] = {
-      {"constraint", "constraints in SQL"},
-      {"generated", "generated columns"},
-      {"cluster", "CLUSTER BY for a table"},
-      {"shallow deep clone", "CLONE"},
-      {"convert", "CONVERT TO DELTA"},
-      {"replace", "REPLACE here. For a table, use CREATE OR REPLACE TABLE"}};
-  for (const auto& [words, feature] : kLeftOut) {
-    if (!current_.Is(words)) continue;
-    At(current_.span)
-        .Fail("UNSUPPORTED_FEATURE", std::string("minispark does not support ") + feature + ".");
-  }
   std::vector<std::string> keywords;
   for (const int token : tokens) {
     if (IsKeyword(NameOf(token))) keywords.push_back(NameOf(token));

@@ -30,6 +30,9 @@ constexpr double kBroadcastShare = 0.4;
 constexpr double kFilterShare = 0.6;
 constexpr int64_t kMostFilterKeys = 32 << 20;
 
+// A table of less is not worth a stage to make it smaller.
+constexpr double kTrivialTableBytes = kMiB;
+
 constexpr int kLeft = 0;
 constexpr int kRight = 1;
 
@@ -60,14 +63,17 @@ class JoinPlanner {
     if (is_not_in_) return IsRepeatable(sides_[kRight].plan) ? RunNotIn() : RunNotInByJoins();
     if (planner_.is_single_task() && !matches_null_.empty()) return InOneTask();
     const std::optional<int> planned = PlannedBroadcast();
-    const int first =
-        planned.value_or(ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight);
+    const int first = ChooseFirst(planned);
     const int second = 1 - first;
     Finish(first, /*whole=*/planned || MayBeBroadcast(first));
     FilterBy(first);
-    if (CanBroadcast(first, planned.has_value())) return Broadcast(first);
-    Finish(second, /*whole=*/MayBeBroadcast(second) && !sides_[second].is_preserved);
-    if (CanBroadcast(second, /*planned=*/false)) return Broadcast(second);
+    const bool is_in_doubt = IsFarLargerThanOther(first);
+    if (!is_in_doubt && CanBroadcast(first, planned == first)) return Broadcast(first);
+    Finish(second,
+           /*whole=*/planned == second || (MayBeBroadcast(second) && !sides_[second].is_preserved));
+    const int smaller =
+        is_in_doubt && ExpectedBytes(first) < ExpectedBytes(second) ? first : second;
+    if (CanBroadcast(smaller, planned == smaller)) return Broadcast(smaller);
     return Partition();
   }
 
@@ -133,6 +139,15 @@ class JoinPlanner {
     return planner_.EstimateOf(sides_[side].plan).columns.at(column).domain;
   }
 
+  // How much of the column's range lies between the bounds.
+  double ShareWithin(const std::optional<KeyBounds>& bounds, int side, ColumnId id) {
+    const ColumnEstimate& column = planner_.EstimateOf(sides_[side].plan).columns.at(id);
+    if (!bounds || !column.least) return 1;
+    return (std::min<double>(*column.most, bounds->most) -
+            std::max<double>(*column.least, bounds->least) + 1) /
+           std::max(1.0, *column.most - *column.least + 1);
+  }
+
   double ExpectedBytes(int side) {
     if (const auto& stage = sides_[side].stage; stage && stage->summary)
       return static_cast<double>(stage->summary->bytes);
@@ -162,6 +177,30 @@ class JoinPlanner {
         ChooseJoinStrategy(join_.type, ExpectedBytes(kLeft), ExpectedBytes(kRight), threshold_);
     if (IsHintedShuffle() || strategy == JoinStrategy::kSortMerge) return std::nullopt;
     return strategy == JoinStrategy::kBroadcastLeft ? kLeft : kRight;
+  }
+
+  // A far smaller side goes ahead of the one that is to be broadcast, since its keys may shrink
+  // that.
+  int ChooseFirst(std::optional<int> planned) {
+    constexpr double kFarSmaller = 16;
+    const int smaller = ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight;
+    if (!planned) return smaller;
+    const bool pays = MayReorder() && stages_.Adapts(settings::kRuntimeFilters) &&
+                      ExpectedBytes(*planned) >
+                          std::max(kTrivialTableBytes, kFarSmaller * ExpectedBytes(smaller));
+    return pays ? smaller : *planned;
+  }
+
+  // Whether a side that has run looks like the wrong one to broadcast after all.
+  bool IsFarLargerThanOther(int side) {
+    const Side& other = sides_[1 - side];
+    return MayReorder() && !other.is_preserved &&
+           ExpectedBytes(side) >
+               std::max(kTrivialTableBytes, 2 * planner_.EstimateOf(other.plan).bytes());
+  }
+
+  bool MayReorder() const {
+    return MaySwitch() && join_.hint == JoinHint::kNone && !matches_null_.empty();
   }
 
   bool MaySwitch() const { return stages_.Adapts(settings::kSwitchJoins) && !IsHintedShuffle(); }
@@ -212,7 +251,8 @@ class JoinPlanner {
         keys =
             std::min(keys, planner_.EstimateOf(sides_[source].plan).columns.at(own->id).distinct);
       }
-      if (keys < kFilterShare * DomainOf(target, column->id))
+      if (keys < kFilterShare * DomainOf(target, column->id) ||
+          ShareWithin(stage.summary->keys[key].bounds, target, column->id) < kFilterShare)
         sides_[target].filters.push_back(
             {column->id, stage, static_cast<int>(key), IsRepeatable(sides_[source].plan)});
     }

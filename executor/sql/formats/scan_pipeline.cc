@@ -1,12 +1,12 @@
 #include "executor/sql/formats/scan_pipeline.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <optional>
 
 #include "executor/sql/evaluator.h"
+#include "executor/sql/harmless.h"
 
 namespace minispark::sql {
 namespace {
@@ -24,17 +24,6 @@ constexpr double kDecodeCost = 0.6;
 constexpr double kCallCost = 0.2;
 constexpr double kPlainTextCost = 10;
 constexpr double kKeyFilterCost = 1.5;
-
-// Whether it may run before a condition that was written ahead of it, perhaps to guard it.
-bool CannotFail(const Expr& condition) {
-  static constexpr std::array kHarmless = {
-      "and", "or", "not", "isnull", "isnotnull", "=",        "<=>",        "<",
-      "<=",  ">",  ">=",  "in",     "like",      "contains", "startswith", "endswith"};
-  return !AnyOf(condition, [](const Expr& part) {
-    return part.kind == Expr::Kind::kCall &&
-           std::ranges::find(kHarmless, part.name) == kHarmless.end();
-  });
-}
 
 int CountCalls(const Expr& expr) {
   int calls = expr.kind == Expr::Kind::kCall ? 1 : 0;
@@ -95,7 +84,7 @@ void ScanPipeline::AddConditions() {
   std::map<std::vector<int>, Exprs> by_columns;
   for (const ExprPtr& filter : spec_.filters) {
     for (const ExprPtr& condition : ConjunctsOf(filter)) {
-      if (CannotFail(*condition)) {
+      if (IsHarmless(*condition)) {
         by_columns[ColumnsOf(*condition)].push_back(condition);
       } else {
         add({condition}, /*runs_last=*/true);
