@@ -33,8 +33,6 @@ void PrintResult(const Result& result, bool is_plan, const std::string& format) 
   Print(plan.ends_with('\n') ? plan : plan + '\n');
 }
 
-}  // namespace
-
 void RunAndPrint(const Session& session, const std::string& statement, const OutputFlags& flags) {
   const auto start = std::chrono::steady_clock::now();
   const QueryLabel label(statement);
@@ -49,6 +47,8 @@ void RunAndPrint(const Session& session, const std::string& statement, const Out
     absl::FPrintF(stderr, "Time: %.3f s, %s\n", taken.count(), Plural(result.rows(), "row"));
   }
 }
+
+}  // namespace
 
 void RunScript(const Session& session, const std::string& text, const std::string& source,
                const OutputFlags& flags) {

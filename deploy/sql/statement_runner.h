@@ -12,9 +12,6 @@ struct OutputFlags {
   bool timing = false;
 };
 
-// Runs one statement and prints its result. Errors are thrown.
-void RunAndPrint(const Session& session, const std::string& statement, const OutputFlags& flags);
-
 // Stops at the first statement that fails. Its error starts with `source` and the line, unless
 // `source` is empty.
 void RunScript(const Session& session, const std::string& text, const std::string& source,

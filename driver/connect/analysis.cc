@@ -1,4 +1,3 @@
-#include <absl/strings/ascii.h>
 #include <google/protobuf/descriptor.h>
 
 #include <set>
@@ -11,6 +10,7 @@
 #include "driver/sql/optimizer/print.h"
 #include "driver/sql/parser/schema_text.h"
 #include "driver/sql/parser/spelling.h"
+#include "driver/sql/parser/sql_text.h"
 
 namespace minispark::connect {
 namespace {
@@ -112,27 +112,13 @@ void FillStorageLevel(const pb::Relation& relation, Session& session, pb::Storag
   }
 }
 
-std::string Ddl(const sql::Schema& schema, bool is_nested = false);
-
-std::string Ddl(const Type& type) {
-  const sql::Schema& parts = type.children();
-  if (type.is(TypeId::kStruct)) return "STRUCT<" + Ddl(parts, /*is_nested=*/true) + ">";
-  if (type.is(TypeId::kArray)) return "ARRAY<" + Ddl(parts[0].type) + ">";
-  if (type.is(TypeId::kMap)) return "MAP<" + Ddl(parts[0].type) + ", " + Ddl(parts[1].type) + ">";
-  return sql::Upper(type.ToString());
-}
-
-std::string Ddl(const sql::Schema& schema, bool is_nested) {
+std::string Ddl(const sql::Schema& schema) {
   ast::Names columns;
   for (const sql::Field& field : schema) {
-    const bool is_plain =
-        !field.name.empty() && !absl::ascii_isdigit(field.name[0]) &&
-        std::ranges::all_of(field.name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
-    columns.push_back((is_plain ? field.name : sql::QuotedName({field.name})) +
-                      (is_nested ? ": " : " ") + Ddl(field.type) +
-                      (field.nullable ? "" : " NOT NULL"));
+    columns.push_back(sql::NameInSql(field.name) + " " + sql::DeclaredTypeInSql(field) +
+                      sql::CommentInSql(field));
   }
-  return sql::Joined(columns, is_nested ? ", " : ",");
+  return sql::Joined(columns, ",");
 }
 
 }  // namespace

@@ -161,14 +161,6 @@ ast::ExprPtr Translator::Call(const std::string& name, const Expressions& args, 
     sql::ThrowUnsupported("the pandas API on Spark");
   if (call.name == "==") call.name = "=";
   if (call.name == "when") call.name = "case";
-  // The client passes IGNORE NULLS as one more argument.
-  const size_t flag_place = call.name == "nth_value"              ? 2
-                            : sql::IsAmong(call.name, "lag lead") ? 3
-                                                                  : 0;
-  if (flag_place > 0 && call.args.size() == flag_place + 1) {
-    call.ignore_nulls = call.args.back()->value.integer() != 0;
-    call.args.pop_back();
-  }
   return ast::Make(std::move(call));
 }
 

@@ -1,8 +1,5 @@
 #include "driver/connect/frames.h"
 
-#include <absl/strings/str_format.h>
-
-#include "common/uuid.h"
 #include "driver/connect/messages.h"
 
 namespace minispark::connect {
@@ -80,7 +77,7 @@ std::shared_ptr<const Binding> Frames::FindBinding(int64_t plan) const {
 
 std::string Frames::AddCheckpoint(sql::TablePtr table) {
   const std::lock_guard lock(mutex_);
-  return checkpoints_.emplace(NewId(), std::move(table)).first->first;
+  return checkpoints_.emplace(NewUuid(), std::move(table)).first->first;
 }
 
 sql::TablePtr Frames::Checkpoint(const std::string& id) const {
@@ -104,7 +101,5 @@ std::map<std::string, std::string> Frames::Registrations() const {
   const std::lock_guard lock(mutex_);
   return registrations_;
 }
-
-std::string NewId() { return NewUuid(); }
 
 }  // namespace minispark::connect

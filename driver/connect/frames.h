@@ -5,15 +5,13 @@
 #include <map>
 #include <mutex>
 
+#include "common/uuid.h"
 #include "driver/connect/artifact_store.h"
 #include "driver/sql/catalog/relations.h"
 
 namespace minispark::connect {
 
 struct Binding;
-
-// Unpredictable, in the form of a UUID.
-std::string NewId();
 
 // What one session keeps for its client's DataFrames, each of which comes whole with every request.
 // Thread-safe.
@@ -64,7 +62,7 @@ class Frames {
   const std::string& id() const { return id_; }
 
  private:
-  const std::string id_ = NewId();
+  const std::string id_ = NewUuid();
   mutable std::mutex mutex_;
   std::map<std::string, std::weak_ptr<const sql::Table>> tables_;
   // The latest first, each with what it costs to keep.

@@ -24,7 +24,7 @@ size_t MeaningOf(const sql::PlanPtr& plan) {
     sql::WriteValue(marks, part.value);
     return false;
   };
-  const auto mark_node = [&](const sql::Plan& node) {
+  sql::ForEachNode(plan, [&](const sql::Plan& node) {
     for (const sql::ExprPtr& expr : sql::ExprsOf(node)) sql::AnyOf(*expr, mark);
     if (const auto* values = node.As<sql::node::Values>()) {
       for (const auto& row : values->rows) sql::WriteValue(marks, sql::Value::Items(row));
@@ -33,11 +33,6 @@ size_t MeaningOf(const sql::PlanPtr& plan) {
     const auto* scan = node.As<sql::node::Scan>();
     if (scan != nullptr && !sql::HasFixedRows(*scan->table))
       marks.Put(reinterpret_cast<uintptr_t>(scan->table.get()));
-    return false;
-  };
-  sql::ForEachTree(plan, [&](const sql::PlanPtr& tree) {
-    sql::AnyNode(tree, mark_node);
-    return tree;
   });
   return std::hash<std::string_view>()(marks.view());
 }

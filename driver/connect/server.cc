@@ -143,7 +143,7 @@ class Handler {
 
   void ExecutePlan() {
     const auto request = std::make_shared<pb::ExecutePlanRequest>(Read<pb::ExecutePlanRequest>());
-    const std::string id = request->has_operation_id() ? request->operation_id() : NewId();
+    const std::string id = request->has_operation_id() ? request->operation_id() : NewUuid();
     const auto operation = std::make_shared<Operation>(
         std::vector<std::string>(request->tags().begin(), request->tags().end()),
         shared_.runtime->config().Number(settings::kResultBuffer));
@@ -261,7 +261,7 @@ class Handler {
     const auto request = Read<pb::CloneSessionRequest>();
     Session& original = Open(request);
     const Sessions::Key key{KeyOf(request).user,
-                            request.has_new_session_id() ? request.new_session_id() : NewId()};
+                            request.has_new_session_id() ? request.new_session_id() : NewUuid()};
     if (shared_.sessions.Find(key) != nullptr) {
       throw SqlError("INVALID_CLONE_SESSION_REQUEST.TARGET_SESSION_ID_ALREADY_EXISTS",
                      "The session " + key.id + " exists already.");

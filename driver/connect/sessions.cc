@@ -87,7 +87,7 @@ bool Session::IsIdleFor(absl::Duration time) const {
 std::string Session::KeepFailure(const Failure& failure) {
   const std::lock_guard lock(mutex_);
   if (failures_.size() == kKeptFailures) failures_.pop_front();
-  return failures_.emplace_back(NewId(), failure).first;
+  return failures_.emplace_back(NewUuid(), failure).first;
 }
 
 std::optional<Failure> Session::FindFailure(const std::string& id) const {

@@ -41,7 +41,7 @@ class Session {
   std::optional<Failure> FindFailure(const std::string& id) const;
 
  private:
-  const std::string server_id_ = NewId();
+  const std::string server_id_ = NewUuid();
   const std::shared_ptr<sql::SessionState> state_;
   Frames frames_;
 

@@ -5,6 +5,7 @@
 #include "driver/connect/translator.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::connect {
 namespace {
@@ -41,12 +42,6 @@ ast::ExprPtr PoissonSteps(double mean) {
     steps.push_back(Real(total));
   }
   return ast::Call("array", std::move(steps));
-}
-
-bool HasOrder(const Type& type) {
-  return !type.is(TypeId::kMap) && !type.is(TypeId::kVariant) &&
-         !type.is(TypeId::kCalendarInterval) &&
-         std::ranges::all_of(type.children(), HasOrder, &sql::Field::type);
 }
 
 }  // namespace
@@ -171,7 +166,7 @@ ast::RelationPtr Translator::Sample(const pb::Sample& sample) {
     // The splits of `randomSplit` must all see the rows in one order.
     rel::Sort sort{.global = false};
     for (const FrameColumn& column : ColumnsOf(Frame(sample.input()))) {
-      if (HasOrder(column.field.type)) sort.keys.push_back(column.expr);
+      if (sql::IsOrderable(column.field.type)) sort.keys.push_back(column.expr);
     }
     if (!sort.keys.empty()) input = ast::Make(std::move(sort), {input});
   }

@@ -4,6 +4,7 @@
 #include "common/sql_settings.h"
 #include "driver/sql/analyzer/scope.h"
 #include "driver/sql/api/session_state.h"
+#include "driver/sql/parser/actions.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 #include "driver/sql/task_errors.h"
@@ -66,8 +67,7 @@ ast::ExprPtr Whole(int64_t number, TypeId type) {
 }
 
 ast::ExprPtr Cast(ast::ExprPtr expr, const Type& type, const char* how) {
-  return ast::Make(
-      {.kind = ast::Expr::Kind::kCast, .name = how, .args = {std::move(expr)}, .type = type});
+  return sql::parsing::Cast(how, std::move(expr), type, {});
 }
 
 ast::ExprPtr Formula(const std::string& text, const ast::Exprs& args) {

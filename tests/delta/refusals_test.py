@@ -133,6 +133,14 @@ class Refusals(DeltaCase):
         self.assertEqual((self.agreed_tuples(), len(self.data_files())), ([[(1,)]], 1))
         self.assertFalse((self.folder / "new").exists())
 
+    def test_the_log_holds_only_valid_utf8(self):
+        self.sql(
+            "CREATE OR REPLACE TABLE $t (s STRING, p STRING) USING delta PARTITIONED BY (p)",
+            "INSERT INTO $t VALUES (string(X'C341'), 'a')",
+        )
+        self.assertEqual(self.theirs().version(), self.sql("DESCRIBE HISTORY $t")[0][0])
+        self.assert_fails("INSERT INTO $t VALUES ('a', string(X'C341'))", "INVALID_PARTITION_VALUE")
+
     def test_append_only_and_not_null(self):
         self.sql(
             "CREATE OR REPLACE TABLE $t (id INT NOT NULL, s STRUCT<x: INT NOT NULL>) USING delta "

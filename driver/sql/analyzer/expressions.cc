@@ -97,10 +97,6 @@ ExprPtr WithType(const ExprPtr& expr, Type type) {
   return copy;
 }
 
-bool HasMap(const Type& type) {
-  return type.is(TypeId::kMap) || std::ranges::any_of(type.children(), HasMap, &Field::type);
-}
-
 void CheckOrdered(const Type& type, const ast::Position& at) {
   if (!IsOrderable(type))
     at.Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", Quoted(type) + " has no order.");

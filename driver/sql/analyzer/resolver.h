@@ -296,7 +296,6 @@ ExprPtr IntegerLiteral(TypeId type, int64_t number);
 ExprPtr WithType(const ExprPtr& expr, Type type);
 // Throws for a type that has a map in it.
 void CheckOrdered(const Type& type, const ast::Position& at);
-bool HasMap(const Type& type);
 // "INT", with its quotes.
 std::string Quoted(const Type& type);
 

@@ -2,21 +2,16 @@
 
 #include <algorithm>
 
+#include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
 
-bool AreSame(const ExprPtr& a, const ExprPtr& b) { return a == b || (a && b && IsSame(*a, *b)); }
-
-bool AreSame(const Exprs& a, const Exprs& b) {
-  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) { return AreSame(x, y); });
-}
-
 bool HaveSameRows(const node::Window& a, const node::Window& b) {
   return AreSame(a.partition_by, b.partition_by) &&
          std::ranges::equal(a.order_by, b.order_by, [](const SortKey& x, const SortKey& y) {
-           return x.order == y.order && AreSame(x.expr, y.expr);
+           return x.order == y.order && IsSame(*x.expr, *y.expr);
          });
 }
 
@@ -48,7 +43,7 @@ ExprPtr Selection::AddAggregate(AggregateCall call, const std::string& name) {
     const AggregateCall& other = aggregates_[i];
     if (other.function == call.function && other.distinct == call.distinct &&
         other.type == call.type && AreSame(other.args, call.args) &&
-        AreSame(other.filter, call.filter))
+        AreSame({other.filter}, {call.filter}))
       return aggregate_columns_[i].AsExpr();
   }
   aggregate_columns_.push_back(Attribute::New(name, call.type, call.nullable));

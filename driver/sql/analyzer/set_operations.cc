@@ -2,6 +2,7 @@
 
 #include "driver/sql/analyzer/resolver.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -163,7 +164,7 @@ Scope Resolver::Combine(const ast::rel::SetOperation& node, const std::vector<Sc
                                                 Quoted(type) + " here, but " + Quoted(types[i]) +
                                                 " before.");
       }
-      if ((node.kind != SetKind::kUnion || !node.all) && HasMap(type))
+      if ((node.kind != SetKind::kUnion || !node.all) && Contains(type, TypeId::kMap))
         at.Fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "Maps cannot be compared.");
       if (node.kind != SetKind::kUnion) RefuseVariant(type);
       types[i] = *common;

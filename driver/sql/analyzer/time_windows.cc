@@ -5,6 +5,7 @@
 #include "common/sql_settings.h"
 #include "common/status.h"
 #include "driver/sql/analyzer/selection.h"
+#include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/literals.h"
 
 namespace minispark::sql {
@@ -184,8 +185,7 @@ ExprPtr Resolver::TimeWindow(const ast::Expr& call, const Context& context) {
               is_session ? R"({"spark.sessionWindow":true})" : R"({"spark.timeWindow":true})"},
              args};
   }
-  if (!std::ranges::equal(known->args, args,
-                          [](const auto& a, const auto& b) { return IsSame(*a, *b); })) {
+  if (!AreSame(known->args, args)) {
     at.Fail("UNSUPPORTED_FEATURE",
             "minispark does not support two different time windows in one SELECT. Use a subquery.");
   }

@@ -9,6 +9,7 @@
 
 #include "common/units.h"
 #include "executor/sql/display.h"
+#include "executor/sql/functions/valid_utf8.h"
 
 namespace minispark::sql {
 namespace {
@@ -18,22 +19,8 @@ using Cells = std::vector<std::string>;
 constexpr char32_t kReplacement = 0xFFFD;
 constexpr size_t kLeastWidth = 3;
 
-// Takes the first character off the text. A byte that starts none counts as `kReplacement`.
 char32_t TakeCharacter(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const size_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < more) return kReplacement;
-  char32_t code = lead & (0x3F >> more);
-  for (const char byte : text.substr(0, more)) {
-    if ((byte & 0xC0) != 0x80) return kReplacement;
-    code = code << 6 | (byte & 0x3F);
-  }
-  const char32_t least = more == 3 ? 0x10000 : more == 2 ? 0x800 : 0x80;
-  if (code < least || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return kReplacement;
-  text.remove_prefix(more);
-  return code;
+  return TakeValidChar(text).value_or(kReplacement);
 }
 
 // Control characters in `named` become a backslash and the letter after them, those in `kept` stay,

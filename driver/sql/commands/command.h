@@ -76,10 +76,12 @@ class Command {
   PlanPtr ShowColumns();
   PlanPtr Set();
 
-  // command.cc
+  // caching.cc
   void Cache();
   void Uncache();
   void Refresh();
+
+  // command.cc
   // The statement's name as that of a database. Without one, the current database.
   std::string DatabaseName() const;
 

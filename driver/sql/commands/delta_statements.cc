@@ -11,6 +11,7 @@
 #include "driver/sql/delta/row_changes.h"
 #include "driver/sql/delta/writing.h"
 #include "driver/sql/metadata.h"
+#include "driver/sql/parser/actions.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
@@ -21,10 +22,7 @@ using Kind = ast::Statement::Kind;
 // Nothing if the statement has no value.
 std::optional<double> NumberIn(const ast::Statement& statement, const Config& config) {
   if (statement.values.empty()) return std::nullopt;
-  const ast::ExprPtr number = ast::Make({.kind = ast::Expr::Kind::kCast,
-                                         .name = "cast",
-                                         .args = statement.values,
-                                         .type = TypeId::kDouble});
+  const ast::ExprPtr number = parsing::Cast("cast", statement.values[0], TypeId::kDouble, {});
   const Value value = AnalyzeConstant(number, config)->value;
   if (!value.is_null() && value.real() >= 0) return value.real();
   statement.values[0]->position.Fail("INVALID_PARAMETER_VALUE", "Expected a number of at least 0.");

@@ -1,14 +1,12 @@
 // DESCRIBE, SHOW TBLPROPERTIES and SHOW CREATE TABLE.
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-
 #include <algorithm>
 
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/spelling.h"
+#include "driver/sql/parser/sql_text.h"
 
 namespace minispark::sql {
 namespace {
@@ -50,35 +48,9 @@ void AddDetails(const CatalogName& name, const TableEntry& entry, Listing& listi
   add("Storage Properties", InBrackets(entry.options));
 }
 
-std::string TextInSql(const std::string& text) {
-  return "'" + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"'", "\\'"}}) + "'";
-}
-
-std::string NameInSql(const std::string& name) {
-  const bool is_plain =
-      Lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos &&
-      !name.empty() && !absl::ascii_isdigit(name[0]);
-  return is_plain ? name : "`" + absl::StrReplaceAll(name, {{"`", "``"}}) + "`";
-}
-
-std::string CommentInSql(const Field& field) {
-  const std::optional<std::string> comment = CommentOf(field.metadata);
-  return comment ? " COMMENT " + TextInSql(*comment) : "";
-}
-
 std::string DefaultInSql(const Field& field) {
   const std::optional<std::string> text = DefaultIn(field.metadata);
   return text ? " DEFAULT " + *text : "";
-}
-
-std::string TypeInSql(const Type& type) {
-  const std::string whole = Upper(type.ToString());
-  ast::Names parts;
-  for (const Field& part : type.children()) {
-    parts.push_back((type.is(TypeId::kStruct) ? NameInSql(part.name) + ": " : "") +
-                    TypeInSql(part.type) + CommentInSql(part));
-  }
-  return parts.empty() ? whole : whole.substr(0, whole.find('<') + 1) + Joined(parts, ", ") + ">";
 }
 
 std::string OneOnEachLine(const ast::Names& items) {
@@ -181,12 +153,10 @@ PlanPtr Command::ShowCreateTable() {
   const CatalogName name = relations_.Qualify(statement_.name);
   ast::Names columns;
   for (const Field& column : entry.columns) {
-    columns.push_back(NameInSql(column.name) +
-                      (entry.is_view()
-                           ? ""
-                           : " " + TypeInSql(column.type) + (column.nullable ? "" : " NOT NULL") +
-                                 DefaultInSql(column)) +
-                      CommentInSql(column));
+    columns.push_back(
+        NameInSql(column.name) +
+        (entry.is_view() ? "" : " " + DeclaredTypeInSql(column) + DefaultInSql(column)) +
+        CommentInSql(column));
   }
   std::string text =
       (entry.is_view() ? "CREATE VIEW " : "CREATE TABLE " + std::string(kCatalogName) + ".") +

@@ -10,6 +10,7 @@
 #include "driver/sql/delta/delta_table.h"
 #include "driver/sql/delta/writing.h"
 #include "driver/sql/metadata.h"
+#include "driver/sql/parser/actions.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/evaluator.h"
@@ -204,10 +205,7 @@ void Command::Insert() {
            "`" + part->parts.back() + "` is not a partition column of `" + name.name + "`.");
     }
     if (part->kind != ast::Expr::Kind::kAlias) continue;
-    const auto cast = ast::Make({.kind = ast::Expr::Kind::kCast,
-                                 .name = "cast",
-                                 .args = part->args,
-                                 .type = table.columns[*place].type});
+    const auto cast = parsing::Cast("cast", part->args[0], table.columns[*place].type, {});
     fixed[*place] = AnalyzeConstant(cast, *session_.config());
   }
   FileTarget target{table.format, table.location, table.options, table.partition_columns,

@@ -8,6 +8,7 @@
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
 #include "driver/sql/delta/delta_table.h"
+#include "driver/sql/parser/actions.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/formats/partition_path.h"
 
@@ -58,8 +59,7 @@ std::vector<std::string> Command::FoldersOf(const TableEntry& table,
                                             const ast::Exprs& partition) const {
   const Schema keys(table.columns.end() - std::ssize(table.partition_columns), table.columns.end());
   const auto cast = [](const ast::ExprPtr& value, const Type& type) {
-    return ast::Make(
-        {.kind = ast::Expr::Kind::kCast, .name = "cast", .args = {value}, .type = type});
+    return parsing::Cast("cast", value, type, {});
   };
   std::vector<std::string> folders(keys.size());
   for (const ast::ExprPtr& part : partition) {

@@ -1,7 +1,6 @@
 #include "driver/sql/delta/features.h"
 
 #include <absl/strings/str_format.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <functional>
@@ -10,6 +9,7 @@
 #include "driver/sql/files/file_format.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
+#include "driver/sql/parser/sql_text.h"
 #include "driver/sql/plan.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/schema_json.h"
@@ -163,10 +163,6 @@ void CheckVersion(const Snapshot& table, const char* role, int64_t version, int 
       "DELTA_INVALID_PROTOCOL_VERSION",
       absl::StrFormat("%s needs %s version %d of Delta's protocol. minispark has 1 to %d.",
                       table.root, role, version, most));
-}
-
-std::string InBackticks(const std::string& name) {
-  return QuotedName({absl::StrReplaceAll(name, {{"`", "``"}})});
 }
 
 // Adds what the field's declaration demands of `value`, and of all within it. `within` turns a

@@ -9,6 +9,7 @@
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/partition_path.h"
 #include "executor/sql/functions/utf8.h"
+#include "executor/sql/functions/valid_utf8.h"
 
 namespace minispark::sql::delta {
 namespace {
@@ -23,14 +24,6 @@ constexpr int64_t kLastDay = 2'932'896;
 
 bool IsTimestamp(const Type& type) {
   return type.is(TypeId::kTimestamp) || type.is(TypeId::kTimestampNtz);
-}
-
-bool IsUtf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::string_view character = TakeChar(text);
-    if (character.size() == 1 && static_cast<uint8_t>(character[0]) >= 0x80) return false;
-  }
-  return true;
 }
 
 // delta-rs spells each byte of a binary partition value out, as "\u00FF". Spark does not.
@@ -59,7 +52,7 @@ std::string TextBound(std::string_view text, bool is_most) {
     kept += kGreatestChar;
   }
   std::string json;
-  if (IsUtf8(kept)) PrintJsonString(kept, json);
+  if (IsValidUtf8(kept)) PrintJsonString(kept, json);
   return json;
 }
 
@@ -194,7 +187,7 @@ FilePtr DescribeFile(const StagedFile& file, const WriteSpec& spec) {
   for (size_t level = 0; level < folders.size(); ++level) {
     const Field& column = spec.schema[spec.partition_columns[level]];
     std::string text = folders[level].value.value_or("");
-    if (!IsUtf8(text) || (column.type.is(TypeId::kBinary) && BytesOfPartition(text) != text)) {
+    if (!IsValidUtf8(text) || (column.type.is(TypeId::kBinary) && BytesOfPartition(text) != text)) {
       throw SqlError("INVALID_PARTITION_VALUE", "The log cannot hold a value of the partition " +
                                                     ("column `" + column.name) +
                                                     "` that is not plain UTF-8.");

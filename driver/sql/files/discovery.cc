@@ -1,6 +1,7 @@
 #include "driver/sql/files/discovery.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -127,11 +128,9 @@ void CheckFolders(const FoundFile& file, const std::vector<std::string>& names) 
     return absl::EqualsIgnoreCase(folder.name, name);
   };
   if (std::ranges::equal(file.folders, names, is_named)) return;
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
   throw SqlError("CONFLICTING_PARTITION_COLUMN_NAMES",
                  "The folders of " + file.info.path + " do not name the partition columns (" +
-                     list +
+                     absl::StrJoin(names, ", ") +
                      ") of the other files. Read them separately, or set recursiveFileLookup.");
 }
 

@@ -6,15 +6,6 @@
 #include "executor/sql/functions/resolve.h"
 
 namespace minispark::sql {
-namespace {
-
-bool AreSame(const Exprs& a, const Exprs& b) {
-  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) {
-    return x == nullptr || y == nullptr ? x == y : IsSame(*x, *y);
-  });
-}
-
-}  // namespace
 
 ExprPtr AggregateBuilder::Key(const ExprPtr& key) {
   for (size_t i = 0; i < keys_.size(); ++i) {

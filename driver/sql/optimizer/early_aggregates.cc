@@ -30,19 +30,6 @@ Exprs InputsOfCalls(const node::Aggregate& aggregate) {
   return inputs;
 }
 
-// The outputs of the plan that the expressions use.
-Attributes UsedOf(const Plan& plan, const Exprs& exprs) {
-  ColumnSet used;
-  for (const ExprPtr& expr : exprs) AddColumns(expr, used);
-  Attributes output = plan.output;
-  std::erase_if(output, [&](const Attribute& column) { return !used.contains(column.id); });
-  return output;
-}
-
-PlanPtr Substituted(const PlanPtr& plan, const Substitution& columns) {
-  return RewriteExprs(plan, [&](const ExprPtr& expr) { return Substitute(expr, columns); });
-}
-
 // The Aggregate, on the input of the Project below it.
 PlanPtr WithoutProject(const PlanPtr& aggregate) {
   const Plan& project = *aggregate->inputs[0];

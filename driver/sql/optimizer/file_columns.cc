@@ -79,15 +79,6 @@ std::optional<Provided> ProvideAtUnion(const Plan& plan, const Request& request)
                   column.id};
 }
 
-// This use gets a copy of its own.
-std::optional<Provided> ProvideAtShared(const Plan& plan, const node::Shared& shared,
-                                        const Request& request) {
-  const PlanPtr input = WithNewIds(plan.inputs[0]);
-  node::Project project;
-  for (const int place : shared.columns) project.exprs.push_back(input->output[place].AsExpr());
-  return Provide(MakePlan(std::move(project), {input}, plan.output), request);
-}
-
 // The node with an input that gives the column.
 std::optional<Provided> ProvideToNode(const Plan& plan, const Request& request) {
   std::optional<Provided> result;
@@ -109,8 +100,7 @@ std::optional<Provided> ProvideToNode(const Plan& plan, const Request& request) 
 // The same plan with the column among its output. Nothing if its rows are from no file.
 std::optional<Provided> Provide(const PlanPtr& plan, const Request& request) {
   if (const auto* scan = plan->As<node::Scan>()) return ProvideAtScan(*plan, *scan, request);
-  if (const auto* shared = plan->As<node::Shared>())
-    return ProvideAtShared(*plan, *shared, request);
+  if (plan->As<node::Shared>()) return Provide(Unshared(*plan), request);
   if (plan->As<node::Union>()) return ProvideAtUnion(*plan, request);
   std::optional<Provided> provided =
       PassesRows(*plan) ? ProvideToNode(*plan, request) : std::nullopt;

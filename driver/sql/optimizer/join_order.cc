@@ -109,7 +109,7 @@ class JoinOrderer {
     if (join != nullptr) {
       const Relations self = Relations{1} << relations_.size();
       attached_ |= self;
-      relation.join = RewriteExprs(join, [&](const ExprPtr& e) { return Substitute(e, renamed_); });
+      relation.join = Substituted(join, renamed_);
       relation.needs = RelationsOf(MakeAnd(ExprsOf(*relation.join))) & ~self;
       if (join->As<node::Join>()->type == kMark)
         owners_[join->output.back().id] = relations_.size();

@@ -1,5 +1,7 @@
 #include "driver/sql/optimizer/print.h"
 
+#include <array>
+
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/table.h"
 #include "executor/sql/display.h"
@@ -53,10 +55,7 @@ struct Describer {
     return "Aggregate " + Show(aggregate.keys) + " " + Show(aggregate.calls);
   }
   std::string operator()(const node::Join& join) const {
-    constexpr const char* kTypes[] = {"inner",  "left", "right", "full",
-                                      "single", "semi", "anti",  "mark"};
-    return std::string("Join ") + kTypes[static_cast<int>(join.type)] +
-           (join.lateral ? " lateral" : "") +
+    return std::string("Join ") + NameOf(join.type) + (join.lateral ? " lateral" : "") +
            (join.hint != node::JoinHint::kNone ? " hinted" : "") +
            (join.condition != nullptr ? " " + Show(join.condition) : "");
   }
@@ -110,6 +109,12 @@ void Print(const Plan& plan, int depth, std::set<const Plan*>& shown, std::strin
 }
 
 }  // namespace
+
+const char* NameOf(node::JoinType type) {
+  constexpr std::array kNames = {"inner",  "left", "right", "full",
+                                 "single", "semi", "anti",  "mark"};
+  return kNames.at(static_cast<size_t>(type));
+}
 
 std::string DescribeNode(const Plan& plan) { return std::visit(Describer{plan.output}, plan.node); }
 

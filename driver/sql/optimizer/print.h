@@ -7,6 +7,8 @@
 
 namespace minispark::sql {
 
+const char* NameOf(node::JoinType type);
+
 // One line, without its inputs: "Join left (a = b)".
 std::string DescribeNode(const Plan& plan);
 

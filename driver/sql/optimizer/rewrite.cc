@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "executor/sql/functions/python.h"
+
 namespace minispark::sql {
 namespace {
 
@@ -76,6 +78,25 @@ bool AnyNode(const PlanPtr& tree, const std::function<bool(const Plan&)>& test) 
          std::ranges::any_of(tree->inputs, [&](const PlanPtr& in) { return AnyNode(in, test); });
 }
 
+void ForEachNode(const PlanPtr& query, const std::function<void(const Plan&)>& visit) {
+  ForEachTree(query, [&](const PlanPtr& tree) {
+    AnyNode(tree, [&](const Plan& plan) {
+      visit(plan);
+      return false;
+    });
+    return tree;
+  });
+}
+
+bool AnyTree(const PlanPtr& query, const std::function<bool(const PlanPtr&)>& test) {
+  bool found = false;
+  ForEachTree(query, [&](const PlanPtr& tree) {
+    found = found || test(tree);
+    return tree;
+  });
+  return found;
+}
+
 Exprs ExprsOf(const Plan& plan) {
   if (plan.inputs.empty()) return {};
   Exprs exprs;
@@ -86,6 +107,11 @@ Exprs ExprsOf(const Plan& plan) {
 
 bool HasVolatile(const Plan& plan) {
   return std::ranges::any_of(ExprsOf(plan), [](const ExprPtr& expr) { return IsVolatile(*expr); });
+}
+
+bool CallsPython(const Plan& plan) {
+  return std::ranges::any_of(ExprsOf(plan),
+                             [](const ExprPtr& expr) { return AnyOf(*expr, IsPythonCall); });
 }
 
 ColumnSet SetOf(const Attributes& attributes) {
@@ -115,6 +141,20 @@ bool Contains(const Exprs& exprs, const ExprPtr& expr) {
   return std::ranges::any_of(exprs, [&](const ExprPtr& other) { return IsSame(*expr, *other); });
 }
 
+bool AreSame(const Exprs& a, const Exprs& b) {
+  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) {
+    return x == nullptr || y == nullptr ? x == y : IsSame(*x, *y);
+  });
+}
+
+Attributes UsedOf(const Plan& plan, const Exprs& exprs) {
+  ColumnSet used;
+  for (const ExprPtr& expr : exprs) AddColumns(expr, used);
+  Attributes output = plan.output;
+  std::erase_if(output, [&](const Attribute& column) { return !used.contains(column.id); });
+  return output;
+}
+
 Substitution Defining(const Attributes& attributes, const Exprs& exprs) {
   Substitution substitution;
   for (size_t i = 0; i < exprs.size(); ++i) substitution[attributes[i].id] = exprs[i];
@@ -126,6 +166,10 @@ ExprPtr Substitute(const ExprPtr& expr, const Substitution& substitution) {
     const auto found = IsColumn(part) ? substitution.find(part->id) : substitution.end();
     return found == substitution.end() ? part : found->second;
   });
+}
+
+PlanPtr Substituted(const PlanPtr& plan, const Substitution& substitution) {
+  return RewriteExprs(plan, [&](const ExprPtr& expr) { return Substitute(expr, substitution); });
 }
 
 std::optional<JoinKey> AsJoinKey(const ExprPtr& condition, const ColumnSet& left,
@@ -200,6 +244,14 @@ PlanPtr AsShared(const PlanPtr& plan) {
   node::Shared shared{NewColumnId()};
   for (size_t i = 0; i < plan->output.size(); ++i) shared.columns.push_back(static_cast<int>(i));
   return MakePlan(shared, {WithNewIds(plan)}, plan->output);
+}
+
+PlanPtr Unshared(const Plan& use) {
+  const PlanPtr copy = WithNewIds(use.inputs[0]);
+  node::Project project;
+  for (const int place : use.As<node::Shared>()->columns)
+    project.exprs.push_back(copy->output[place].AsExpr());
+  return MakePlan(std::move(project), {copy}, use.output);
 }
 
 bool IsPlainProject(const Plan& plan) {

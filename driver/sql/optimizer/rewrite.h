@@ -27,8 +27,12 @@ PlanPtr RewriteExprs(const PlanPtr& plan, const std::function<ExprPtr(const Expr
 PlanPtr ForEachTree(const PlanPtr& query, const Pass& pass);
 
 bool AnyNode(const PlanPtr& tree, const std::function<bool(const Plan&)>& test);
+// Of all the query's trees.
+void ForEachNode(const PlanPtr& query, const std::function<void(const Plan&)>& visit);
+bool AnyTree(const PlanPtr& query, const std::function<bool(const PlanPtr&)>& test);
 Exprs ExprsOf(const Plan& plan);
 bool HasVolatile(const Plan& plan);
+bool CallsPython(const Plan& plan);
 
 using ColumnSet = std::set<ColumnId>;
 ColumnSet SetOf(const Attributes& attributes);
@@ -36,11 +40,17 @@ void AddColumns(const ExprPtr& expr, ColumnSet& columns);
 bool UsesAny(const ExprPtr& expr, const ColumnSet& columns);
 bool UsesOnly(const ExprPtr& expr, const ColumnSet& columns);
 bool Contains(const Exprs& exprs, const ExprPtr& expr);
+// Some may be null.
+bool AreSame(const Exprs& a, const Exprs& b);
+// The outputs of the plan that the expressions use.
+Attributes UsedOf(const Plan& plan, const Exprs& exprs);
 
 using Substitution = std::map<ColumnId, ExprPtr>;
 // Of as many of the attributes as there are expressions.
 Substitution Defining(const Attributes& attributes, const Exprs& exprs);
 ExprPtr Substitute(const ExprPtr& expr, const Substitution& substitution);
+// In all of the node's own expressions.
+PlanPtr Substituted(const PlanPtr& plan, const Substitution& substitution);
 
 // An equality whose operands come from the two sides of a join.
 struct JoinKey {
@@ -73,6 +83,8 @@ PlanPtr Selected(const PlanPtr& input, const Attributes& output);
 PlanPtr Extended(const PlanPtr& input, const Exprs& exprs, const Attributes& added);
 // The same rows, computed once however many copies are made of the result.
 PlanPtr AsShared(const PlanPtr& plan);
+// The rows of a Shared node, from a copy of its own.
+PlanPtr Unshared(const Plan& use);
 // Whether it is a Project of nothing but columns.
 bool IsPlainProject(const Plan& plan);
 

@@ -60,17 +60,14 @@ Substitution TestsOfColumns(const ExprPtr& condition, const Plan& use) {
 // The conditions that each shared plan may as well apply, since all its uses test those columns.
 std::map<int, Exprs> CommonTests(const PlanPtr& query) {
   std::map<int, std::map<ColumnId, Exprs>> tests;
-  ForEachTree(query, [&](const PlanPtr& tree) {
-    AnyNode(tree, [&](const Plan& plan) {
-      const auto* filter = plan.As<node::Filter>();
-      const auto* shared = filter != nullptr ? plan.inputs[0]->As<node::Shared>() : nullptr;
-      if (shared == nullptr) return false;
-      for (const auto& [column, test] : TestsOfColumns(filter->condition, *plan.inputs[0]))
-        tests[shared->id][column].push_back(test);
-      return false;
-    });
-    return tree;
+  ForEachNode(query, [&](const Plan& plan) {
+    const auto* filter = plan.As<node::Filter>();
+    const auto* shared = filter != nullptr ? plan.inputs[0]->As<node::Shared>() : nullptr;
+    if (shared == nullptr) return;
+    for (const auto& [column, test] : TestsOfColumns(filter->condition, *plan.inputs[0]))
+      tests[shared->id][column].push_back(test);
   });
+  if (tests.empty()) return {};
   std::map<int, Exprs> common;
   for (const auto& [id, uses] : UsesOfShared(query)) {
     for (const auto& [column, of_uses] : tests[id]) {
@@ -134,11 +131,8 @@ PlanPtr InlineShared(const PlanPtr& query) {
   const std::map<int, Uses> uses = UsesOfShared(query);
   if (uses.empty()) return query;
   return RewriteShared(query, [&](const PlanPtr& plan, const node::Shared& shared) {
-    if (uses.at(shared.id).count > 1 && !IsCheapToRepeat(plan->inputs[0])) return plan;
-    const PlanPtr copy = WithNewIds(plan->inputs[0]);
-    Exprs columns;
-    for (const int place : shared.columns) columns.push_back(copy->output[place].AsExpr());
-    return MakePlan(node::Project{columns}, {copy}, plan->output);
+    const bool stays = uses.at(shared.id).count > 1 && !IsCheapToRepeat(plan->inputs[0]);
+    return stays ? plan : Unshared(*plan);
   });
 }
 
@@ -188,13 +182,7 @@ PlanPtr UnifySubqueries(const PlanPtr& query) {
 
 PlanPtr ShareEqualAggregates(const PlanPtr& query, Estimator& estimator) {
   std::map<std::string, int> counts;
-  ForEachTree(query, [&](const PlanPtr& tree) {
-    AnyNode(tree, [&](const Plan& plan) {
-      ++counts[FingerprintOfAggregate(plan, estimator)];
-      return false;
-    });
-    return tree;
-  });
+  ForEachNode(query, [&](const Plan& plan) { ++counts[FingerprintOfAggregate(plan, estimator)]; });
   std::erase_if(counts, [](const auto& entry) { return entry.first.empty() || entry.second < 2; });
   if (counts.empty()) return query;
   std::map<std::string, PlanPtr> first_uses;

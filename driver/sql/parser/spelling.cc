@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 
 namespace minispark::sql {
 
@@ -25,12 +26,7 @@ bool IsAmong(std::string_view word, std::string_view words) {
 }
 
 std::string Joined(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return absl::StrJoin(parts, {separator.data(), separator.size()});
 }
 
 std::string QuotedName(const std::vector<std::string>& parts) {

@@ -7,6 +7,7 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "common/units.h"
+#include "driver/sql/optimizer/print.h"
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/planner/join_strategy.h"
 #include "driver/sql/planner/planner.h"
@@ -35,9 +36,6 @@ constexpr double kTrivialTableBytes = kMiB;
 
 constexpr int kLeft = 0;
 constexpr int kRight = 1;
-
-constexpr std::array kTypeNames = {"inner",  "left", "right", "full",
-                                   "single", "semi", "anti",  "mark"};
 
 bool Has(const Attributes& columns, ColumnId id) {
   return std::ranges::count(columns, id, &Attribute::id) > 0;
@@ -135,13 +133,15 @@ class JoinPlanner {
     }
   }
 
-  double DomainOf(int side, ColumnId column) {
-    return planner_.EstimateOf(sides_[side].plan).columns.at(column).domain;
+  const ColumnEstimate& EstimateOf(int side, ColumnId column) {
+    return planner_.EstimateOf(sides_[side].plan).columns.at(column);
   }
+
+  double DomainOf(int side, ColumnId column) { return EstimateOf(side, column).domain; }
 
   // How much of the column's range lies between the bounds.
   double ShareWithin(const std::optional<KeyBounds>& bounds, int side, ColumnId id) {
-    const ColumnEstimate& column = planner_.EstimateOf(sides_[side].plan).columns.at(id);
+    const ColumnEstimate& column = EstimateOf(side, id);
     if (!bounds || !column.least) return 1;
     return (std::min<double>(*column.most, bounds->most) -
             std::max<double>(*column.least, bounds->least) + 1) /
@@ -247,11 +247,14 @@ class JoinPlanner {
           stage.summary->rows > kMostFilterKeys)
         continue;
       double keys = static_cast<double>(stage.summary->rows);
+      // A sample of the column that refers to a table may have missed most of its keys.
+      double domain = DomainOf(target, column->id);
       if (const ExprPtr& own = sides_[source].keys[key]; IsColumn(own)) {
-        keys =
-            std::min(keys, planner_.EstimateOf(sides_[source].plan).columns.at(own->id).distinct);
+        keys = std::min(keys, EstimateOf(source, own->id).distinct);
+        domain = std::max(domain, std::min(DomainOf(source, own->id),
+                                           planner_.EstimateOf(sides_[target].plan).rows));
       }
-      if (keys < kFilterShare * DomainOf(target, column->id) ||
+      if (keys < kFilterShare * domain ||
           ShareWithin(stage.summary->keys[key].bounds, target, column->id) < kFilterShare)
         sides_[target].filters.push_back(
             {column->id, stage, static_cast<int>(key), IsRepeatable(sides_[source].plan)});
@@ -355,7 +358,7 @@ class JoinPlanner {
 
   // "inner on (a = b), broadcast right: left 2.0 GiB, right 1.0 MiB".
   std::string Detail(const char* role, int side) {
-    return kTypeNames.at(static_cast<size_t>(join_.type)) +
+    return NameOf(join_.type) +
            (join_.condition == nullptr ? "" : " on " + Display(*join_.condition)) + ", " + role +
            (side == kLeft ? " left" : " right") + ": left " + SizeOf(kLeft) + ", right " +
            SizeOf(kRight);

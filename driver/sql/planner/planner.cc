@@ -6,6 +6,7 @@
 #include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
+#include "driver/sql/parser/spelling.h"
 #include "driver/sql/planner/small_plans.h"
 #include "driver/sql/table.h"
 #include "driver/sql/tables/rdd_tables.h"
@@ -38,7 +39,7 @@ std::string Words(const std::vector<T>& items) {
   std::vector<std::string> words;
   words.reserve(items.size());
   for (const T& item : items) words.push_back(Words(item));
-  return "[" + ListOf(words) + "]";
+  return "[" + Joined(words, ", ") + "]";
 }
 
 // The filters on those outputs that are plain columns of the input, as filters on the input.

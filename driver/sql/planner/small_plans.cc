@@ -6,7 +6,6 @@
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/table.h"
 #include "driver/sql/tables/rdd_tables.h"
-#include "executor/sql/functions/python.h"
 
 namespace minispark::sql {
 namespace {
@@ -24,10 +23,9 @@ double MostRows(const Plan& plan, double enough) {
   }
   if (const auto* values = plan.As<node::Values>()) return static_cast<double>(values->rows.size());
   const auto* join = plan.As<node::Join>();
-  const auto calls_python = [](const ExprPtr& expr) { return AnyOf(*expr, IsPythonCall); };
   if (plan.As<node::Generate>() || plan.As<node::Repartition>() || plan.As<node::Shared>() ||
       (join != nullptr && join->hint != node::JoinHint::kNone) || HasVolatile(plan) ||
-      std::ranges::any_of(ExprsOf(plan), calls_python))
+      CallsPython(plan))
     return kUnknown;
   double rows = 0;
   for (const PlanPtr& input : plan.inputs) {

@@ -6,6 +6,7 @@
 #include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/runtime.h"
+#include "driver/sql/parser/spelling.h"
 #include "driver/sql/planner/read_ranges.h"
 #include "driver/sql/task_errors.h"
 #include "executor/rdd/action_kernels.h"
@@ -38,9 +39,10 @@ std::string Describe(const Stage& stage) {
   keys.reserve(stage.keys.size());
   for (const ColumnId key : stage.keys)
     keys.push_back(std::ranges::find(stage.columns, key, &Attribute::id)->name);
-  std::string text = stage.partitions == 1 ? "whole"
-                                           : (keys.empty() ? "evenly" : "by " + ListOf(keys)) +
-                                                 " into " + std::to_string(stage.partitions);
+  std::string text = stage.partitions == 1
+                         ? "whole"
+                         : (keys.empty() ? "evenly" : "by " + Joined(keys, ", ")) + " into " +
+                               std::to_string(stage.partitions);
   if (stage.summary) text += ", " + FormatBytes(stage.summary->bytes);
   return text;
 }
@@ -51,12 +53,6 @@ std::vector<Type> TypesOf(const Attributes& columns) {
   std::vector<Type> types;
   for (const Attribute& column : columns) types.push_back(column.type);
   return types;
-}
-
-std::string ListOf(const std::vector<std::string>& items) {
-  std::string text;
-  for (const std::string& item : items) text += (&item == &items.front() ? "" : ", ") + item;
-  return text;
 }
 
 std::vector<int> Stream::PlacesOf(const std::vector<ColumnId>& ids) const {

@@ -120,7 +120,5 @@ class Stages {
 };
 
 std::vector<Type> TypesOf(const Attributes& columns);
-// "a, b".
-std::string ListOf(const std::vector<std::string>& items);
 
 }  // namespace minispark::sql

@@ -1,39 +1,20 @@
 // Strings as bytes in other charsets, and whether they are valid UTF-8.
 #include <unicode/ucnv.h>
-#include <unicode/utf8.h>
 
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/utf8.h"
+#include "executor/sql/functions/valid_utf8.h"
 
 namespace minispark::sql {
 namespace {
 
 using View = std::string_view;
 
-// Removes one character, or as much of a broken one as could start a character.
-bool TakeValidChar(View& text) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-  int32_t size = 0;
-  UChar32 code = 0;
-  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): within the macro of ICU.
-  U8_NEXT(bytes, size, static_cast<int32_t>(text.size()), code);
-  text.remove_prefix(size);
-  return code >= 0;
-}
-
-bool IsValid(View text) {
-  if (IsAscii(text)) return true;
-  while (!text.empty()) {
-    if (!TakeValidChar(text)) return false;
-  }
-  return true;
-}
-
 View MakeValid(Call& call, View text) {
-  if (IsValid(text)) return text;
+  if (IsValidUtf8(text)) return text;
   std::string& out = call.Scratch();
   while (!text.empty()) {
     const char* start = text.data();
@@ -43,7 +24,7 @@ View MakeValid(Call& call, View text) {
 }
 
 std::optional<View> Validate(Call& call, View text) {
-  if (IsValid(text)) return text;
+  if (IsValidUtf8(text)) return text;
   return FailUnlessTry(call, "INVALID_UTF8_STRING",
                        "The string " + Excerpt(MakeValid(call, text)) +
                            " is not valid UTF-8. Use make_valid_utf8 or try_validate_utf8.");
@@ -65,7 +46,7 @@ class Charset {
 
   // From UTF-8 or to it. The result may lie in `out`.
   View Convert(View bytes, std::string& out) const {
-    if (bytes.empty() || (name_ == "utf-8" && (encodes_ || IsValid(bytes)))) return bytes;
+    if (bytes.empty() || (name_ == "utf-8" && (encodes_ || IsValidUtf8(bytes)))) return bytes;
     out = encodes_ && name_ == "utf-16" ? "\xFE\xFF" : "";
     const size_t mark = out.size();
     out.resize(mark + 4 * bytes.size());
@@ -117,7 +98,7 @@ View Decode(Call& call, Binary data, View charset) {
 void RegisterCharsetFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Encode>("encode");
   registry.AddScalar<Decode>("$decode");
-  registry.AddScalar<IsValid>("is_valid_utf8");
+  registry.AddScalar<IsValidUtf8>("is_valid_utf8");
   registry.AddScalar<MakeValid>("make_valid_utf8");
   registry.AddScalar<Validate>("validate_utf8");
   registry.AddTry("try_validate_utf8", "validate_utf8");

@@ -121,3 +121,35 @@ SELECT :missing;
 WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
 ---- rows
 1
+
+-- What is left out is refused by name, and only where it would be right.
+ALTER TABLE t ADD COLUMNS (a INT, s.b INT);
+---- error UNSUPPORTED_FEATURE
+a field to a struct
+
+ALTER TABLE t CLUSTER BY (a);
+---- error UNSUPPORTED_FEATURE
+CLUSTER BY
+
+ALTER TABLE t DROP CONSTRAINT positive;
+---- error UNSUPPORTED_FEATURE
+constraints
+
+CREATE TABLE t (a INT, CONSTRAINT positive CHECK (a > 0));
+---- error UNSUPPORTED_FEATURE
+constraints
+
+CREATE OR REPLACE TABLE t DEEP CLONE u;
+---- error UNSUPPORTED_FEATURE
+CLONE
+
+SELECT 1 a replace;
+---- error PARSE_SYNTAX_ERROR
+
+SELECT 1 FROM t ORDER BY a CLUSTER BY a;
+---- error PARSE_SYNTAX_ERROR
+
+CREATE TABLE clone (constraint INT, generated INT, convert INT, deep INT, shallow INT) USING json;
+SELECT constraint, generated, convert, deep, shallow FROM clone;
+----
+constraint: int | generated: int | convert: int | deep: int | shallow: int

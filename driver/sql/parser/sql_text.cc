@@ -1,0 +1,48 @@
+#include "driver/sql/parser/sql_text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+#include "driver/sql/metadata.h"
+#include "driver/sql/parser/spelling.h"
+
+namespace minispark::sql {
+
+std::string InBackticks(const std::string& name) {
+  return QuotedName({absl::StrReplaceAll(name, {{"`", "``"}})});
+}
+
+std::string NameInSql(const std::string& name) {
+  const bool is_plain =
+      !name.empty() && !absl::ascii_isdigit(name[0]) &&
+      std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+  return is_plain ? name : InBackticks(name);
+}
+
+std::string TextInSql(const std::string& text) {
+  return "'" + absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"'", "\\'"}}) + "'";
+}
+
+std::string TypeInSql(const Type& type) {
+  const std::string whole = Upper(type.ToString());
+  std::vector<std::string> parts;
+  for (const Field& part : type.children()) {
+    parts.push_back(type.is(TypeId::kStruct)
+                        ? NameInSql(part.name) + ": " + DeclaredTypeInSql(part) + CommentInSql(part)
+                        : TypeInSql(part.type));
+  }
+  return parts.empty() ? whole : whole.substr(0, whole.find('<') + 1) + Joined(parts, ", ") + ">";
+}
+
+std::string DeclaredTypeInSql(const Field& field) {
+  return TypeInSql(field.type) + (field.nullable ? "" : " NOT NULL");
+}
+
+std::string CommentInSql(const Field& field) {
+  const std::optional<std::string> comment = CommentOf(field.metadata);
+  return comment ? " COMMENT " + TextInSql(*comment) : "";
+}
+
+}  // namespace minispark::sql
