@@ -7,6 +7,7 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "common/units.h"
+#include "driver/sql/optimizer/print.h"
 #include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/planner/join_strategy.h"
 #include "driver/sql/planner/planner.h"
@@ -30,11 +31,11 @@ constexpr double kBroadcastShare = 0.4;
 constexpr double kFilterShare = 0.6;
 constexpr int64_t kMostFilterKeys = 32 << 20;
 
+// A table of less is not worth a stage to make it smaller.
+constexpr double kTrivialTableBytes = kMiB;
+
 constexpr int kLeft = 0;
 constexpr int kRight = 1;
-
-constexpr std::array kTypeNames = {"inner",  "left", "right", "full",
-                                   "single", "semi", "anti",  "mark"};
 
 bool Has(const Attributes& columns, ColumnId id) {
   return std::ranges::count(columns, id, &Attribute::id) > 0;
@@ -60,14 +61,17 @@ class JoinPlanner {
     if (is_not_in_) return IsRepeatable(sides_[kRight].plan) ? RunNotIn() : RunNotInByJoins();
     if (planner_.is_single_task() && !matches_null_.empty()) return InOneTask();
     const std::optional<int> planned = PlannedBroadcast();
-    const int first =
-        planned.value_or(ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight);
+    const int first = ChooseFirst(planned);
     const int second = 1 - first;
     Finish(first, /*whole=*/planned || MayBeBroadcast(first));
     FilterBy(first);
-    if (CanBroadcast(first, planned.has_value())) return Broadcast(first);
-    Finish(second, /*whole=*/MayBeBroadcast(second) && !sides_[second].is_preserved);
-    if (CanBroadcast(second, /*planned=*/false)) return Broadcast(second);
+    const bool is_in_doubt = IsFarLargerThanOther(first);
+    if (!is_in_doubt && CanBroadcast(first, planned == first)) return Broadcast(first);
+    Finish(second,
+           /*whole=*/planned == second || (MayBeBroadcast(second) && !sides_[second].is_preserved));
+    const int smaller =
+        is_in_doubt && ExpectedBytes(first) < ExpectedBytes(second) ? first : second;
+    if (CanBroadcast(smaller, planned == smaller)) return Broadcast(smaller);
     return Partition();
   }
 
@@ -129,8 +133,19 @@ class JoinPlanner {
     }
   }
 
-  double DomainOf(int side, ColumnId column) {
-    return planner_.EstimateOf(sides_[side].plan).columns.at(column).domain;
+  const ColumnEstimate& EstimateOf(int side, ColumnId column) {
+    return planner_.EstimateOf(sides_[side].plan).columns.at(column);
+  }
+
+  double DomainOf(int side, ColumnId column) { return EstimateOf(side, column).domain; }
+
+  // How much of the column's range lies between the bounds.
+  double ShareWithin(const std::optional<KeyBounds>& bounds, int side, ColumnId id) {
+    const ColumnEstimate& column = EstimateOf(side, id);
+    if (!bounds || !column.least) return 1;
+    return (std::min<double>(*column.most, bounds->most) -
+            std::max<double>(*column.least, bounds->least) + 1) /
+           std::max(1.0, *column.most - *column.least + 1);
   }
 
   double ExpectedBytes(int side) {
@@ -162,6 +177,30 @@ class JoinPlanner {
         ChooseJoinStrategy(join_.type, ExpectedBytes(kLeft), ExpectedBytes(kRight), threshold_);
     if (IsHintedShuffle() || strategy == JoinStrategy::kSortMerge) return std::nullopt;
     return strategy == JoinStrategy::kBroadcastLeft ? kLeft : kRight;
+  }
+
+  // A far smaller side goes ahead of the one that is to be broadcast, since its keys may shrink
+  // that.
+  int ChooseFirst(std::optional<int> planned) {
+    constexpr double kFarSmaller = 16;
+    const int smaller = ExpectedBytes(kLeft) < ExpectedBytes(kRight) ? kLeft : kRight;
+    if (!planned) return smaller;
+    const bool pays = MayReorder() && stages_.Adapts(settings::kRuntimeFilters) &&
+                      ExpectedBytes(*planned) >
+                          std::max(kTrivialTableBytes, kFarSmaller * ExpectedBytes(smaller));
+    return pays ? smaller : *planned;
+  }
+
+  // Whether a side that has run looks like the wrong one to broadcast after all.
+  bool IsFarLargerThanOther(int side) {
+    const Side& other = sides_[1 - side];
+    return MayReorder() && !other.is_preserved &&
+           ExpectedBytes(side) >
+               std::max(kTrivialTableBytes, 2 * planner_.EstimateOf(other.plan).bytes());
+  }
+
+  bool MayReorder() const {
+    return MaySwitch() && join_.hint == JoinHint::kNone && !matches_null_.empty();
   }
 
   bool MaySwitch() const { return stages_.Adapts(settings::kSwitchJoins) && !IsHintedShuffle(); }
@@ -208,11 +247,15 @@ class JoinPlanner {
           stage.summary->rows > kMostFilterKeys)
         continue;
       double keys = static_cast<double>(stage.summary->rows);
+      // A sample of the column that refers to a table may have missed most of its keys.
+      double domain = DomainOf(target, column->id);
       if (const ExprPtr& own = sides_[source].keys[key]; IsColumn(own)) {
-        keys =
-            std::min(keys, planner_.EstimateOf(sides_[source].plan).columns.at(own->id).distinct);
+        keys = std::min(keys, EstimateOf(source, own->id).distinct);
+        domain = std::max(domain, std::min(DomainOf(source, own->id),
+                                           planner_.EstimateOf(sides_[target].plan).rows));
       }
-      if (keys < kFilterShare * DomainOf(target, column->id))
+      if (keys < kFilterShare * domain ||
+          ShareWithin(stage.summary->keys[key].bounds, target, column->id) < kFilterShare)
         sides_[target].filters.push_back(
             {column->id, stage, static_cast<int>(key), IsRepeatable(sides_[source].plan)});
     }
@@ -315,7 +358,7 @@ class JoinPlanner {
 
   // "inner on (a = b), broadcast right: left 2.0 GiB, right 1.0 MiB".
   std::string Detail(const char* role, int side) {
-    return kTypeNames.at(static_cast<size_t>(join_.type)) +
+    return NameOf(join_.type) +
            (join_.condition == nullptr ? "" : " on " + Display(*join_.condition)) + ", " + role +
            (side == kLeft ? " left" : " right") + ": left " + SizeOf(kLeft) + ", right " +
            SizeOf(kRight);
