@@ -134,7 +134,7 @@ absl::Status JobProcess::Start(SpawnOptions options, const std::string& output,
   MS_ASSIGN_OR_RETURN(const File err, File::Open(error, O_WRONLY | O_CREAT | O_APPEND));
   options.output = out.fd();
   options.error = err.fd();
-  options.environment["MINISPARK_STATE_DIR"] = StateDir();
+  options.environment[kStateDirVariable] = StateDir();
   options.environment.merge(VariablesForCopiedJob());
   const std::lock_guard lock(mutex_);
   if (killed_) return absl::CancelledError("it was no longer wanted");

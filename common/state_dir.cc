@@ -14,7 +14,7 @@ namespace minispark {
 using std::filesystem::path;
 
 path StateDir() {
-  if (const auto dir = GetEnv("MINISPARK_STATE_DIR")) return std::filesystem::absolute(*dir);
+  if (const auto dir = GetEnv(kStateDirVariable)) return std::filesystem::absolute(*dir);
   if (const auto dir = GetEnv("XDG_STATE_HOME")) return path(*dir) / "minispark";
   const passwd* user = getpwuid(getuid());
   const path home = GetEnv("HOME").value_or(user != nullptr ? user->pw_dir : "/");

@@ -11,7 +11,9 @@
 
 namespace minispark {
 
-// MINISPARK_STATE_DIR, else "minispark" in the XDG state folder. It may not exist yet.
+inline constexpr const char* kStateDirVariable = "MINISPARK_STATE_DIR";
+
+// That variable, else "minispark" in the XDG state folder. It may not exist yet.
 std::filesystem::path StateDir();
 
 std::filesystem::path AppsDir();

@@ -18,6 +18,7 @@
 #include "common/storage/plugin_loader.h"
 #include "driver/redaction.h"
 #include "executor/environment.h"
+#include "executor/shipped_files.h"
 #include "executor/task_context.h"
 
 namespace minispark::internal {

@@ -28,6 +28,7 @@ minispark_layer(
   rdd/text_sink.cc
   rdd/text_source.cc
   rdd/value_log.cc
+  shipped_files.cc
   shuffle/bucket_writer.cc
   shuffle/frame.cc
   shuffle/output_copy.cc

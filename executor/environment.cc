@@ -16,11 +16,6 @@ namespace {
 constexpr double kBudgetFraction = 0.7;
 constexpr double kPoolFraction = 0.15;
 
-std::vector<std::filesystem::path>& ShippedFiles() {
-  static auto* paths = new std::vector<std::filesystem::path>;
-  return *paths;
-}
-
 bool IsOnNetwork(const std::string& address) {
   const absl::StatusOr<rpc::Address> parsed = rpc::Address::Parse(address);
   return parsed.ok() && !parsed->IsLoopback();
@@ -55,16 +50,5 @@ std::string ResultTooLargeMessage(int64_t limit) {
 }
 
 std::string HostOf(const std::string& address) { return address.substr(0, address.rfind(':')); }
-
-void SetShippedFiles(std::vector<std::filesystem::path> paths) {
-  ShippedFiles() = std::move(paths);
-}
-
-std::string FilePath(const std::string& name) {
-  for (const std::filesystem::path& path : ShippedFiles()) {
-    if (path.filename() == name) return path;
-  }
-  throw PermanentError(absl::StrFormat("No file named '%s' was given with --files.", name));
-}
 
 }  // namespace minispark

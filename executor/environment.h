@@ -70,7 +70,4 @@ std::string ResultTooLargeMessage(int64_t limit);
 // The part of "IP:PORT" before the port.
 std::string HostOf(const std::string& address);
 
-// Tells `FilePath` about the application's files. Call before tasks run.
-void SetShippedFiles(std::vector<std::filesystem::path> paths);
-
 }  // namespace minispark

@@ -20,6 +20,7 @@
 #include "executor/crash_report.h"
 #include "executor/executor.h"
 #include "executor/print_capture.h"
+#include "executor/shipped_files.h"
 
 namespace minispark {
 namespace {

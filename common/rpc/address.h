@@ -19,6 +19,8 @@ struct Address {
   std::string ToString() const;
   std::string ToMasterUrl() const;
   bool IsLoopback() const;
+  // Whether it stands for all of a host's addresses.
+  bool IsWildcard() const { return ip == "0.0.0.0" || ip == "::"; }
   bool IsIpv6() const { return ip.find(':') != std::string::npos; }
 
   std::string ip;

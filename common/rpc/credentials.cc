@@ -15,9 +15,6 @@
 namespace minispark::rpc {
 namespace {
 
-constexpr const char* kCertificateFile = "certificate.pem";
-constexpr const char* kKeyFile = "key.pem";
-
 // Of several processes that do this at once, one wins and all use its token.
 absl::Status CreateToken(const std::string& path) {
   const std::string draft = absl::StrFormat("%s.%d", path, RandomId());

@@ -22,6 +22,9 @@ struct Credentials {
 };
 
 std::filesystem::path CredentialsDir();
+// Within it.
+inline constexpr const char* kCertificateFile = "certificate.pem";
+inline constexpr const char* kKeyFile = "key.pem";
 
 // Makes the cluster's self-signed TLS certificate and its key. Fails if they exist.
 absl::Status CreateCertificate();

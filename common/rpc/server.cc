@@ -52,7 +52,7 @@ grpc::ByteBuffer ToByteBuffer(Reply reply) {
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> SecurityFor(
     const Address& address, const Credentials& credentials) {
   if (address.IsLoopback()) return grpc::InsecureServerCredentials();
-  if (address.ip == "0.0.0.0" || address.ip == "::") {
+  if (address.IsWildcard()) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "Cannot listen on %s: name the address at which other hosts reach this one.", address.ip));
   }

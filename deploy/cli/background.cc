@@ -27,7 +27,7 @@ bool HasEnded(pid_t child) {
 
 absl::Status Daemon::Launch(SpawnOptions options) {
   MS_ASSIGN_OR_RETURN(const File file, File::Open(log(), O_WRONLY | O_CREAT | O_APPEND));
-  options.environment["MINISPARK_STATE_DIR"] = StateDir();
+  options.environment[kStateDirVariable] = StateDir();
   options.output = options.error = file.fd();
   MS_ASSIGN_OR_RETURN(pid, Spawn(options));
   return absl::OkStatus();

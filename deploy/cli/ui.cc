@@ -28,8 +28,8 @@ absl::StatusOr<std::unique_ptr<ui::HttpServer>> NewServer(const rpc::Address& ad
         "through 'ssh -L'.",
         address.ip));
   }
-  return ui::HttpServer::Create(rpc::CredentialsDir() / "certificate.pem",
-                                rpc::CredentialsDir() / "key.pem");
+  return ui::HttpServer::Create(rpc::CredentialsDir() / rpc::kCertificateFile,
+                                rpc::CredentialsDir() / rpc::kKeyFile);
 }
 
 absl::StatusOr<int> Bind(ui::HttpServer& server, const rpc::Address& address, int ports) {
@@ -55,8 +55,7 @@ absl::Status RunUi(const UiFlags& flags) {
   MS_ASSIGN_OR_RETURN(const auto server, NewServer(address, credentials));
   MS_ASSIGN_OR_RETURN(const int port, Bind(*server, address, flags.port ? 1 : kPortsToTry));
 
-  const bool everywhere = address.ip == "0.0.0.0" || address.ip == "::";
-  const ui::Access access(credentials.token, everywhere ? HostName() : flags.host, port,
+  const ui::Access access(credentials.token, address.IsWildcard() ? HostName() : flags.host, port,
                           /*tls=*/!address.IsLoopback());
   ui::Api api([&] { return DescribeCluster(flags.master); });
   absl::PrintF("The web UI is at %s, until Ctrl-C. Sign in with this link:\n%s\n", access.Url(),

@@ -103,7 +103,7 @@ absl::StatusOr<std::unique_ptr<WorkerStep>> WorkerStep::Launch() {
   step->output_ = output[0];
   const absl::StatusOr<pid_t> pid = Spawn({.program = "srun",
                                            .argv = SrunCommand(),
-                                           .environment = {{"MINISPARK_STATE_DIR", StateDir()}},
+                                           .environment = {{kStateDirVariable, StateDir()}},
                                            .input = input[0],
                                            .output = output[1],
                                            .error = STDERR_FILENO});
