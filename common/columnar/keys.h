@@ -15,11 +15,8 @@ struct SortOrder {
   bool nulls_first = true;
 };
 
-// Appends bytes that compare as the row's value does. No such key is a prefix of another, so those
-// of several columns may follow each other.
-void WriteSortKey(const Vector& vector, int row, SortOrder order, ByteWriter& out);
-
-// The same for all rows of some columns, as a flat binary vector. With no orders, all ascend.
+// For each row of the columns, bytes that compare as its values do, as a flat binary vector. No such
+// key is a prefix of another. With no orders, all ascend.
 Vector SortKeysOf(std::span<const Vector> columns, std::span<const SortOrder> orders, int rows);
 
 // One for each row. They are the same in every process.

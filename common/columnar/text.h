@@ -63,7 +63,10 @@ class Text {
   std::strong_ordering operator<=>(const Text& other) const {
     const uint32_t head = __builtin_bswap32(words_[0] >> 32);
     const uint32_t other_head = __builtin_bswap32(other.words_[0] >> 32);
-    return head != other_head ? head <=> other_head : view() <=> other.view();
+    if (head != other_head) return head <=> other_head;
+    if (!is_inline() || !other.is_inline()) return view() <=> other.view();
+    if (words_[1] == other.words_[1]) return size() <=> other.size();
+    return __builtin_bswap64(words_[1]) <=> __builtin_bswap64(other.words_[1]);
   }
 
  private:

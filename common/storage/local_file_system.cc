@@ -219,6 +219,21 @@ std::string StagingPrefix() { return kStagingPrefix + HostName() + "-"; }
 
 // Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
 // all.
+// `root`, and each folder on the way from it to one of the files.
+absl::Status SyncFolders(const fs::path& root, const std::vector<StagedFolder::Rename>& files,
+                         Durability durability) {
+  if (durability == Durability::kCached) return absl::OkStatus();
+  std::set<fs::path> folders = {root};
+  for (const StagedFolder::Rename& file : files) {
+    for (fs::path folder = fs::path(file.final_name).parent_path(); !folder.empty();
+         folder = folder.parent_path()) {
+      folders.insert(root / folder);
+    }
+  }
+  for (const fs::path& folder : folders) MS_RETURN_IF_ERROR(SyncFolder(folder, durability));
+  return absl::OkStatus();
+}
+
 class LocalStagedFolder : public StagedFolder {
  public:
   LocalStagedFolder(fs::path target, ScratchDir staging, IfExists if_exists)
@@ -233,7 +248,7 @@ class LocalStagedFolder : public StagedFolder {
       MS_RETURN_IF_ERROR(Move(staging_.path() / file.staged_name, ready / file.final_name));
     }
     MS_RETURN_IF_ERROR(File::Create(ready / kSuccessName, 0666).status());
-    MS_RETURN_IF_ERROR(SyncFolder(ready, durability));
+    MS_RETURN_IF_ERROR(SyncFolders(ready, files, durability));
     // rename(2) replaces nothing but an empty folder, so a rival's output is safe.
     if (if_exists_ == IfExists::kReplace) {
       MS_RETURN_IF_ERROR(Replace(ready, target_));
@@ -243,7 +258,7 @@ class LocalStagedFolder : public StagedFolder {
       }
       if (if_exists_ == IfExists::kFail) return OutputExists(target_);
       MS_RETURN_IF_ERROR(MergeInto(ready, files));
-      return SyncFolder(target_, durability);
+      return SyncFolders(target_, files, durability);
     }
     return SyncFolder(target_.parent_path(), durability);
   }

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "common/scratch_dir.h"
-#include "driver/python/environment.h"
+#include "driver/connect/python_environment.h"
 
 namespace minispark {
 class Config;

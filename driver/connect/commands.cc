@@ -5,6 +5,7 @@
 #include "driver/connect/trees.h"
 #include "driver/sql/commands/command.h"
 #include "executor/sql/formats/arrow_stream.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::connect {
 namespace {
@@ -53,9 +54,9 @@ void Register(const Message& message, const pb::Command& command, Session& sessi
   } else {
     routine.expand = [function](const ast::Expr& call) { return function.Call(call); };
   }
-  session.state()->relations().routines().Put(sql::Lowered(message.function_name()),
+  session.state()->relations().routines().Put(sql::Lower(message.function_name()),
                                               std::make_shared<ast::Routine>(std::move(routine)));
-  session.frames().NoteRegistration(sql::Lowered(message.function_name()),
+  session.frames().NoteRegistration(sql::Lower(message.function_name()),
                                     command.SerializeAsString());
 }
 

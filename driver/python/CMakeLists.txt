@@ -1,6 +1,5 @@
-# The RDD service and Python's UDFs are parts of the Connect server's library.
-target_sources(minispark_connect PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/environment.cc
-                                         ${CMAKE_CURRENT_SOURCE_DIR}/rdd_service.cc)
+# The RDD service is a part of the Connect server's library.
+target_sources(minispark_connect PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/rdd_service.cc)
 
 # build/python holds the package and its extension, and build/venv finds it there.
 set(package_dir ${PROJECT_BINARY_DIR}/python)

@@ -14,7 +14,7 @@
 #include "driver/api/context.h"
 #include "driver/connect/server.h"
 #include "driver/connect/threads.h"
-#include "driver/python/environment.h"
+#include "driver/connect/python_environment.h"
 #include "driver/runtime.h"
 #include "executor/python/kernels.h"
 

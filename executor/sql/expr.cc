@@ -53,6 +53,13 @@ Exprs ConjunctsOf(const ExprPtr& condition) {
   return all;
 }
 
+std::vector<Type> TypesOf(const Exprs& exprs) {
+  std::vector<Type> types;
+  types.reserve(exprs.size());
+  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
+  return types;
+}
+
 bool IsSame(const Expr& a, const Expr& b) {
   if (&a == &b) return true;
   if (a.kind != b.kind) return false;

@@ -69,6 +69,8 @@ ExprPtr MakeAnd(Exprs conditions);
 // The inverse. It gives none for TRUE and for a null pointer.
 Exprs ConjunctsOf(const ExprPtr& condition);
 
+std::vector<Type> TypesOf(const Exprs& exprs);
+
 bool IsSame(const Expr& a, const Expr& b);
 // Neither goes into the plan of a subquery.
 bool AnyOf(const Expr& expr, const std::function<bool(const Expr&)>& test);

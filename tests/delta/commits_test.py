@@ -28,6 +28,16 @@ class Kills(DeltaCase):
             self.assertEqual(process.returncode, -signal.SIGKILL, process.stderr.read())
             yield
 
+    def test_other_tables_are_synced_on_request(self):
+        def synced(name):
+            create = f"CREATE TABLE {name} PARTITIONED BY (p) LOCATION '{self.folder / name}' AS "
+            process = self.start(create + "SELECT id, 7 AS p FROM range(3)", STEPS_SYNCED="1")
+            return process.communicate()[1]
+
+        self.assertNotRegex(synced("cached"), "/task-|/p=7")
+        self.settings["spark.minispark.syncOutput"] = "true"
+        self.assertRegex(synced("durable"), "(?s)/task-.*/p=7\n")
+
     def test_a_merge_with_a_checkpoint(self):
         self.sql(CREATE)
         start = shutil.copytree(self.path, self.folder / "start")

@@ -3,6 +3,7 @@
 // With STEPS_KILL=N, the process is killed at step N, which is half done if it is a write. With
 // STEPS_PAUSE=FILE, it creates that file before its first commit, and waits until it is removed.
 // With STEPS_TOUCH=FILE, that file's status changes after each look at it.
+// With STEPS_SYNCED=1, it prints each path that it syncs on standard error.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -63,6 +64,7 @@ ssize_t write(int fd, const void* bytes, size_t size) {
 
 int fsync(int fd) {
   Step(PathOf(fd));
+  if (std::getenv("STEPS_SYNCED") != nullptr) std::fprintf(stderr, "%s\n", PathOf(fd).c_str());
   return Real<int(int)>("fsync")(fd);
 }
 

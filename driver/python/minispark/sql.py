@@ -43,7 +43,9 @@ class _Builder(connect.SparkSession.Builder):  # type: ignore[misc]
         )
 
     def getOrCreate(self) -> Any:
-        if "spark.remote" in self._options or "SPARK_REMOTE" in os.environ:
+        if url := os.environ.get("SPARK_REMOTE"):
+            self._options.setdefault("spark.remote", url)
+        if "spark.remote" in self._options:
             return super().getOrCreate()
         with SparkContext._lock:
             context = SparkContext.getOrCreate(SparkConf().setAll(self._options.items()))

@@ -3,6 +3,7 @@
 #include "common/columnar/sql_error.h"
 #include "driver/sql/catalog/relations.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 inline namespace api {
@@ -72,7 +73,7 @@ Column Column::Whole(Int128 value, bool wide) {
 }
 
 Column Column::Apply(const std::string& function, const Columns& args) {
-  return Column(ast::Call(Lowered(function), args.exprs()));
+  return Column(ast::Call(Lower(function), args.exprs()));
 }
 
 Column Column::Binary(const char* symbol, const Column& other) const {

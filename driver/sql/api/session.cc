@@ -6,6 +6,7 @@
 #include "driver/sql/delta/delta_table.h"
 #include "driver/sql/delta/log.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 inline namespace api {
@@ -68,7 +69,7 @@ Reader& Reader::Format(const std::string& format) {
 }
 
 Reader& Reader::Option(const std::string& key, const std::string& value) {
-  options_[Lowered(key)] = value;
+  options_[Lower(key)] = value;
   return *this;
 }
 
@@ -93,7 +94,7 @@ Writer& Writer::Mode(const std::string& mode) {
 }
 
 Writer& Writer::Option(const std::string& key, const std::string& value) {
-  options_[Lowered(key)] = value;
+  options_[Lower(key)] = value;
   return *this;
 }
 
@@ -143,7 +144,7 @@ void Writer::SaveAsTable(const std::string& name, Where where) const {
               .name = {table.database, table.name},
               .query = ast::Make(ast::rel::Resolved{
                   Renewed(session.relations().Analyze(rows_.relation()), session)}),
-              .format = Lowered(format_),
+              .format = Lower(format_),
               .options = {options_.begin(), options_.end()},
               .partitioned_by = partition_columns_,
               .replace = mode == SaveMode::kOverwrite,

@@ -15,6 +15,7 @@
 #include "driver/sql/parser/substitution.h"
 #include "driver/sql/task_errors.h"
 #include "executor/sql/functions/text_conversion.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
@@ -132,7 +133,7 @@ std::string SessionState::time_zone() const {
 }
 
 std::string SessionState::FormatOr(const std::string& format) const {
-  return Lowered(format.empty() ? config()->Text(settings::kDefaultFormat) : format);
+  return Lower(format.empty() ? config()->Text(settings::kDefaultFormat) : format);
 }
 
 std::string SessionState::Substituted(const std::string& text) const {

@@ -28,10 +28,10 @@ constexpr const char* kDatabaseOfPaths = "/";
 constexpr const char* kDatabaseOfLogs = "/delta";
 
 std::optional<CatalogName> TryQualify(const ast::Name& name, const std::string& database) {
-  const bool names_catalog = name.size() == 3 && Lowered(name[0]) == kCatalogName;
+  const bool names_catalog = name.size() == 3 && Lower(name[0]) == kCatalogName;
   if (name.empty() || (name.size() > 2 && !names_catalog)) return std::nullopt;
-  return CatalogName{name.size() == 1 ? database : Lowered(name[name.size() - 2]),
-                     Lowered(name.back())};
+  return CatalogName{name.size() == 1 ? database : Lower(name[name.size() - 2]),
+                     Lower(name.back())};
 }
 
 // An open table serves for as long as this stays the same. It has these settings built in.
@@ -76,7 +76,7 @@ class Relations::Lookup : public RelationSource {
 
   std::optional<Found> Find(const ast::Name& name) override {
     if (name.size() == 1 && sees_temporary_) {
-      if (auto view = FindCached({"", Lowered(name[0])})) return Found{view, name};
+      if (auto view = FindCached({"", Lower(name[0])})) return Found{view, name};
     }
     const std::optional<CatalogName> full = TryQualify(name, database_);
     if (!full) return std::nullopt;
@@ -94,7 +94,7 @@ class Relations::Lookup : public RelationSource {
     if (delta::NamesPath(name)) return FoundIn({name[0], {name[1]}, options}, {});
     const std::optional<CatalogName> full = TryQualify(name, database_);
     const bool is_temporary =
-        name.size() == 1 && sees_temporary_ && relations_.FindTempView({"", Lowered(name[0])});
+        name.size() == 1 && sees_temporary_ && relations_.FindTempView({"", Lower(name[0])});
     const auto entry = full && !is_temporary ? relations_.catalog_.Find(*full) : std::nullopt;
     if (entry && delta::IsDelta(entry->format)) {
       used_[*full] = entry->revision;
@@ -109,7 +109,7 @@ class Relations::Lookup : public RelationSource {
   ast::Names RelationNames() override { return relations_.VisibleNames(); }
 
   TablePtr CallFunction(const std::string& name, const Exprs& args) override {
-    if (Lowered(name) != "range") return nullptr;
+    if (Lower(name) != "range") return nullptr;
     if (args.empty() || args.size() > 4) {
       throw SqlError("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
                      "range takes an end, or a start, an end, a step and a number of partitions.");
@@ -435,11 +435,6 @@ bool Overlap(const std::string& a, const std::string& b) {
     return glob == std::string::npos ? path + "/" : path.substr(0, path.rfind('/', glob) + 1);
   };
   return folder_of(a).starts_with(folder_of(b)) || folder_of(b).starts_with(folder_of(a));
-}
-
-std::string Lowered(std::string text) {
-  absl::AsciiStrToLower(&text);
-  return text;
 }
 
 }  // namespace minispark::sql

@@ -137,6 +137,5 @@ FileSource FilesOf(const TableEntry& table);
 std::string AbsolutePath(const std::string& path);
 // Whether one absolute path holds the other. A glob counts as the folder above its first pattern.
 bool Overlap(const std::string& a, const std::string& b);
-std::string Lowered(std::string text);
 
 }  // namespace minispark::sql

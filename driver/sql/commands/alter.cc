@@ -4,6 +4,7 @@
 #include "driver/sql/commands/command.h"
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 
@@ -27,7 +28,7 @@ void Command::Alter(const std::function<void(TableEntry&)>& change) const {
 void Command::Rename() {
   const CatalogName name = relations_.Resolve(statement_.name);
   const ast::Name& wanted = statement_.other_names.at(0);
-  const CatalogName renamed{name.database, Lowered(wanted.back())};
+  const CatalogName renamed{name.database, Lower(wanted.back())};
   if (wanted.size() > 1 && relations_.Qualify(wanted) != renamed)
     ThrowUnsupported("renaming into another database");
   const bool was_cached = relations_.IsCached(name);

@@ -4,6 +4,7 @@
 #include "common/config.h"
 #include "common/sql_settings.h"
 #include "driver/sql/delta/delta_table.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 
@@ -140,8 +141,8 @@ PlanPtr RunCommand(const ast::Statement& statement, SessionState& session, inter
 std::string Command::DatabaseName() const {
   const ast::Name& name = statement_.name;
   if (name.empty()) return relations_.database();
-  if (name.size() == 1 || (name.size() == 2 && Lowered(name[0]) == kCatalogName)) {
-    return Lowered(name.back());
+  if (name.size() == 1 || (name.size() == 2 && Lower(name[0]) == kCatalogName)) {
+    return Lower(name.back());
   }
   Fail("REQUIRES_SINGLE_PART_NAMESPACE",
        "A database is named as `database` or `spark_catalog`.`database`.");
@@ -167,7 +168,7 @@ std::optional<size_t> Command::FindColumn(const Schema& columns, const std::stri
   const bool exact = session_.config()->Flag(settings::kCaseSensitive);
   for (size_t place = 0; place < columns.size(); ++place) {
     const std::string& column = columns[place].name;
-    if (exact ? column == name : Lowered(column) == Lowered(name)) return place;
+    if (exact ? column == name : Lower(column) == Lower(name)) return place;
   }
   return std::nullopt;
 }

@@ -9,6 +9,7 @@
 #include "driver/sql/commands/command.h"
 #include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
@@ -91,10 +92,10 @@ FileSource Command::DeclaredFiles() const {
   }
   if (!statement_.location.empty()) files.paths.push_back(AbsolutePath(statement_.location));
   for (const auto& [key, value] : statement_.options) {
-    if (Lowered(key) == "path") {
+    if (Lower(key) == "path") {
       files.paths.push_back(AbsolutePath(value));
     } else {
-      files.options[Lowered(key)] = value;
+      files.options[Lower(key)] = value;
     }
   }
   if (files.paths.size() > 1) {
@@ -110,7 +111,7 @@ void Command::CreateTempView() {
     Fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view's name has no database.");
   }
   if (!statement_.properties.empty()) ThrowUnsupported("TBLPROPERTIES on a temporary view");
-  const CatalogName name{statement_.global ? kGlobalTempDatabase : "", Lowered(statement_.name[0])};
+  const CatalogName name{statement_.global ? kGlobalTempDatabase : "", Lower(statement_.name[0])};
   TempView view{.database = relations_.database()};
   TablePtr opened;
   if (statement_.query != nullptr) {

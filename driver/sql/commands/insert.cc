@@ -210,7 +210,7 @@ void Command::Insert() {
   }
   FileTarget target{table.format, table.location, table.options, table.partition_columns,
                     statement_.overwrite ? SaveMode::kOverwrite : SaveMode::kAppend};
-  for (const auto& [key, value] : statement_.options) target.options[Lowered(key)] = value;
+  for (const auto& [key, value] : statement_.options) target.options[Lower(key)] = value;
   for (const auto& [place, value] : fixed) target.static_partition[place] = value->value;
   if (delta::IsDelta(table.format)) {
     // By name, the rows may bring new columns. Those of a DataFrame are not cast.

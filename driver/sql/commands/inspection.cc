@@ -11,6 +11,7 @@
 #include "driver/redaction.h"
 #include "driver/sql/commands/command.h"
 #include "driver/sql/commands/listing.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
@@ -93,7 +94,7 @@ PlanPtr Command::Set() {
   if (key.empty()) {
     for (const auto& [name, value] : session_.AllSettings()) add(name, value);
   } else {
-    if (statement_.value && relations_.variables().Find(Lowered(key)).value != nullptr)
+    if (statement_.value && relations_.variables().Find(Lower(key)).value != nullptr)
       Fail("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
            "`" + key + "` is a variable. Use SET VARIABLE.");
     if (statement_.value) session_.Set(key, *statement_.value);

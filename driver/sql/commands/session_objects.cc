@@ -110,7 +110,7 @@ void Command::CreateFunction() {
   if (statement_.name.size() != 1)
     Fail("INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
          "A temporary function's name has no database.");
-  const std::string name = Lowered(statement_.name[0]);
+  const std::string name = Lower(statement_.name[0]);
   const auto old = relations_.routines().Find(name).value;
   if (std::ranges::binary_search(BuiltInFunctionNames(), name))
     Fail("ROUTINE_ALREADY_EXISTS", "`" + name + "` is a built-in function. Choose another name.");

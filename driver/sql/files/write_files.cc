@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/columnar/sql_error.h"
+#include "common/settings.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
 #include "driver/sql/files/discovery.h"
@@ -156,6 +157,7 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
       FileSystemOf(target.path).StageFolder(target.path, PublishingOf(target, spec.options)));
   spec.staging_folder = folder->staging_path();
   spec.job = folder->id();
+  if (config.Flag(settings::kSyncOutput)) spec.durability = Durability::kSynced;
 
   std::vector<StagedFolder::Rename> renames;
   int64_t rows = 0;
@@ -164,7 +166,7 @@ int64_t WriteFiles(const FileTarget& target, const internal::NodePtr& batches, c
     rows += file.rows;
   }
   const std::set<std::string> stale = StaleFolders(target, spec, renames);
-  ThrowIfError(folder->Publish(renames));
+  ThrowIfError(folder->Publish(renames, spec.durability));
   for (const std::string& path : stale) RemoveFiles(path);
   return rows;
 }

@@ -4,6 +4,7 @@
 #include "driver/sql/optimizer/aggregate_builder.h"
 #include "driver/sql/optimizer/rules.h"
 #include "executor/sql/harmless.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
@@ -61,7 +62,7 @@ class EarlyAggregator {
       : estimator_(estimator), config_(config) {}
 
   PlanPtr Rewrite(const PlanPtr& plan) {
-    return plan->As<node::Aggregate>() ? Lowered(plan) : WithDistinctPartners(plan);
+    return plan->As<node::Aggregate>() ? Lower(plan) : WithDistinctPartners(plan);
   }
 
  private:
@@ -70,7 +71,7 @@ class EarlyAggregator {
   }
 
   // The same rows as those of the Aggregate.
-  PlanPtr Lowered(const PlanPtr& original) {
+  PlanPtr Lower(const PlanPtr& original) {
     PlanPtr plan = original;
     while (IsPlainProject(*plan->inputs[0])) plan = WithoutProject(plan);
     const PlanPtr& below = plan->inputs[0];
@@ -112,7 +113,7 @@ class EarlyAggregator {
     std::vector<PlanPtr> sides = join->inputs;
     sides[side] = halves.lower.Over(input);
     if (!Shrinks(sides[side], kMaxShareBeforeJoin)) return std::nullopt;
-    sides[side] = Lowered(sides[side]);
+    sides[side] = Lower(sides[side]);
     return halves.Finish(WithInputs(*join, sides), plan.output);
   }
 
@@ -126,7 +127,7 @@ class EarlyAggregator {
       if (!unvaried.contains(column.id)) return std::nullopt;
     }
     aggregate.calls = Substituted(plan, unvaried)->As<node::Aggregate>()->calls;
-    const Pass lowered = [&](const PlanPtr& finest) { return Lowered(finest); };
+    const Pass lowered = [&](const PlanPtr& finest) { return Lower(finest); };
     if (auto cascade = CascadeGroupingSets(*plan, aggregate, expand, estimator_, config_, lowered))
       return cascade;
     const Attributes kept = UsedOf(expand, aggregate.keys);
@@ -150,7 +151,7 @@ class EarlyAggregator {
     }
     const PlanPtr lower = MakePlan(whole->node, {input}, output);
     if (!Shrinks(lower, kMaxShareBeforeExpand)) return std::nullopt;
-    return halves.Finish(MakePlan(narrow, {Lowered(lower)}, Concat(kept, halves.lower.results())),
+    return halves.Finish(MakePlan(narrow, {Lower(lower)}, Concat(kept, halves.lower.results())),
                          plan->output);
   }
 
@@ -165,7 +166,7 @@ class EarlyAggregator {
     if (keys.empty() || MayBeNegativeZero(keys)) return plan;
     const PlanPtr distinct = AggregateBuilder(keys).Over(plan->inputs[1]);
     if (!Shrinks(distinct, kMaxShareOfPartners)) return plan;
-    return WithInputs(*plan, {plan->inputs[0], Lowered(distinct)});
+    return WithInputs(*plan, {plan->inputs[0], Lower(distinct)});
   }
 
   // Grouping turns that into 0.0, and an expression above could tell.

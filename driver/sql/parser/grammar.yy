@@ -75,7 +75,7 @@ using Bound = minispark::sql::ast::Frame::Bound;
 %token TABLE TABLES TABLESAMPLE TBLPROPERTIES TEMPORARY THEN TO TRAILING TRUE TRUNCATE TRY_CAST
 %token UNBOUNDED UNCACHE UNION UNKNOWN UNPIVOT UNSET USE USER USING VALUES VARIABLE VIEW VIEWS WHEN
 %token WHERE WINDOW WITH WITHIN
-%token CLONE CLUSTERED CONSTRAINT CONVERT DEEP DIRECTORY GENERATED LOCAL SHALLOW
+%token CLONE CLUSTERED COLLATE CONSTRAINT CONVERT DEEP DIRECTORY GENERATED LOCAL SHALLOW
 %token DELETE DETAIL DRY EVOLUTION HISTORY HOURS MATCHED MERGE OPTIMIZE RESTORE RETAIN RUN SOURCE
 %token TARGET TIMESTAMP UPDATE VACUUM VERSION
 %token SINGLE
@@ -262,6 +262,7 @@ column:
   field { $$ = $1; }
 | constraint {}
 | field constraint {}
+| field COLLATE { Refuse(AT(@2), "a column's collation"); }
 | field GENERATED { Refuse(AT(@2), "generated columns"); }
 | field DEFAULT value nullable column_comment {
     $$ = $1;
@@ -817,6 +818,7 @@ primary:
 | primary "[" expr "]" { $$ = Element($1, $3, AT(@2)); }
 | primary ":" NAME { $$ = Member(PathRoot($1, AT(@2)), $3, AT(@3)); }
 | primary ":" "[" expr "]" { $$ = Element(PathRoot($1, AT(@2)), $4, AT(@3)); }
+| primary COLLATE NAME { $$ = Call("collate", {$1, StringLiteral($3, AT(@3))}, AT(@2)); }
 | primary "::" type { $$ = Cast("cast", $1, $3, AT(@2)); }
 | CAST "(" expr AS type ")" { $$ = Cast("cast", $3, $5, AT(@1)); }
 | TRY_CAST "(" expr AS type ")" { $$ = Cast("try_cast", $3, $5, AT(@1)); }

@@ -271,11 +271,10 @@ class JoinPlanner {
     if (!stage.summary || IsHintedBroadcast(side)) return planned;
     const ExchangeSummary& summary = *stage.summary;
     if (!planned) {
-      // Every executor reads and builds it all, where a shuffle would move both sides once.
-      const double executors = std::max(1, stages_.cores() / summary.slots);
+      // Every core builds it all or waits for that, where a shuffle would move both sides once.
       const double bytes = static_cast<double>(summary.bytes);
       const bool pays =
-          bytes <= threshold_ || bytes * (executors - 1) <= 2 * ExpectedBytes(1 - side);
+          bytes <= threshold_ || bytes * (stages_.cores() - 1) <= 2 * ExpectedBytes(1 - side);
       if (!matches_null_.empty() && (!MaySwitch() || threshold_ < 0 || !pays)) return false;
     }
     return static_cast<double>(TableBytes(stage) + StreamOf(1 - side).table_bytes) <=

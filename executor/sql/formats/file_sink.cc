@@ -111,7 +111,7 @@ class FolderWriter {
     const auto note = [this](std::string staged) { files_[place_].name = std::move(staged); };
     return ValueOrThrow(
         file_system.CreateStaged(root, {absl::StrFormat("task-%d-%d", task_.info.id, place_), name},
-                                 note, Durability::kCached));
+                                 note, spec_.durability));
   }
 
   TaskContext& task_;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "common/storage/write_options.h"
 #include "executor/sql/formats/column_range.h"
 #include "executor/sql/formats/scan_spec.h"
 #include "executor/sql/operator.h"
@@ -27,6 +28,7 @@ struct WriteSpec {
   bool in_place = false;
   // How many of the first stored columns get a range.
   int64_t measured_columns = 0;
+  Durability durability = Durability::kCached;
 };
 
 // Throws for options that no file can be written with.

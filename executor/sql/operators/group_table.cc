@@ -5,12 +5,6 @@
 namespace minispark::sql {
 namespace {
 
-std::vector<Type> TypesOf(const Exprs& exprs) {
-  std::vector<Type> types;
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
-  return types;
-}
-
 Batch FirstColumns(const Batch& batch, size_t count) {
   return {batch.rows,
           {batch.columns.begin(), batch.columns.begin() + static_cast<ptrdiff_t>(count)}};

@@ -11,7 +11,7 @@ constexpr Head kNoHead = ~Head{0};
 // The least heads that each partition has had, ascending.
 class Leaders {
  public:
-  explicit Leaders(const RankFilterSpec& spec) : spec_(spec), index_(KeyTypes(spec)) {}
+  explicit Leaders(const RankFilterSpec& spec) : spec_(spec), index_(TypesOf(spec.partition_by)) {}
 
   // The rows that are among the leaders, once the whole batch is in.
   std::vector<uint32_t> Add(const Batch& partition_keys, const Vector& sort_keys) {
@@ -43,12 +43,6 @@ class Leaders {
   }
 
  private:
-  static std::vector<Type> KeyTypes(const RankFilterSpec& spec) {
-    std::vector<Type> types;
-    for (const ExprPtr& key : spec.partition_by) types.push_back(key->type);
-    return types;
-  }
-
   const RankFilterSpec& spec_;
   KeyIndex index_;
   std::vector<Head> heads_;

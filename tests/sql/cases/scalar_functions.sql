@@ -63,6 +63,18 @@ SELECT collate('a', 'UTF8_LCASE');
 ---- error UNSUPPORTED_FEATURE
 UTF8_LCASE
 
+SELECT 'a' COLLATE UTF8_BINARY = 'A', 'a' COLLATE UTF8_BINARY AS collate;
+---- rows
+false | a
+
+SELECT 'a' COLLATE UTF8_LCASE;
+---- error UNSUPPORTED_FEATURE
+UTF8_LCASE
+
+CREATE TABLE folded (s STRING COLLATE UTF8_LCASE);
+---- error UNSUPPORTED_FEATURE
+collation
+
 SELECT reflect('java.util.UUID', 'randomUUID');
 ---- error UNSUPPORTED_FEATURE
 reflect

@@ -1,4 +1,4 @@
-#include "driver/python/environment.h"
+#include "driver/connect/python_environment.h"
 
 #include <nlohmann/json.hpp>
 
