@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "common/storage/compression.h"
 #include "executor/sql/formats/binary_files.h"
+#include "executor/sql/formats/csv/cutter.h"
 #include "executor/sql/formats/csv/reader.h"
 #include "executor/sql/formats/json/reader.h"
 #include "executor/sql/formats/xml/reader.h"

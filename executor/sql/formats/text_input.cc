@@ -1,7 +1,6 @@
 #include "executor/sql/formats/text_input.h"
 
 #include <absl/strings/ascii.h>
-#include <arrow/util/utf8.h>
 #include <iconv.h>
 
 #include <algorithm>
@@ -10,7 +9,9 @@
 #include "common/columnar/sql_error.h"
 #include "common/status.h"
 #include "common/storage/compression.h"
+#include "executor/sql/formats/byte_search.h"
 #include "executor/sql/formats/scan_spec.h"
+#include "executor/sql/formats/utf8_check.h"
 
 namespace minispark::sql {
 namespace {
@@ -54,11 +55,6 @@ class Transcoding : public ByteStream {
   iconv_t converter_;
   std::string pending_;
 };
-
-bool IsUtf8(std::string_view text) {
-  arrow::util::InitializeUTF8();
-  return arrow::util::ValidateUTF8(text);
-}
 
 // The text up to the start of its last character, which may be incomplete.
 size_t BeforeLastCharacter(std::string_view text) {
@@ -154,13 +150,8 @@ std::optional<std::string_view> TextInput::NextLine(std::string_view separator) 
     size_t end = separator.empty() ? 0 : std::min(rest.size(), rest.find(separator));
     size_t gap = separator.size();
     if (separator.empty()) {
-      // In blocks, so that no search goes far past the other kind of line break.
-      constexpr size_t kBlock = 512;
-      for (size_t length = kBlock; length == kBlock; end += length) {
-        std::string_view block = rest.substr(end, kBlock);
-        block = block.substr(0, block.find('\n'));
-        length = std::min(block.size(), block.find('\r'));
-      }
+      const auto is_break = [](auto byte) { return (byte == '\n') | (byte == '\r'); };
+      end = FindByte(rest.begin(), rest.end(), is_break) - rest.begin();
       gap = rest.substr(end).starts_with("\r\n") ? 2 : 1;
     }
     if (end + gap >= rest.size() && !is_last_) continue;

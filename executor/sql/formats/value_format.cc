@@ -29,7 +29,7 @@ size_t SkipDigits(std::string_view& text) {
 }
 
 bool Skip(std::string_view& text, std::string_view any_of) {
-  if (text.empty() || any_of.find(text[0]) == std::string_view::npos) return false;
+  if (text.empty() || std::ranges::count(any_of, text[0]) == 0) return false;
   text.remove_prefix(1);
   return true;
 }
@@ -209,6 +209,7 @@ std::optional<Type> InferNumber(std::string_view text, bool drops_zeros) {
   const size_t digits = SkipDigits(rest);
   if (digits > 1 && starts_with_zero && !drops_zeros) return std::nullopt;
   if (digits > 0 && rest.empty()) {
+    if (digits <= std::numeric_limits<int32_t>::digits10) return TypeId::kInt;
     if (const std::optional<int64_t> number = ParseInteger(text)) {
       return *number == static_cast<int32_t>(*number) ? TypeId::kInt : TypeId::kLong;
     }

@@ -23,14 +23,7 @@ class CsvRows {
     }
   }
 
-  bool Next() {
-    while (!input_->text().empty() || !input_->is_last()) {
-      const size_t size = tokenizer_.Split(input_->text(), input_->is_last());
-      size > 0 ? input_->Consume(size) : input_->ReadMore();
-      if (size > 0 && !tokenizer_.cells().empty()) return true;
-    }
-    return false;
-  }
+  bool Next() { return tokenizer_.NextRecord(*input_); }
 
   TextInput& input() { return *input_; }
   const CsvLayout& layout() const { return layout_; }
@@ -192,21 +185,6 @@ Schema InferCsv(const ScanSpec& spec, const FilePiece& piece) {
     }
   }
   return schema;
-}
-
-std::vector<uint64_t> CutCsv(const ScanSpec& spec, const FileInfo& file, uint64_t bytes) {
-  CsvRows rows(spec, file, 0, file.size);
-  TextInput& input = rows.input();
-  std::vector<uint64_t> starts;
-  for (uint64_t goal = input.offset() + bytes; goal < file.size;) {
-    // Lines up to the next quote are whole records.
-    std::string_view plain = input.text().substr(0, goal - input.offset());
-    plain = plain.substr(0, plain.find(rows.layout().dialect.quote));
-    input.Consume(plain.rfind('\n') + 1);
-    if (!rows.Next() || input.offset() >= file.size) break;
-    if (input.offset() >= goal) goal = starts.emplace_back(input.offset()) + bytes;
-  }
-  return starts;
 }
 
 }  // namespace minispark::sql

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "executor/sql/formats/byte_search.h"
+#include "executor/sql/formats/text_input.h"
 #include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
@@ -25,12 +27,7 @@ CsvDialect CsvDialect::Of(const Options& options) {
 }
 
 CsvTokenizer::CsvTokenizer(const CsvDialect& dialect) : dialect_(dialect) {
-  classes_[static_cast<uint8_t>(dialect.separator[0])] = kSeparator;
-  if (dialect.line_end != 0) {
-    classes_[static_cast<uint8_t>(dialect.line_end)] = kLineEnd;
-  } else {
-    classes_['\n'] = classes_['\r'] = kLineEnd;
-  }
+  if (dialect.line_end != 0) line_ends_.fill(dialect.line_end);
 }
 
 const char* CsvTokenizer::FindExcess() const {
@@ -46,9 +43,9 @@ const char* CsvTokenizer::FindExcess() const {
 
 inline bool CsvTokenizer::EndsCell(const char* at) const {
   if (at == end_) return true;
-  const Class kind = classes_[static_cast<uint8_t>(*at)];
-  if (kind != kSeparator || dialect_.separator.size() == 1) return kind != kPlain;
-  return std::string_view(at, end_).starts_with(dialect_.separator);
+  if (*at != dialect_.separator[0]) return IsLineEnd(*at);
+  return dialect_.separator.size() == 1 || IsLineEnd(*at) ||
+         std::string_view(at, end_).starts_with(dialect_.separator);
 }
 
 const char* CsvTokenizer::SkipBlanks(const char* at) const {
@@ -57,8 +54,10 @@ const char* CsvTokenizer::SkipBlanks(const char* at) const {
 }
 
 inline const char* CsvTokenizer::FindCellEnd(const char* at) const {
+  const uint8_t separator = dialect_.separator[0];
   for (;; ++at) {
-    while (at < end_ && classes_[static_cast<uint8_t>(*at)] == kPlain) ++at;
+    at = FindByte(at, end_,
+                  [&](auto bytes) { return (bytes == separator) | MatchesLineEnd(bytes); });
     if (EndsCell(at)) return at;
   }
 }
@@ -91,7 +90,11 @@ const char* CsvTokenizer::ReadQuoted(const char* start) {
   // Whether it may have swallowed cells, had it been meant to end earlier.
   bool is_suspect = false;
   const char* at = start + 1;
-  for (; at < end_; ++at) {
+  const auto is_special = [this](auto bytes) {
+    return (bytes == static_cast<uint8_t>(dialect_.quote)) |
+           (bytes == static_cast<uint8_t>(dialect_.escape)) | MatchesLineEnd(bytes);
+  };
+  for (; (at = FindByte(at, end_, is_special)) < end_; ++at) {
     if (*at == dialect_.quote || *at == dialect_.escape) {
       if (IsEscape(at)) {
         has_escapes = true;
@@ -100,7 +103,7 @@ const char* CsvTokenizer::ReadQuoted(const char* start) {
       } else if (*at == dialect_.quote) {
         break;
       }
-    } else if (IsLineEnd(*at)) {
+    } else {
       if (!dialect_.quotes_span_lines) break;
       is_suspect = true;
     }
@@ -110,8 +113,7 @@ const char* CsvTokenizer::ReadQuoted(const char* start) {
   if (is_closed ? is_suspect && !EndsCell(after) : dialect_.quotes_span_lines) {
     fault_ =
         "A quoted cell is not closed properly. If a backslash before a quote is plain text, set "
-        "the "
-        "option `escape` to '\"'.";
+        "the option `escape` to '\"'.";
   }
   // As in Spark, a cell such as `"big" box` stays as it is.
   if (!EndsCell(after)) return ReadPlain(start, after);
@@ -140,6 +142,15 @@ size_t CsvTokenizer::Split(std::string_view text, bool is_last) {
   record_ = {text.begin(), at};
   const bool is_crlf = dialect_.line_end == 0 && std::string_view(at, end_).starts_with("\r\n");
   return std::min(text.size(), record_.size() + (is_crlf ? 2 : 1));
+}
+
+bool CsvTokenizer::NextRecord(TextInput& input) {
+  while (!input.text().empty() || !input.is_last()) {
+    const size_t size = Split(input.text(), input.is_last());
+    size > 0 ? input.Consume(size) : input.ReadMore();
+    if (size > 0 && !cells_.empty()) return true;
+  }
+  return false;
 }
 
 }  // namespace minispark::sql

@@ -10,6 +10,8 @@
 
 namespace minispark::sql {
 
+class TextInput;
+
 // How records and cells are marked. A character that is 0 is not in use.
 struct CsvDialect {
   // With Spark's defaults for reading.
@@ -63,6 +65,8 @@ class CsvTokenizer {
   // Splits the first line of `text`, and gives the bytes that it takes with its line break. Gives 0
   // if more text is needed to tell. The results are valid until the next call.
   size_t Split(std::string_view text, bool is_last);
+  // Consumes and splits the next line that has cells. False at the end.
+  bool NextRecord(TextInput& input);
 
   // None for a blank line or a comment.
   const std::vector<CsvCell>& cells() const { return cells_; }
@@ -75,7 +79,11 @@ class CsvTokenizer {
   }
 
  private:
-  bool IsLineEnd(char c) const { return classes_[static_cast<uint8_t>(c)] == kLineEnd; }
+  template <class Bytes>
+  auto MatchesLineEnd(Bytes bytes) const {
+    return (bytes == line_ends_[0]) | (bytes == line_ends_[1]);
+  }
+  bool IsLineEnd(char c) const { return MatchesLineEnd(static_cast<uint8_t>(c)); }
   bool IsBlank(const char* at) const { return (*at == ' ' || *at == '\t') && !EndsCell(at); }
   const char* FindExcess() const;
   bool EndsCell(const char* at) const;
@@ -86,10 +94,8 @@ class CsvTokenizer {
   std::string_view Unescape(std::string_view text);
   bool IsEscape(const char* at) const;
 
-  enum Class : uint8_t { kPlain, kSeparator, kLineEnd };
-
   const CsvDialect dialect_;
-  std::array<Class, 256> classes_{};
+  std::array<uint8_t, 2> line_ends_ = {'\n', '\r'};
   const char* end_ = nullptr;
   std::vector<CsvCell> cells_;
   std::deque<std::string> unescaped_;

@@ -43,9 +43,16 @@ void JsonConverter::AppendWhole(const JsonNode& node) {
 
 void JsonConverter::AppendFields(const JsonNode* object, Target& target) {
   if (object != nullptr) {
+    // Members mostly come in the order of the fields, which spares the lookup.
+    const size_t fields = target.places.size() == target.children.size() ? target.places.size() : 0;
+    size_t next = 0;
     for (const JsonNode& member : *object) {
-      const auto place = target.places.find(member.key);
-      if (place != target.places.end()) target.children[place->second].value = &member;
+      if (next >= fields || target.children[next].name != member.key) {
+        const auto place = target.places.find(member.key);
+        if (place == target.places.end()) continue;
+        next = place->second;
+      }
+      target.children[next++].value = &member;
     }
   }
   for (Target& child : target.children) Append(std::exchange(child.value, nullptr), child);

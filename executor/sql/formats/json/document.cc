@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "executor/sql/formats/byte_search.h"
 #include "executor/sql/formats/value_format.h"
+#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 namespace {
@@ -21,10 +23,33 @@ std::optional<Kind> KindOfWord(std::string_view word, const JsonDialect& dialect
   return is_special && dialect.non_numeric_numbers ? std::optional(Kind::kNumber) : std::nullopt;
 }
 
-void AppendUtf8(uint32_t code, std::string& out) {
-  const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>((tail == 0 ? 0 : 0xFF80 >> tail) | code >> 6 * tail);
-  for (int i = tail - 1; i >= 0; --i) out += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
+const char* SkipDigits(const char* at, const char* end) {
+  return FindByte(at, end, [](auto byte) { return (byte < '0') | (byte > '9'); });
+}
+
+// The end of digits with or without a fraction, which most numbers are. They do not start with 0.
+const char* SkipPlainNumber(const char* at, const char* end) {
+  if (at == end || *at < '1' || *at > '9') return at;
+  at = SkipDigits(at, end);
+  return at < end && *at == '.' ? SkipDigits(at + 1, end) : at;
+}
+
+// The first character that a string in such quotes cannot hold as it is.
+[[gnu::always_inline]] inline const char* FindSpecial(const char* at, const char* end,
+                                                      uint8_t quote, uint8_t least) {
+  return FindByte(at, end,
+                  [=](auto byte) { return (byte == quote) | (byte == '\\') | (byte < least); });
+}
+
+// Takes a string that is in double quotes and has no escape, as most are.
+[[gnu::always_inline]] inline bool TakePlainString(const char*& next, const char* end,
+                                                   std::string_view& text) {
+  if (next == end || *next != '"') return false;
+  const char* const close = FindSpecial(next + 1, end, '"', ' ');
+  if (close == end || *close != '"') return false;
+  text = {next + 1, close};
+  next = close + 1;
+  return true;
 }
 
 }  // namespace
@@ -53,23 +78,13 @@ size_t LengthOfComment(std::string_view text) {
   return end == std::string_view::npos ? text.size() : end + 2;
 }
 
-const JsonNode* JsonParser::Parse(std::string_view text) {
-  next_ = text.begin();
-  end_ = text.end();
-  nodes_.clear();
-  unescaped_.clear();
-  if (!ParseValue({}, 1)) return nullptr;
-  Peek();
-  const bool is_whole = next_ == end_ || dialect_.trailing_text || Fail("More follows its end.");
-  return is_whole ? nodes_.data() : nullptr;
-}
-
 bool JsonParser::Fail(const char* error) {
   error_ = next_ == end_ ? "It is cut off." : error;
   return false;
 }
 
 inline char JsonParser::Peek() {
+  if (next_ < end_ && *next_ > ' ' && *next_ != '/') return *next_;
   while (true) {
     while (next_ < end_ && absl::ascii_isspace(*next_)) ++next_;
     if (next_ == end_) return '\0';
@@ -80,7 +95,7 @@ inline char JsonParser::Peek() {
 }
 
 inline bool JsonParser::Take(char expected) {
-  if (Peek() != expected) return false;
+  if ((next_ == end_ || *next_ != expected) && Peek() != expected) return false;
   ++next_;
   return true;
 }
@@ -90,17 +105,31 @@ inline bool JsonParser::AtQuote() {
   return next == '"' || (next == '\'' && dialect_.single_quotes);
 }
 
-bool JsonParser::ParseValue(std::string_view key, int depth) {
+[[gnu::always_inline]] inline bool JsonParser::ParseValue(std::string_view key, int depth) {
   if (depth > kMaxDepth) return Fail("It is nested more than 100 deep.");
   const size_t place = nodes_.size();
   JsonNode& node = nodes_.emplace_back(JsonNode{Kind::kString, 1, key});
-  if (AtQuote()) return ParseString(node.text);
-  const bool is_object = Take('{');
-  if (!is_object && !Take('[')) return ParseWord(node);
+  const char first = Peek();
+  if (TakePlainString(next_, end_, node.text)) return true;
+  if (first == '"' || (first == '\'' && AtQuote())) return ParseString(node.text);
+  const bool is_object = first == '{';
+  if (!is_object && first != '[') return ParseWord(node);
+  ++next_;
   node.kind = is_object ? Kind::kObject : Kind::kArray;
   if (!ParseItems(is_object, depth + 1)) return false;
   nodes_[place].size = nodes_.size() - place;
   return true;
+}
+
+const JsonNode* JsonParser::Parse(std::string_view text) {
+  next_ = text.begin();
+  end_ = text.end();
+  nodes_.clear();
+  if (!unescaped_.empty()) unescaped_.clear();
+  if (!ParseValue({}, 1)) return nullptr;
+  Peek();
+  const bool is_whole = next_ == end_ || dialect_.trailing_text || Fail("More follows its end.");
+  return is_whole ? nodes_.data() : nullptr;
 }
 
 bool JsonParser::ParseItems(bool is_object, int depth) {
@@ -118,6 +147,8 @@ bool JsonParser::ParseItems(bool is_object, int depth) {
 }
 
 inline bool JsonParser::ParseName(std::string_view& name) {
+  if (next_ < end_ && *next_ == ' ') ++next_;
+  if (TakePlainString(next_, end_, name)) return true;
   if (AtQuote()) return ParseString(name);
   const auto is_in_name = [](char c) {
     return absl::ascii_isalnum(c) || (c & 0x80) != 0 ||
@@ -129,14 +160,16 @@ inline bool JsonParser::ParseName(std::string_view& name) {
   return !name.empty() || Fail("A name in quotes is missing.");
 }
 
-bool JsonParser::ParseWord(JsonNode& node) {
+inline bool JsonParser::ParseWord(JsonNode& node) {
   const char* const start = next_;
+  const char* const number_end = next_ = SkipPlainNumber(start, end_);
   while (next_ < end_ &&
          (absl::ascii_isalnum(*next_) || *next_ == '.' || *next_ == '-' || *next_ == '+')) {
     ++next_;
   }
   node.text = {start, next_};
-  const std::optional<Kind> kind = KindOfWord(node.text, dialect_);
+  const std::optional<Kind> kind =
+      next_ == number_end && next_ > start ? Kind::kNumber : KindOfWord(node.text, dialect_);
   node.kind = kind.value_or(Kind::kNull);
   return kind || Fail("A value is missing or misspelled.");
 }
@@ -146,8 +179,7 @@ bool JsonParser::ParseString(std::string_view& text) {
   const uint8_t least = dialect_.control_characters ? 0 : ' ';
   std::string* copy = nullptr;
   while (true) {
-    const char* at = next_;
-    while (at < end_ && *at != quote && *at != '\\' && static_cast<uint8_t>(*at) >= least) ++at;
+    const char* const at = FindSpecial(next_, end_, quote, least);
     text = {std::exchange(next_, at), at};
     if (at == end_ || (*at != quote && *at != '\\'))
       return Fail("A string has a control character.");
@@ -195,7 +227,7 @@ bool JsonParser::ParseEscape(std::string& out) {
     }
   }
   // As in Java, half a surrogate pair becomes a question mark.
-  AppendUtf8(*code >> 11 == 0xD800 >> 11 ? '?' : *code, out);
+  AppendCodePoint(*code >> 11 == 0xD800 >> 11 ? '?' : *code, out);
   return true;
 }
 
@@ -203,10 +235,12 @@ void PrintJsonString(std::string_view text, std::string& out) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
   constexpr char kHex[] = "0123456789ABCDEF";
   out += '"';
-  for (const char c : text) {
-    if (static_cast<uint8_t>(c) >= ' ' && c != '"' && c != '\\') {
-      out += c;
-    } else if (const size_t special = kSpecial.find(c); special != kSpecial.npos) {
+  for (const char* at = text.begin();; ++at) {
+    const char* const plain = std::exchange(at, FindSpecial(at, text.end(), '"', ' '));
+    out.append(plain, at - plain);
+    if (at == text.end()) break;
+    const char c = *at;
+    if (const size_t special = kSpecial.find(c); special != kSpecial.npos) {
       out += {'\\', "\"\\bfnrt"[special]};
     } else {
       out += {'\\', 'u', '0', '0', kHex[c >> 4], kHex[c & 0xF]};

@@ -64,6 +64,8 @@ class JsonInference {
   int64_t fields() const { return fields_; }
 
   void Add(const JsonNode& node, Shape& shape) {
+    // Nothing widens a string.
+    if (shape.id == TypeId::kString) return;
     if (node.kind < Kind::kArray) return shape.Add(TypeOf(node));
     if (!shape.Become(node.kind == Kind::kArray ? TypeId::kArray : TypeId::kStruct)) return;
     fields_ -= std::ssize(shape.children);

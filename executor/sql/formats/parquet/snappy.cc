@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "executor/sql/formats/byte_search.h"
 #include "executor/sql/formats/parquet/plain_values.h"
 
 namespace minispark::sql {
@@ -38,22 +39,20 @@ constexpr auto kCopyTags = [] {
   return tags;
 }();
 
-using Bytes = uint8_t __attribute__((vector_size(16)));
-
 // For a step that might start at each byte: how far its copy's tag is, and how far the next step.
 struct Steps {
   void Plan(const char* in, size_t count) {
-    for (size_t i = 0; i < count; i += sizeof(Bytes)) {
-      const auto tags = LoadAs<Bytes>(in + i);
-      Bytes skipped = {};
-      Bytes copies = tags;
+    for (size_t i = 0; i < count; i += sizeof(ByteVector)) {
+      const auto tags = LoadBytes(in + i);
+      ByteVector skipped = {};
+      ByteVector copies = tags;
       for (uint8_t literal = 1; literal <= 4; ++literal) {
         const auto is_literal =
-            reinterpret_cast<Bytes>(tags == static_cast<uint8_t>(4 * (literal - 1)));
+            reinterpret_cast<ByteVector>(tags == static_cast<uint8_t>(4 * (literal - 1)));
         skipped |= is_literal & static_cast<uint8_t>(1 + literal);
-        copies |= is_literal & LoadAs<Bytes>(in + i + 1 + literal);
+        copies |= is_literal & LoadBytes(in + i + 1 + literal);
       }
-      const Bytes step = skipped + 1 + (copies & 3);
+      const ByteVector step = skipped + 1 + (copies & 3);
       std::memcpy(&to_copy[i], &skipped, sizeof skipped);
       std::memcpy(&to_next[i], &step, sizeof step);
     }
@@ -118,8 +117,8 @@ class Decompressor {
       }
       std::memcpy(out, block + at + 1, 4);
       out += literal;
-      const auto low = LoadAs<Bytes>(out - offset);
-      const auto high = LoadAs<Bytes>(out - offset + sizeof low);
+      const auto low = LoadBytes(out - offset);
+      const auto high = LoadBytes(out - offset + sizeof low);
       std::memcpy(out, &low, sizeof low);
       std::memcpy(out + sizeof low, &high, sizeof high);
       out += length;
