@@ -1,6 +1,8 @@
 #include "executor/sql/formats/file_sink.h"
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <map>
 
 #include "common/columnar/keys.h"
@@ -138,35 +140,28 @@ class PartitionedWriter {
 
   void Write(const Batch& batch) {
     const Vector keys = SortKeysOf(batch.Select(spec_.partition_columns).columns, {}, batch.rows);
-    std::map<FolderWriter*, std::vector<uint32_t>> direct;
-    std::map<int, std::vector<uint32_t>> deferred;
+    std::array<std::vector<uint32_t>, 1 << kBucketBits> deferred;
     for (int row = 0; row < batch.rows; ++row) {
       const Text& key = keys.At<Text>(row);
-      auto folder = folders_.find(key.view());
-      const bool has_bits_left = (depth_ + 1) * kBucketBits <= 64;
-      if (folder == folders_.end() && (folders_.size() < kMostOpenFolders || !has_bits_left)) {
-        folder =
-            folders_
-                .try_emplace(std::string(key.view()), task_, spec_, FolderOf(batch, row), files_)
-                .first;
-      }
-      if (folder != folders_.end()) {
-        direct[&folder->second].push_back(row);
-      } else {
-        deferred[(HashOf(key) >> depth_ * kBucketBits) % (1 << kBucketBits)].push_back(row);
-      }
+      const uint64_t hash = HashOf(key);
+      Folder* folder = FindOrOpen(key, hash, batch, row);
+      (folder != nullptr ? folder->rows
+                         : deferred[(hash >> depth_ * kBucketBits) % deferred.size()])
+          .push_back(row);
     }
     const Batch stored = batch.Select(stored_columns_);
-    for (const auto& [folder, rows] : direct) {
-      folder->Write(rows.size() == batch.rows ? stored : stored.Take(rows));
+    for (auto& [key, writer, rows] : folders_) {
+      if (!rows.empty()) writer.Write(rows.size() == batch.rows ? stored : stored.Take(rows));
+      rows.clear();
     }
-    for (const auto& [bucket, rows] : deferred) {
-      buckets_.try_emplace(bucket, task_).first->second.Add(batch.Take(rows));
+    for (int bucket = 0; bucket < deferred.size(); ++bucket) {
+      if (deferred[bucket].empty()) continue;
+      buckets_.try_emplace(bucket, task_).first->second.Add(batch.Take(deferred[bucket]));
     }
   }
 
   void Finish() {
-    for (auto& [key, folder] : folders_) folder.Close();
+    for (Folder& folder : folders_) folder.writer.Close();
     for (auto& [bucket, store] : buckets_) {
       PartitionedWriter writer(task_, spec_, files_, depth_ + 1);
       BatchBuilder joined;
@@ -182,6 +177,25 @@ class PartitionedWriter {
   }
 
  private:
+  struct Folder {
+    std::string key;
+    FolderWriter writer;
+    // Of the batch at hand.
+    std::vector<uint32_t> rows;
+  };
+
+  // Null if too many are open.
+  Folder* FindOrOpen(const Text& key, uint64_t hash, const Batch& batch, int row) {
+    for (size_t i = 0; i < hashes_.size(); ++i) {
+      if (hashes_[i] == hash && folders_[i].key == key.view()) return &folders_[i];
+    }
+    const bool has_bits_left = (depth_ + 1) * kBucketBits <= 64;
+    if (folders_.size() >= kMostOpenFolders && has_bits_left) return nullptr;
+    folders_.push_back({std::string(key.view()), {task_, spec_, FolderOf(batch, row), files_}});
+    hashes_.push_back(hash);
+    return &folders_.back();
+  }
+
   std::string FolderOf(const Batch& batch, int row) const {
     std::string path;
     for (const int column : spec_.partition_columns) {
@@ -199,7 +213,9 @@ class PartitionedWriter {
   const int depth_;
   const std::vector<int> stored_columns_;
   const ValueFormat format_;
-  std::map<std::string, FolderWriter, std::less<>> folders_;
+  // An open writer must not move.
+  std::deque<Folder> folders_;
+  std::vector<uint64_t> hashes_;
   std::map<int, BatchStore> buckets_;
 };
 

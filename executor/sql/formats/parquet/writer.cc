@@ -1,5 +1,9 @@
 #include <absl/strings/ascii.h>
+#include <arrow/chunked_array.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 #include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 
 #include "common/columnar/sql_error.h"
@@ -7,6 +11,7 @@
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/format_writer.h"
+#include "executor/sql/formats/parquet/dictionary_choice.h"
 #include "executor/sql/formats/parquet/rebase.h"
 #include "executor/sql/formats/schema_json.h"
 #include "executor/sql/functions/calendar.h"
@@ -17,6 +22,8 @@ namespace {
 
 // Row groups are what tasks share and statistics skip, so they are smaller than Spark's.
 constexpr int64_t kMostRowsInGroup = 256 << 10;
+// What an array takes beside its buffers.
+constexpr int64_t kArrayBytes = 256;
 
 struct Codec {
   const char* name;
@@ -103,6 +110,22 @@ class TimeEncoding {
   const TimeZone zone_;
 };
 
+parquet::WriterProperties::Builder PropertiesOf(const Options& options) {
+  parquet::WriterProperties::Builder properties;
+  properties.compression(CodecOf(options).type)->enable_page_checksum();
+  if (!options.Flag("writeLegacyFormat")) properties.enable_store_decimal_as_integer();
+  if (!options.Flag("parquet.enable.dictionary", true)) properties.disable_dictionary();
+  if (options.Get("parquet.writer.version").ends_with('2')) {
+    properties.data_page_version(parquet::ParquetDataPageVersion::V2);
+  }
+  if (const int64_t bytes = options.Number("parquet.page.size", 0); bytes > 0) {
+    properties.data_pagesize(bytes);
+  }
+  return properties;
+}
+
+// It holds a row group back and then encodes one column after another. Encoding them side by side
+// would take a hash table of some megabytes for each.
 class ParquetWriter : public FormatWriter {
  public:
   ParquetWriter(std::unique_ptr<OutputFile> file, const Schema& schema, const Options& options,
@@ -110,51 +133,76 @@ class ParquetWriter : public FormatWriter {
       : output_(std::make_shared<ArrowOutput>(std::move(file))),
         schema_(SchemaToArrow(ConvertLeaves(Type::Struct(schema), StoredLeaf).children())),
         group_bytes_(std::min(group_bytes, options.Number("parquet.block.size", group_bytes))),
-        times_(options) {
-    parquet::WriterProperties::Builder properties;
-    properties.compression(CodecOf(options).type)->enable_page_checksum();
-    if (!options.Flag("writeLegacyFormat")) properties.enable_store_decimal_as_integer();
-    if (!options.Flag("parquet.enable.dictionary", true)) properties.disable_dictionary();
-    if (options.Get("parquet.writer.version").ends_with('2')) {
-      properties.data_page_version(parquet::ParquetDataPageVersion::V2);
-    }
-    if (const int64_t bytes = options.Number("parquet.page.size", 0); bytes > 0) {
-      properties.data_pagesize(bytes);
-    }
-    auto opened =
-        parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_,
-                                         properties.build(), times_.PropertiesFor(schema));
-    CheckWritten(opened.status());
-    writer_ = *std::move(opened);
-    // Spark's readers tell the calendar by the version.
-    const auto notes = arrow::key_value_metadata({kSparkVersionKey, kSparkSchemaKey},
-                                                 {"4.1.2", TypeToJson(Type::Struct(schema))});
-    times_.AddNotes(*notes);
-    CheckWritten(writer_->AddKeyValueMetadata(notes));
+        times_(options),
+        properties_(PropertiesOf(options)),
+        arrow_properties_(times_.PropertiesFor(schema)),
+        // Spark's readers tell the calendar by the version.
+        notes_(arrow::key_value_metadata({kSparkVersionKey, kSparkSchemaKey},
+                                         {"4.1.2", TypeToJson(Type::Struct(schema))})),
+        columns_(schema.size()) {
+    times_.AddNotes(*notes_);
   }
 
   void Write(const Batch& batch) override {
-    if (rows_ > 0 && (bytes_ >= group_bytes_ || rows_ + batch.rows > kMostRowsInGroup)) {
-      CheckWritten(writer_->NewBufferedRowGroup());
-      bytes_ = rows_ = 0;
-    }
-    CheckWritten(writer_->WriteRecordBatch(*BatchToArrow(times_.Encode(batch), schema_)));
-    bytes_ += batch.Bytes();
+    if (rows_ > 0 && (bytes_ >= group_bytes_ || rows_ + batch.rows > kMostRowsInGroup))
+      WriteGroup();
+    const std::shared_ptr<arrow::RecordBatch> arrays = BatchToArrow(times_.Encode(batch), schema_);
+    for (int i = 0; i < arrays->num_columns(); ++i) columns_[i].push_back(arrays->column(i));
+    bytes_ += arrow::util::TotalBufferSize(*arrays) + kArrayBytes * arrays->num_columns();
     rows_ += batch.rows;
   }
 
   void Close() override {
+    if (rows_ > 0) WriteGroup();
+    if (writer_ == nullptr) Open();
     CheckWritten(writer_->Close());
     CheckWritten(output_->Close());
   }
 
  private:
+  // The first row group decides for the file.
+  void ChooseDictionaries() {
+    std::shared_ptr<parquet::SchemaDescriptor> stored;
+    CheckWritten(parquet::arrow::ToParquetSchema(schema_.get(), *properties_.build(),
+                                                 *arrow_properties_, &stored));
+    int leaf = 0;
+    for (const arrow::ArrayVector& chunks : columns_) {
+      for (const bool is_worth_it : LeavesWorthADictionary(chunks)) {
+        if (!is_worth_it) properties_.disable_dictionary(stored->Column(leaf)->path());
+        ++leaf;
+      }
+    }
+  }
+
+  void Open() {
+    if (rows_ > 0) ChooseDictionaries();
+    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), output_,
+                                                   properties_.build(), arrow_properties_);
+    CheckWritten(opened.status());
+    writer_ = *std::move(opened);
+    CheckWritten(writer_->AddKeyValueMetadata(notes_));
+  }
+
+  void WriteGroup() {
+    if (writer_ == nullptr) Open();
+    CheckWritten(writer_->NewRowGroup());
+    for (arrow::ArrayVector& chunks : columns_) {
+      CheckWritten(writer_->WriteColumnChunk(
+          std::make_shared<arrow::ChunkedArray>(std::exchange(chunks, {}))));
+    }
+    bytes_ = rows_ = 0;
+  }
+
   const std::shared_ptr<ArrowOutput> output_;
   const std::shared_ptr<arrow::Schema> schema_;
   const int64_t group_bytes_;
   const TimeEncoding times_;
+  parquet::WriterProperties::Builder properties_;
+  const std::shared_ptr<parquet::ArrowWriterProperties> arrow_properties_;
+  const std::shared_ptr<arrow::KeyValueMetadata> notes_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
-  // In the row group that is open.
+  // The row group that is held back.
+  std::vector<arrow::ArrayVector> columns_;
   int64_t bytes_ = 0;
   int64_t rows_ = 0;
 };
