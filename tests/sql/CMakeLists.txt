@@ -43,7 +43,7 @@ if(TARGET minispark_sql_shell)
            COMMAND ${PROJECT_BINARY_DIR}/duckdb-venv/bin/python -B
                    ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py $<TARGET_FILE:minispark_cli>)
   set_tests_properties(sql_command sql_memory sql_differential PROPERTIES TIMEOUT 300)
-  if(MINISPARK_WHEEL_PARQUET)
+  if(MINISPARK_PYARROW)
     add_test(NAME sql_pyarrow
              COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/pyarrow_test.py
                      ${PROJECT_BINARY_DIR})

@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import unittest
+import zlib
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -16,6 +18,7 @@ from pyarrow import orc
 
 MINISPARK = Path(sys.argv.pop(1)).resolve() / "bin/minispark"
 ROWS = 5000
+SEEDS = 16
 NOON = datetime(1960, 1, 1, 12)
 
 
@@ -74,6 +77,86 @@ def as_text(value):
     return None if value is None else str(value)
 
 
+LEAVES = {
+    pa.bool_(): lambda rng: rng.random() < 0.5,
+    pa.int16(): lambda rng: rng.randrange(-5, 5),
+    pa.int64(): lambda rng: rng.randrange(-(2**63), 2**63),
+    pa.float64(): lambda rng: rng.random(),
+    pa.string(): lambda rng: "é" * rng.randrange(20),
+    pa.binary(3): lambda rng: rng.randbytes(3),
+    pa.decimal128(25, 2): lambda rng: Decimal(rng.randrange(-(10**24), 10**24)) / 100,
+}
+OTHER_ENCODINGS = {
+    "BOOLEAN": ["RLE"],
+    "INT32": ["DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"],
+    "INT64": ["DELTA_BINARY_PACKED", "BYTE_STREAM_SPLIT"],
+    "DOUBLE": ["BYTE_STREAM_SPLIT"],
+    "BYTE_ARRAY": ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"],
+    "FIXED_LEN_BYTE_ARRAY": ["DELTA_BYTE_ARRAY", "BYTE_STREAM_SPLIT"],
+}
+
+
+def random_field(rng, name, depth):
+    shape = rng.choice(["list", "struct", "map", "leaf"]) if depth else "leaf"
+    if shape == "list":
+        kind = pa.list_(random_field(rng, "element", depth - 1))
+    elif shape == "struct":
+        kind = pa.struct([random_field(rng, f, depth - 1) for f in "abc"[: rng.randint(1, 3)]])
+    elif shape == "map":
+        kind = pa.map_(pa.string(), random_field(rng, "value", depth - 1))
+    else:
+        kind = rng.choice(list(LEAVES))
+    return pa.field(name, kind, nullable=rng.random() < 0.7)
+
+
+def random_value(rng, field, null_rate):
+    kind, length = field.type, rng.choice([0, 1, 2, 5])
+    if field.nullable and rng.random() < null_rate:
+        return None
+    if pa.types.is_struct(kind):
+        return {part.name: random_value(rng, part, null_rate) for part in kind}
+    if pa.types.is_map(kind):
+        return [(str(key), random_value(rng, kind.item_field, null_rate)) for key in range(length)]
+    if pa.types.is_list(kind):
+        return [random_value(rng, kind.value_field, null_rate) for _ in range(length)]
+    return LEAVES[kind](rng)
+
+
+def write_random_nested(rng, path, **fixed):
+    """Gives the rows."""
+    fields = [random_field(rng, f"c{i}", 4) for i in range(4)]
+    null_rate = rng.choice([0, 0.2, 0.6])
+    rows = [
+        {"id": i} | {field.name: random_value(rng, field, null_rate) for field in fields}
+        for i in range(300)
+    ]
+    table = pa.Table.from_pylist(rows, pa.schema([("id", pa.int32()), *fields]))
+    layout = {
+        "row_group_size": rng.randint(40, 300),
+        "data_page_size": rng.choice([1, 200, 1 << 20]),
+        "write_batch_size": rng.randint(1, 50),
+        "data_page_version": rng.choice(["1.0", "2.0"]),
+        "use_dictionary": rng.random() < 0.5,
+        "dictionary_pagesize_limit": rng.choice([100, 1 << 20]),
+    } | fixed
+    pq.write_table(table, path, **layout)
+    if not layout["use_dictionary"] and rng.random() < 0.7:
+        leaves = pq.ParquetFile(path).schema
+        encodings = {leaf.path: rng.choice(OTHER_ENCODINGS[leaf.physical_type]) for leaf in leaves}
+        pq.write_table(table, path, column_encoding=encodings, **layout)
+    return rows
+
+
+def struct_paths(field):
+    yield [field.name]
+    if pa.types.is_struct(field.type):
+        yield from ([field.name, *rest] for part in field.type for rest in struct_paths(part))
+
+
+def at_path(value, path):
+    return value if value is None or not path else at_path(value[path[0]], path[1:])
+
+
 class Parquet(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -97,6 +180,72 @@ class Parquet(unittest.TestCase):
                     got.sort(key=lambda row: int(row["id"]))
                     for actual, expected in zip(got, rows[::step], strict=True):
                         self.assertEqual(actual, expected)
+
+    def test_copies_random_nested_columns_and_their_fields(self):
+        script, expected = [], {}
+        for seed in range(SEEDS):
+            rng = random.Random(seed)
+            source = self.folder / f"{seed}.parquet"
+            rows = write_random_nested(rng, source)
+            paths = [path for field in pq.read_schema(source) for path in struct_paths(field)]
+            columns = ", ".join(f"{'.'.join(path)} AS {'_'.join(path)}" for path in paths)
+            for step in (1, 2, 41):
+                copy = self.folder / f"{seed}_{step}"
+                script.append(
+                    f"INSERT OVERWRITE DIRECTORY '{copy}' USING parquet "
+                    f"SELECT {columns} FROM parquet.`{source}` WHERE id % {step} = 0"
+                )
+                expected[copy] = [
+                    {"_".join(path): at_path(row, path) for path in paths} for row in rows[::step]
+                ]
+        self.sql(";".join(script), "--conf=spark.sql.batchRows=37")
+        for copy, rows in expected.items():
+            for actual, row in zip(pq.read_table(copy).to_pylist(), rows, strict=True):
+                self.assertEqual(actual, row, copy.name)
+
+    def test_damaged_nested_pages_give_rows_or_count_as_corrupt(self):
+        script = []
+        for seed in range(SEEDS):
+            rng = random.Random(seed)
+            folder = self.folder / str(seed)
+            folder.mkdir()
+            write_random_nested(rng, folder / "whole", compression="none")
+            whole = (folder / "whole").read_bytes()
+            pages_end = len(whole) - 8 - pq.read_metadata(folder / "whole").serialized_size
+            for copy in range(20):
+                damaged = bytearray(whole)
+                for _ in range(3):
+                    damaged[rng.randrange(4, pages_end)] = rng.randrange(256)
+                (folder / str(copy)).write_bytes(damaged)
+            script += [
+                f"CREATE TEMP VIEW v{seed} USING parquet "
+                f"OPTIONS (path '{folder}', ignoreCorruptFiles true)",
+                f"SELECT count(DISTINCT length(string(struct(*)))) > 0 AS ok FROM v{seed}",
+            ]
+        self.assertEqual(self.sql(";".join(script)), [{"ok": True}] * SEEDS)
+
+    def test_tasks_share_a_large_row_group(self):
+        rng, path = random.Random(1), self.folder / "one.parquet"
+        lists = [[rng.randbytes(500) for _ in range(i % 3)] for i in range(20_000)]
+        pq.write_table(pa.table({"id": range(len(lists)), "items": lists}), path)
+        got = self.sql(
+            "SELECT count(DISTINCT task) AS tasks, count(*) AS n, count_if(is_right) AS right, "
+            "sum(crc32(get(items, 0))) AS sum FROM (SELECT spark_partition_id() AS task, items, "
+            f"id = _metadata.row_index AND size(items) = id % 3 AS is_right FROM parquet.`{path}`)",
+            "--master=local[2]",
+        )
+        total = sum(zlib.crc32(items[0]) for items in lists if items)
+        self.assertEqual(got, [{"tasks": 2, "n": len(lists), "right": len(lists), "sum": total}])
+
+    def test_only_values_that_repeat_get_a_dictionary(self):
+        self.sql(
+            f"CREATE TABLE t LOCATION '{self.folder}/t' AS SELECT id, string(id % 5000) AS text, "
+            "map(id % 9, string(id)) AS pairs "
+            "FROM (SELECT xxhash64(id) AS id FROM range(0, 50000, 1, 1))"
+        )
+        group = pq.read_metadata(next(self.folder.glob("t/part-*"))).row_group(0)
+        got = [group.column(leaf).has_dictionary_page for leaf in range(group.num_columns)]
+        self.assertEqual(got, [False, True, True, False])
 
     def test_pyarrow_reads_what_is_written(self):
         source, copy = self.folder / "in.parquet", self.folder / "copy"

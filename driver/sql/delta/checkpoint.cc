@@ -57,13 +57,16 @@ void ReadColumn(const FileInfo& info, const ParquetFooter& footer, int column, A
     ThrowUnreadable(info.path, "Its column `" + field.name + "` has the type " + type + ".");
   }
   StoredFile file(info);
+  const Rebaser rebaser(footer, {});
   JsonPrinter printer({});
   for (int group = 0; group < footer.groups.size(); ++group) {
-    const auto reader = ReadColumnWithArrow(file, footer, group, column, kBatchRows);
+    const auto reader =
+        ColumnReader::Open({file, footer, rebaser, group}, footer.columns[column], field.type);
     const int64_t rows = footer.groups[group].rows;
     for (int64_t first = 0; first < rows; first += kBatchRows) {
       const Vector values =
-          reader->Read({first, static_cast<int>(std::min<int64_t>(kBatchRows, rows - first))});
+          reader->Read({first, static_cast<int>(std::min<int64_t>(kBatchRows, rows - first))},
+                       /*levels=*/nullptr);
       std::string lines;
       for (int row = 0; row < values.size(); ++row) {
         if (values.IsNull(row)) continue;

@@ -21,6 +21,25 @@ constexpr int64_t kSmallestSplit = 512 << 10;
 // From this size on, more tasks than cores even out their speeds.
 constexpr int64_t kLargeSplit = 16 << 20;
 constexpr int64_t kMostWavesForBalance = 4;
+constexpr int64_t kSmallestSlice = 4 << 20;
+
+// Cuts the units that are the work of several cores.
+std::vector<ScanUnit> Sliced(const std::vector<ScanUnit>& units, int64_t cost_per_core) {
+  std::vector<ScanUnit> slices;
+  for (const auto& [piece, cost, is_divisible] : units) {
+    const Int128 size = piece.end - piece.begin;
+    const Int128 wanted =
+        std::min((cost + cost_per_core / 2) / (cost_per_core + 1), cost / kSmallestSlice);
+    const int64_t count = is_divisible ? std::max<int64_t>(1, std::min(wanted, size)) : 1;
+    const auto start = [&, begin = piece.begin](int64_t slice) {
+      return begin + static_cast<uint64_t>(size * slice / count);
+    };
+    for (int64_t i = 0; i < count; ++i) {
+      slices.push_back({{piece.file, start(i), start(i + 1)}, cost / count});
+    }
+  }
+  return slices;
+}
 
 bool CanHold(Format format, const Type& type, bool for_writing) {
   if (format == Format::kText) return type.is(TypeId::kString);
@@ -120,7 +139,7 @@ std::vector<FileSplit> DealUnits(const std::vector<ScanUnit>& units, int cores, 
   std::vector<FileSplit> splits(1);
   int64_t position = 0;
   int64_t last_share = 0;
-  for (const ScanUnit& unit : units) {
+  for (const ScanUnit& unit : Sliced(units, total / cores)) {
     const auto share = static_cast<int64_t>(Int128{position + unit.cost / 2} * count / (total + 1));
     if (std::exchange(last_share, share) != share && !splits.back().empty()) splits.emplace_back();
     FileSplit& split = splits.back();

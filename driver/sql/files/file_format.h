@@ -8,11 +8,13 @@
 
 namespace minispark::sql {
 
-// The least that a task reads: a row group, or whole records of some megabytes.
+// What one task reads: a row group, or whole records of some megabytes.
 struct ScanUnit {
   FilePiece piece;
   // About the bytes to read and decode.
   int64_t cost = 0;
+  // Whether tasks may share it after all, each reading some of it twice, if cores would be idle.
+  bool is_divisible = false;
 };
 
 // What the driver must know about the files of one format. Thread-safe.

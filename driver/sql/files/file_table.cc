@@ -12,6 +12,7 @@
 #include "driver/input_hosts.h"
 #include "driver/runtime.h"
 #include "driver/sql/files/discovery.h"
+#include "driver/sql/files/field_columns.h"
 #include "driver/sql/files/files.h"
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/files/pruning.h"
@@ -63,6 +64,22 @@ ScanSpec WithFileMetadata(ScanSpec table, const FileFormat& format) {
          Value::Integer(millis * 1000)});
   }
   return table;
+}
+
+bool IsFieldColumn(const Field& field) {
+  return field.name.find(kFieldSeparator) != std::string::npos;
+}
+
+// For the fields of structs, also within each other.
+Schema WithFieldsAfter(Schema columns) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Field owner = columns[i];
+    if (!owner.type.is(TypeId::kStruct)) continue;
+    for (const Field& field : owner.type.children()) {
+      if (!IsFieldColumn(field)) columns.push_back({FieldColumnName(owner, field), field.type});
+    }
+  }
+  return columns;
 }
 
 // Without the files that the options say to ignore, as far as a look at each tells.
@@ -126,7 +143,7 @@ ColumnStatistics MeasurePartitions(const ScanSpec& table, size_t column) {
   return {*values.begin(), *values.rbegin(), values.size(), 1.0 * WidthOf(type.layout())};
 }
 
-// The pieces of Parquet and ORC count row groups, which are taken to be equally large.
+// The pieces of Parquet and ORC count rows and stripes, which are taken to be equally large.
 std::shared_ptr<void> Located(const ScanSpec& scan) {
   std::vector<uint64_t> ends(scan.files.size(), 1);
   for (const FileSplit& split : scan.splits) {
@@ -137,8 +154,10 @@ std::shared_ptr<void> Located(const ScanSpec& scan) {
     std::vector<InputPiece>& pieces = partitions.emplace_back();
     for (const FilePiece& piece : split) {
       const FileInfo& file = scan.files[piece.file].info;
-      const uint64_t unit = file.size / ends[piece.file];
-      pieces.push_back({file, {piece.begin * unit, (piece.end - piece.begin) * unit}});
+      const auto byte_at = [&](uint64_t place) {
+        return static_cast<uint64_t>(Int128{file.size} * place / ends[piece.file]);
+      };
+      pieces.push_back({file, {byte_at(piece.begin), byte_at(piece.end) - byte_at(piece.begin)}});
     }
   }
   return LocateInput(partitions);
@@ -167,6 +186,18 @@ class FileTable : public Table {
                                                    WithFileMetadata(files_, *format_), true);
     }
     return with_metadata_;
+  }
+
+  // Null if this is it.
+  TablePtr WithFields() const {
+    const std::lock_guard lock(mutex_);
+    if (with_fields_ == nullptr && std::ranges::none_of(files_.stored, IsFieldColumn)) {
+      ScanSpec files = files_;
+      files.stored = WithFieldsAfter(files_.stored);
+      with_fields_ =
+          std::make_shared<FileTable>(description_, format_, std::move(files), has_metadata_);
+    }
+    return with_fields_;
   }
 
   TablePtr WithOptions(Options options) const {
@@ -232,6 +263,7 @@ class FileTable : public Table {
   Schema schema_;
   mutable std::mutex mutex_;
   mutable TablePtr with_metadata_;
+  mutable TablePtr with_fields_;
   mutable std::optional<TableStatistics> statistics_;
 };
 
@@ -277,6 +309,17 @@ TablePtr WithMetadataColumns(const TablePtr& table) {
   const auto* files = dynamic_cast<const FileTable*>(table.get());
   if (files == nullptr) return nullptr;
   const TablePtr wider = files->WithMetadata();
+  return wider != nullptr ? wider : table;
+}
+
+std::string FieldColumnName(const Field& owner, const Field& field) {
+  return owner.name + kFieldSeparator + field.name;
+}
+
+TablePtr WithFieldColumns(const TablePtr& table) {
+  const auto* files = dynamic_cast<const FileTable*>(table.get());
+  if (files == nullptr || files->files().format != Format::kParquet) return nullptr;
+  const TablePtr wider = files->WithFields();
   return wider != nullptr ? wider : table;
 }
 

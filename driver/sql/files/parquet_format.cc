@@ -19,32 +19,37 @@ class ParquetFile {
   ParquetFile(const FileInfo& info, const ScanSpec& table)
       : footer_(ParquetFooter::Of(info)), rebaser_(*footer_, table.options) {
     for (const Field& field : table.stored) {
-      const std::optional<int> source =
-          sources_.emplace_back(FindField(footer_->schema, field.name));
-      const Type& stored = source ? footer_->schema[*source].type : field.type;
+      const ParquetColumn* source = sources_.emplace_back(footer_->Find(field.name));
+      const Type& stored = source != nullptr ? source->type : field.type;
       has_bounds_.push_back(stored == field.type ||
                             (stored.is_integral() && field.type.is_integral()));
     }
   }
 
   const std::vector<ParquetRowGroup>& groups() const { return footer_->groups; }
-  // Null if the file lacks the column.
-  const ParquetChunk* ChunkOf(const ParquetRowGroup& group, int column) const {
-    return sources_[column] ? &group.chunks[*sources_[column]] : nullptr;
+  // None if the file lacks the column.
+  std::span<const ParquetChunk> ChunksOf(const ParquetRowGroup& group, int column) const {
+    if (sources_[column] == nullptr) return {};
+    return group.ChunksOf(*sources_[column]);
+  }
+  bool IsLeaf(int column) const {
+    return sources_[column] != nullptr && sources_[column]->leaves == 1 &&
+           !sources_[column]->type.is_nested();
   }
   const ValueBounds& BoundsOf(const ParquetRowGroup& group, int column) const {
     static const ValueBounds kUnknown;
     static const ValueBounds kAllNull{.may_have_values = false};
     if (column >= sources_.size() || !has_bounds_[column]) return kUnknown;
-    if (!sources_[column]) return kAllNull;
-    const ValueBounds& bounds = ChunkOf(group, column)->bounds;
-    return rebaser_.Keeps(bounds, footer_->schema[*sources_[column]].type) ? bounds : kUnknown;
+    if (sources_[column] == nullptr) return kAllNull;
+    if (!IsLeaf(column)) return kUnknown;
+    const ValueBounds& bounds = ChunksOf(group, column)[0].bounds;
+    return rebaser_.Keeps(bounds, sources_[column]->type) ? bounds : kUnknown;
   }
 
  private:
   std::shared_ptr<const ParquetFooter> footer_;
   Rebaser rebaser_;
-  std::vector<std::optional<int>> sources_;
+  std::vector<const ParquetColumn*> sources_;
   std::vector<bool> has_bounds_;
 };
 
@@ -113,8 +118,9 @@ ColumnStatistics MeasureColumn(const std::vector<ParquetFile>& files, int column
   double bytes = 0;
   for (const ParquetFile& file : files) {
     for (const ParquetRowGroup& group : file.groups()) {
-      if (const ParquetChunk* chunk = file.ChunkOf(group, column))
-        bytes += chunk->uncompressed_bytes;
+      for (const ParquetChunk& chunk : file.ChunksOf(group, column)) {
+        bytes += chunk.uncompressed_bytes;
+      }
       const ValueBounds& bounds = file.BoundsOf(group, column);
       if (!bounds.may_have_values) continue;
       is_bounded = is_bounded && !bounds.least.is_null() && !bounds.most.is_null();
@@ -145,10 +151,10 @@ void AddSamples(const ScanSpec& table, const std::vector<ParquetFile>& files,
   const FileInfo& info = table.files[largest].info;
   std::vector<DictionarySample> samples(table.stored.size());
   ReadEach(info.path, samples.size(), [&](size_t column) {
-    const ParquetChunk* chunk = file.ChunkOf(group, static_cast<int>(column));
-    if (chunk == nullptr || !chunk->is_flat) return;
+    if (!file.IsLeaf(static_cast<int>(column))) return;
     StoredFile stored(info);
-    samples[column] = SampleDictionary(stored, *chunk, group.rows);
+    samples[column] =
+        SampleDictionary(stored, file.ChunksOf(group, static_cast<int>(column))[0], group.rows);
   });
   for (int column = 0; column < table.stored.size(); ++column) {
     const DictionarySample& sample = samples[column];
@@ -230,13 +236,18 @@ class ParquetFormat : public FileFormat {
     std::vector<ScanUnit> units;
     for (uint64_t index = 0; index < scan.files.size(); ++index) {
       const ParquetFile file(scan.files[index].info, scan);
-      for (uint64_t i = 0; i < file.groups().size(); ++i) {
-        const ParquetRowGroup& group = file.groups()[i];
+      // Tasks that shared a row group of a remote file would each fetch all of it.
+      const bool is_divisible = !IsRemote(scan.files[index].info.path);
+      for (const ParquetRowGroup& group : file.groups()) {
         const auto bounds_of = [&](int column) -> auto& { return file.BoundsOf(group, column); };
         if (group.rows == 0 || !MayHaveMatches(scan, bounds_of)) continue;
-        ScanUnit& unit = units.emplace_back(ScanUnit{{index, i, i + 1}, group.rows});
+        const uint64_t first = group.rows_before;
+        ScanUnit& unit = units.emplace_back(
+            ScanUnit{{index, first, first + group.rows}, group.rows, is_divisible});
         for (const int column : used) {
-          if (const auto* chunk = file.ChunkOf(group, column)) unit.cost += chunk->stored_bytes;
+          for (const ParquetChunk& chunk : file.ChunksOf(group, column)) {
+            unit.cost += chunk.stored_bytes;
+          }
           if (bounds_of(column).may_have_nulls) has_nulls[column] = true;
         }
       }

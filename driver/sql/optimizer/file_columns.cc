@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/columnar/sql_error.h"
+#include "driver/sql/files/field_columns.h"
 #include "driver/sql/files/metadata_columns.h"
 #include "driver/sql/optimizer/rewrite.h"
 
@@ -17,6 +18,8 @@ struct Request {
   ColumnId anchor = kNoAnchor;
   // For the rows of a union that are from no file.
   ExprPtr otherwise;
+  // If set, the column is this field of the anchor, and `name` serves only for display.
+  std::optional<int> field;
 };
 
 struct Provided {
@@ -48,17 +51,43 @@ std::vector<size_t> InputsToSearch(const Plan& plan, ColumnId anchor) {
 
 std::optional<Provided> Provide(const PlanPtr& plan, const Request& request);
 
-std::optional<Provided> ProvideAtScan(const Plan& plan, node::Scan scan, const Request& request) {
+// These two widen the scan's table, and give the column's place there.
+std::optional<int> FindMetadataColumn(node::Scan& scan, const std::string& name) {
   scan.table = WithMetadataColumns(scan.table);
   if (scan.table == nullptr) return std::nullopt;
   const Schema& schema = scan.table->schema();
-  const auto field = std::ranges::find(schema.rbegin(), schema.rend(), request.name, &Field::name);
-  const int column = static_cast<int>(schema.rend() - field) - 1;
+  const auto field = std::ranges::find(schema.rbegin(), schema.rend(), name, &Field::name);
+  return static_cast<int>(schema.rend() - field) - 1;
+}
+
+std::optional<int> FindFieldColumn(node::Scan& scan, size_t owner_place, int field) {
+  const TablePtr narrow = std::exchange(scan.table, WithFieldColumns(scan.table));
+  if (scan.table == nullptr) return std::nullopt;
+  const Schema& before = narrow->schema();
+  const Schema& after = scan.table->schema();
+  const Field& owner = before[scan.columns[owner_place]];
+  const auto found =
+      std::ranges::find(after, FieldColumnName(owner, owner.type.children()[field]), &Field::name);
+  if (found == after.end()) return std::nullopt;
+  const auto moved = std::ranges::mismatch(before, after, {}, &Field::name, &Field::name).in1;
+  for (int& column : scan.columns) {
+    if (column >= moved - before.begin()) column += static_cast<int>(after.size() - before.size());
+  }
+  return static_cast<int>(found - after.begin());
+}
+
+std::optional<Provided> ProvideAtScan(const Plan& plan, node::Scan scan, const Request& request) {
+  const std::optional<int> column =
+      request.field
+          ? FindFieldColumn(scan, Find(plan, request.anchor) - plan.output.data(), *request.field)
+          : FindMetadataColumn(scan, request.name);
+  if (!column) return std::nullopt;
+  const Field& field = scan.table->schema()[*column];
   Attributes output = plan.output;
-  const size_t place = std::ranges::find(scan.columns, column) - scan.columns.begin();
+  const size_t place = std::ranges::find(scan.columns, *column) - scan.columns.begin();
   if (place == output.size()) {
-    scan.columns.push_back(column);
-    output.push_back(Attribute::New(field->name, field->type, field->nullable));
+    scan.columns.push_back(*column);
+    output.push_back(Attribute::New(request.name, field.type, field.nullable));
   }
   return Provided{MakePlan(std::move(scan), {}, output), output[place].id};
 }
@@ -108,6 +137,9 @@ std::optional<Provided> ProvideToNode(const Plan& plan, const Request& request) 
 
 // The same plan with the column among its output. Nothing if its rows are from no file.
 std::optional<Provided> Provide(const PlanPtr& plan, const Request& request) {
+  if (request.field && (Find(*plan, request.anchor) == nullptr || plan->As<node::Shared>())) {
+    return std::nullopt;
+  }
   if (const auto* scan = plan->As<node::Scan>()) return ProvideAtScan(*plan, *scan, request);
   if (const auto* shared = plan->As<node::Shared>())
     return ProvideAtShared(*plan, *shared, request);
@@ -138,7 +170,7 @@ class NodeBinder {
 
   const PlanPtr& widened() const { return widened_; }
 
-  ExprPtr Bind(const ExprPtr& part) {
+  ExprPtr BindFile(const ExprPtr& part) {
     if (const char* name = ColumnOfFunction(*part)) {
       const ExprPtr column = ColumnFor({name, kNoAnchor, part});
       return column != nullptr ? column : part;
@@ -147,6 +179,16 @@ class NodeBinder {
     const bool is_field = part->IsCall("get_field") && structs_.contains(part->args[0]);
     return is_field ? part->args[0]->args[static_cast<size_t>(part->args[2]->value.integer())]
                     : part;
+  }
+
+  ExprPtr BindField(const ExprPtr& part) {
+    if (!part->IsCall("get_field")) return part;
+    const Expr& owner = *part->args[0];
+    if (owner.kind != Expr::Kind::kColumn || !owner.type.is(TypeId::kStruct)) return part;
+    const ExprPtr column = ColumnFor({.name = owner.name + "." + part->args[1]->value.bytes(),
+                                      .anchor = owner.id,
+                                      .field = static_cast<int>(part->args[2]->value.integer())});
+    return column != nullptr ? column : part;
   }
 
  private:
@@ -181,10 +223,11 @@ class NodeBinder {
   std::set<ExprPtr> structs_;
 };
 
+template <auto kBind>
 PlanPtr BindNode(const PlanPtr& plan) {
   NodeBinder binder(plan);
   const PlanPtr bound = RewriteExprs(plan, [&](const ExprPtr& expr) {
-    return Rewrite(expr, [&](const ExprPtr& part) { return binder.Bind(part); });
+    return Rewrite(expr, [&](const ExprPtr& part) { return (binder.*kBind)(part); });
   });
   if (bound == plan) return plan;
   return Selected(MakePlan(bound->node, binder.widened()->inputs, binder.widened()->output),
@@ -201,6 +244,12 @@ void AddFileScans(const Plan& plan, ColumnId anchor, std::set<const Plan*>& scan
     AddFileScans(*plan.inputs[place], anchor, scans);
 }
 
-PlanPtr BindFileColumns(const PlanPtr& tree) { return RewriteUp(tree, BindNode); }
+PlanPtr BindFileColumns(const PlanPtr& tree) {
+  return RewriteUp(tree, BindNode<&NodeBinder::BindFile>);
+}
+
+PlanPtr BindFieldColumns(const PlanPtr& tree) {
+  return RewriteUp(tree, BindNode<&NodeBinder::BindField>);
+}
 
 }  // namespace minispark::sql

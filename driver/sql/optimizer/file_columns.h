@@ -17,4 +17,7 @@ void AddFileScans(const Plan& plan, ColumnId anchor, std::set<const Plan*>& scan
 
 PlanPtr BindFileColumns(const PlanPtr& tree);
 
+// In the same way, gets the fields of a scan's structs from the scan, where that can give them.
+PlanPtr BindFieldColumns(const PlanPtr& tree);
+
 }  // namespace minispark::sql

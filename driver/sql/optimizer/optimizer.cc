@@ -33,8 +33,9 @@ PlanPtr PruneAllTrees(PlanPtr query) {
 
 PlanPtr Optimize(const PlanPtr& plan, const Config& config) {
   PlanPtr query = ForEachTree(ForEachTree(delta::PinSnapshots(plan), Normalize), Decorrelate);
-  query = ForEachTree(InlineShared(query),
-                      [](const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); });
+  query = ForEachTree(InlineShared(query), [](const PlanPtr& tree) {
+    return PushDown(InferFilters(BindFieldColumns(PushDown(tree))));
+  });
   Estimator estimator;
   query = ForEachTree(PruneAllTrees(query), [&](PlanPtr tree) {
     tree = SplitDistinctAggregates(ShareAggregateCalls(tree, config), config);

@@ -6,7 +6,8 @@
 
 #include "common/status.h"
 #include "common/storage/file_system.h"
-#include "executor/sql/formats/parquet/page_stream.h"
+#include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/formats/stored_file.h"
 
 namespace minispark::sql {
 

@@ -11,6 +11,7 @@
 #include "common/columnar/sql_error.h"
 #include "executor/rdd/action_kernels.h"
 #include "executor/sql/formats/arrow_conversion.h"
+#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -59,9 +60,7 @@ Type WithDistinctNames(const Type& type) {
     const auto before = std::span(all).first(part - parts.begin());
     part->name += "_" + std::to_string(std::ranges::count(before, part->name, &Field::name));
   }
-  if (type.is(TypeId::kStruct)) return Type::Struct(parts);
-  return type.is(TypeId::kArray) ? Type::Array(parts[0].type, parts[0].nullable)
-                                 : Type::Map(parts[0].type, parts[1].type, parts[1].nullable);
+  return WithChildren(type, std::move(parts));
 }
 
 // Arrow knows no units of an interval, and PySpark numbers fields that share a name.

@@ -22,7 +22,7 @@ struct ScanFile {
   std::vector<Value> partition_values;
 };
 
-// Row groups of Parquet, stripes of ORC, or the records that start within these bytes of a text.
+// Rows of Parquet, stripes of ORC, or the records that start within these bytes of a text.
 struct FilePiece {
   uint64_t file = 0;
   uint64_t begin = 0;

@@ -1,9 +1,16 @@
+#include <absl/strings/str_format.h>
 #include <arrow/util/compression.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
+#include <fstream>
 #include <random>
 
+#include "common/status.h"
+#include "common/storage/file_system.h"
 #include "driver/sql/files/file_format.h"
+#include "executor/sql/formats/parquet/column_reader.h"
 #include "executor/sql/formats/parquet/hybrid_decoder.h"
 #include "executor/sql/formats/parquet/plain_values.h"
 #include "executor/sql/formats/parquet/snappy.h"
@@ -51,6 +58,93 @@ TEST(HybridDecoderTest, ReadsRangesAndPicksOfEveryWidth) {
     }
     std::vector<uint32_t> out(1 + HybridDecoder::kSlack);
     EXPECT_THROW(decoder.Read({std::ssize(values), 1}, out.data()), DamagedData);
+  }
+}
+
+TEST(PageLevelsTest, UnpacksOldLevelsFromTheHighestBit) {
+  const ParquetColumn leaf{.definition = 5};
+  const PageHeader header{
+      .kind = PageHeader::kData, .values = 4, .definition_encoding = PageHeader::kBitPacked};
+  const std::string page = std::string{'\xA1', '\xD0'} + "rest" + std::string(64, '\0');
+  PageLevels levels(leaf);
+  EXPECT_EQ(levels.Load(header, std::string_view(page).substr(0, 6)), "rest");
+  Levels out;
+  levels.AppendTo(out, {0, 4});
+  EXPECT_THAT(out.definition, testing::ElementsAre(5, 0, 3, 5));
+  EXPECT_EQ(levels.values(), 2);
+}
+
+// An entry of a required list of required ints.
+struct Entry {
+  char repetition = 0;
+  char definition = 0;
+  int32_t value = 0;
+};
+
+// By hand, since Arrow's writer never ends a page within a row.
+void AddPage(std::span<const Entry> entries, ByteWriter& out) {
+  ByteWriter page;
+  for (const auto level : {&Entry::repetition, &Entry::definition}) {
+    page.Put<uint32_t>(2 * entries.size());
+    for (const Entry& entry : entries) page.Append(std::string{2, entry.*level});
+  }
+  for (const Entry& entry : entries) {
+    if (entry.definition > 0) page.Put(entry.value);
+  }
+  const auto put_fields = [&](std::initializer_list<size_t> numbers) {
+    for (const size_t number : numbers) {
+      out.Put('\x15');
+      out.PutVarint(2 * number);
+    }
+  };
+  put_fields({PageHeader::kData, page.size(), page.size()});
+  out.Put('\x2C');
+  put_fields({entries.size(), PageHeader::kPlain, PageHeader::kRle, PageHeader::kRle});
+  out.Put(uint16_t{0});
+  out.Append(page.view());
+}
+
+TEST(ColumnReaderTest, JoinsRowsThatSpanPages) {
+  constexpr int kRows = 200;
+  std::vector<Entry> entries;
+  for (int row = 0; row < kRows; ++row) {
+    entries.push_back({0, static_cast<char>(row % 7 > 0), row});
+    for (int item = 1; item < row % 7 * 3; ++item) entries.push_back({1, 1, row});
+  }
+  const ParquetColumn column{
+      .type = Type::Array(TypeId::kInt),
+      .children = {{TypeId::kInt, {}, 0, 1, 1, 1, {PlainForm::Kind::kSigned, 4}}},
+      .leaves = 1};
+  std::mt19937 random(1);
+  for (int run = 0; run < 100; ++run) {
+    ByteWriter pages;
+    for (std::span<const Entry> rest = entries; !rest.empty();) {
+      const size_t size = std::min<size_t>(rest.size(), 1 + random() % (1 + run));
+      AddPage(std::exchange(rest, rest.subspan(size)).first(size), pages);
+    }
+    const std::string path = absl::StrFormat("%slists-%d", testing::TempDir(), getpid());
+    std::ofstream(path) << pages.view();
+    StoredFile file(ValueOrThrow(ValueOrThrow(FileSystem::For(path))->Inspect(path)).file);
+    std::filesystem::remove(path);
+    const ParquetChunk chunk{.stored_bytes = file.size(), .entries = std::ssize(entries)};
+    const ParquetFooter footer{.groups = {{kRows, 0, {chunk}}}};
+    const Rebaser rebaser(footer, {});
+
+    const auto reader = ColumnReader::Open({file, footer, rebaser, 0}, column, column.type);
+    for (int first = 0; first < kRows; first += 10) {
+      std::vector<uint32_t> picks;
+      for (uint32_t pick = random() % 4; pick < 10; pick += 1 + random() % (1 + run % 5)) {
+        picks.push_back(pick);
+      }
+      const RowSet rows{first, static_cast<int>(picks.size()), picks.data()};
+      const Vector lists = reader->Read(rows, nullptr);
+      ASSERT_EQ(lists.size(), rows.count);
+      ForEachRow(rows, [&](int i, int64_t row) {
+        const Value list = lists.ValueAt(i);
+        EXPECT_EQ(list.items().size(), row % 7 * 3);
+        for (const Value& item : list.items()) EXPECT_TRUE(item.integer() == row);
+      });
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include "executor/sql/formats/arrow_files.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/julian.h"
+#include "executor/sql/formats/parquet/footer.h"
 #include "executor/sql/formats/schema_json.h"
 #include "executor/sql/functions/text_conversion.h"
 

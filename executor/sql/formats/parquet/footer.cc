@@ -1,5 +1,7 @@
 #include "executor/sql/formats/parquet/footer.h"
 
+#include <absl/strings/str_split.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/metadata.h>
@@ -12,9 +14,9 @@
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/arrow_conversion.h"
 #include "executor/sql/formats/conform.h"
-#include "executor/sql/formats/parquet/page_stream.h"
 #include "executor/sql/formats/scan_spec.h"
 #include "executor/sql/formats/schema_json.h"
+#include "executor/sql/formats/stored_file.h"
 #include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
@@ -43,34 +45,14 @@ std::shared_ptr<parquet::FileMetaData> ReadMetadata(const FileInfo& info) {
   return parquet::FileMetaData::Make(bytes.data(), length);
 }
 
-Type TypeOf(const SchemaField& field, const parquet::SchemaDescriptor& schema, int depth,
-            std::vector<int>& leaves) {
-  if (depth > ParquetFooter::kMaxDepth) ThrowUnsupported("types nested more than 100 deep");
-  const arrow::DataType& type = *field.field->type();
-  if (field.is_leaf()) {
-    leaves.push_back(field.column_index);
-    const Physical::type physical = schema.Column(field.column_index)->physical_type();
-    // As in Spark, a column that is marked as always NULL has the type in which it is stored.
-    if (physical == Physical::INT32 && type.id() == arrow::Type::NA) return TypeId::kInt;
-    return physical == Physical::INT96 ? TypeId::kTimestamp : TypeFromArrow(type);
-  }
-  Schema children;
-  for (const SchemaField& child : field.children) {
-    children.push_back({child.field->name(), TypeOf(child, schema, depth + 1, leaves)});
-  }
-  if (type.id() == arrow::Type::STRUCT) return Type::Struct(std::move(children));
-  if (type.id() != arrow::Type::MAP) return Type::Array(children.at(0).type);
-  const Schema& pair = children.at(0).type.children();
-  return Type::Map(pair.at(0).type, pair.at(1).type);
-}
-
-PlainForm FormOf(const parquet::ColumnDescriptor& column, const arrow::DataType& arrow_type,
-                 const Type& type) {
-  if (type.is_nested() || type.is(TypeId::kNull)) return {};
+PlainForm FormOf(const parquet::ColumnDescriptor& column, const arrow::DataType& arrow_type) {
   const bool is_unsigned = arrow_type.id() == arrow::Type::UINT32 ||  //
                            arrow_type.id() == arrow::Type::UINT64;
   const Kind integer = is_unsigned ? Kind::kUnsigned : Kind::kSigned;
+  const bool is_decimal = arrow::is_decimal(arrow_type.id());
   switch (column.physical_type()) {
+    case Physical::BOOLEAN:
+      return {Kind::kSigned, 1};
     case Physical::INT32:
       return {integer, 4};
     case Physical::INT64: {
@@ -86,44 +68,75 @@ PlainForm FormOf(const parquet::ColumnDescriptor& column, const arrow::DataType&
     case Physical::DOUBLE:
       return {Kind::kFloating, 8};
     case Physical::BYTE_ARRAY:
-      return {type.layout() == Layout::kText ? Kind::kText : Kind::kOther};
-    case Physical::FIXED_LEN_BYTE_ARRAY:
-      if (!type.is(TypeId::kDecimal) || column.type_length() > sizeof(Int128)) return {};
-      return {Kind::kBigEndian, column.type_length()};
+      return {is_decimal ? Kind::kSizedBigEndian : Kind::kText, 4};
     default:
-      return {};
+      return {is_decimal ? Kind::kBigEndian : Kind::kFixedText, column.type_length()};
   }
+}
+
+ParquetColumn LeafOf(const SchemaField& field, const parquet::ColumnDescriptor& stored) {
+  const arrow::DataType& type = *field.field->type();
+  ParquetColumn leaf{.type = TypeFromArrow(type),
+                     .first_leaf = field.column_index,
+                     .leaves = 1,
+                     .definition = stored.max_definition_level(),
+                     .repetition = stored.max_repetition_level(),
+                     .form = FormOf(stored, type)};
+  if (leaf.definition > std::numeric_limits<uint8_t>::max()) ThrowUnsupported("such deep types");
+  if (stored.physical_type() == Physical::INT96) {
+    leaf.type = TypeId::kTimestamp;
+  } else if (leaf.type.is(TypeId::kNull)) {
+    // As in Spark, a column that is marked as always NULL has the type in which it is stored.
+    stored.physical_type() == Physical::INT32 ? void(leaf.type = TypeId::kInt)
+                                              : void(leaf.form = {Kind::kSigned, 1});
+  }
+  return leaf;
+}
+
+ParquetColumn ColumnOf(const SchemaField& field, const parquet::SchemaDescriptor& schema,
+                       int depth) {
+  if (depth > ParquetFooter::kMaxDepth) ThrowUnsupported("types nested more than 100 deep");
+  if (field.is_leaf()) return LeafOf(field, *schema.Column(field.column_index));
+  const arrow::Type::type kind = field.field->type()->id();
+  // Arrow has the levels of a list's items.
+  const int own_level = kind == arrow::Type::STRUCT ? 0 : 1;
+  ParquetColumn column{.definition = field.level_info.def_level - own_level,
+                       .repetition = field.level_info.rep_level - own_level};
+  Schema parts;
+  for (const SchemaField& child :
+       (kind == arrow::Type::MAP ? field.children.at(0) : field).children) {
+    const ParquetColumn& part = column.children.emplace_back(ColumnOf(child, schema, depth + 1));
+    if (column.leaves == 0) column.first_leaf = part.first_leaf;
+    column.leaves += part.leaves;
+    parts.push_back({child.field->name(), part.type});
+  }
+  column.type = kind == arrow::Type::STRUCT ? Type::Struct(std::move(parts))
+                : kind == arrow::Type::MAP  ? Type::Map(parts.at(0).type, parts.at(1).type)
+                                            : Type::Array(parts.at(0).type);
+  return column;
 }
 
 void AddColumn(const SchemaField& field, ParquetFooter& footer) {
-  const parquet::SchemaDescriptor& schema = *footer.metadata->schema();
-  ParquetColumn& column = footer.columns.emplace_back();
-  Type& type = footer.schema.emplace_back(Field{field.field->name()}).type;
   try {
-    type = TypeOf(field, schema, 0, column.leaves);
+    footer.columns.push_back(ColumnOf(field, *footer.metadata->schema(), 0));
   } catch (const SqlError&) {
-    column.unsupported = field.field->type()->ToString();
-    return;
+    footer.columns.push_back({.unsupported = field.field->type()->ToString()});
   }
-  if (!field.is_leaf()) return;
-  const parquet::ColumnDescriptor& leaf = *schema.Column(field.column_index);
-  column.form = FormOf(leaf, *field.field->type(), type);
-  column.is_optional = leaf.max_definition_level() > 0;
+  footer.schema.push_back({field.field->name(), footer.columns.back().type});
 }
 
 Value BoundOf(std::string bytes, PlainForm form, const Type& type) {
-  if (form.kind == Kind::kText) return Value::Bytes(std::move(bytes));
-  if (bytes.size() != form.width || form.kind == Kind::kOther || form.kind == Kind::kInt96)
-    return {};
+  if (type.layout() == Layout::kText) return Value::Bytes(std::move(bytes));
+  if (bytes.size() != form.width || form.has_lengths() || form.kind == Kind::kInt96) return {};
   bytes.append(sizeof(Int128), '\0');
   Vector bound = Vector::Flat(type, 1);
   PlainDecoder(form, type.layout(), bytes).Read({0, 1}, bound.mutable_data<char>());
   return bound.ValueAt(0);
 }
 
-ValueBounds BoundsOf(const parquet::ColumnChunkMetaData& chunk, const ParquetColumn& column,
-                     const Type& type) {
-  ValueBounds bounds{.may_have_nulls = column.is_optional};
+ValueBounds BoundsOf(const parquet::ColumnChunkMetaData& chunk, const ParquetColumn& column) {
+  const Type& type = column.type;
+  ValueBounds bounds{.may_have_nulls = column.definition > 0};
   // This is false, too, for writers that are known to have sorted wrongly.
   if (!chunk.is_stats_set()) return bounds;
   const std::shared_ptr<parquet::EncodedStatistics> stored = chunk.encoded_statistics();
@@ -141,35 +154,24 @@ ValueBounds BoundsOf(const parquet::ColumnChunkMetaData& chunk, const ParquetCol
   return bounds;
 }
 
-bool IsFlatEncoding(parquet::Encoding::type encoding) {
-  using parquet::Encoding;
-  return encoding == Encoding::PLAIN || encoding == Encoding::PLAIN_DICTIONARY ||
-         encoding == Encoding::RLE_DICTIONARY || encoding == Encoding::RLE ||
-         encoding == Encoding::BIT_PACKED;
-}
-
-ParquetChunk ChunkOf(const parquet::RowGroupMetaData& group, const ParquetColumn& column,
-                     const Type& type) {
-  ParquetChunk chunk;
-  for (const int leaf : column.leaves) {
-    const std::unique_ptr<parquet::ColumnChunkMetaData> stored = group.ColumnChunk(leaf);
-    chunk.stored_bytes += std::max<int64_t>(0, stored->total_compressed_size());
-    chunk.uncompressed_bytes += std::max<int64_t>(0, stored->total_uncompressed_size());
-    if (type.is_nested() || type.is(TypeId::kNull)) continue;
-    chunk.offset = stored->data_page_offset();
-    if (stored->has_dictionary_page() && stored->dictionary_page_offset() > 0) {
-      chunk.offset = std::min(chunk.offset, stored->dictionary_page_offset());
-    }
-    chunk.codec = stored->compression();
-    const auto& encodings = stored->encodings();
-    // Levels are BIT_PACKED only where a writer does not know RLE.
-    const bool has_old_levels = std::ranges::count(encodings, parquet::Encoding::BIT_PACKED) > 0 &&
-                                std::ranges::count(encodings, parquet::Encoding::RLE) == 0;
-    chunk.is_flat = column.form.kind != Kind::kOther && !(column.is_optional && has_old_levels) &&
-                    std::ranges::all_of(encodings, IsFlatEncoding);
-    chunk.bounds = BoundsOf(*stored, column, type);
+void SetChunks(const parquet::RowGroupMetaData& group, const ParquetColumn& column, bool is_part,
+               std::vector<ParquetChunk>& chunks) {
+  for (const ParquetColumn& child : column.children) SetChunks(group, child, true, chunks);
+  if (column.type.is_nested() || column.leaves == 0) return;
+  const std::unique_ptr<parquet::ColumnChunkMetaData> stored = group.ColumnChunk(column.first_leaf);
+  ParquetChunk& chunk = chunks[column.first_leaf];
+  chunk = {.offset = stored->data_page_offset(),
+           .stored_bytes = std::max<int64_t>(0, stored->total_compressed_size()),
+           .uncompressed_bytes = std::max<int64_t>(0, stored->total_uncompressed_size()),
+           .entries = std::max<int64_t>(0, stored->num_values()),
+           .codec = stored->compression()};
+  if (stored->has_dictionary_page() && stored->dictionary_page_offset() > 0) {
+    chunk.offset = std::min(chunk.offset, stored->dictionary_page_offset());
   }
-  return chunk;
+  if (column.repetition > 0 || column.type.is(TypeId::kNull)) return;
+  chunk.bounds = BoundsOf(*stored, column);
+  // Not all writers count the fields of a NULL struct as NULLs.
+  if (is_part) chunk.bounds.may_have_nulls = true;
 }
 
 // Parquet's schema wins wherever the two disagree about what is stored.
@@ -208,21 +210,13 @@ void ReadSparkNotes(const arrow::KeyValueMetadata& notes, ParquetFooter& footer)
 std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
   auto footer = std::make_shared<ParquetFooter>();
   footer->metadata = ReadMetadata(file);
-  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count. Arrow's
-  // reader has no setting to ignore it.
-  if (const auto& notes = footer->metadata->key_value_metadata()) {
-    std::ignore = std::const_pointer_cast<arrow::KeyValueMetadata>(notes)->Delete("ARROW:schema");
-  }
+  // As in Spark, the schema that Arrow's writers store beside Parquet's does not count.
   parquet::arrow::SchemaManifest manifest;
   PARQUET_THROW_NOT_OK(parquet::arrow::SchemaManifest::Make(
       footer->metadata->schema(), nullptr, parquet::ArrowReaderProperties(), &manifest));
   for (const SchemaField& field : manifest.schema_fields) AddColumn(field, *footer);
   footer->declared = footer->schema;
   if (const auto& notes = footer->metadata->key_value_metadata()) ReadSparkNotes(*notes, *footer);
-  for (int leaf = 0; leaf < footer->metadata->num_columns(); ++leaf) {
-    footer->is_int96.push_back(footer->metadata->schema()->Column(leaf)->physical_type() ==
-                               Physical::INT96);
-  }
   int64_t rows = 0;
   for (int i = 0; i < footer->metadata->num_row_groups(); ++i) {
     const std::unique_ptr<parquet::RowGroupMetaData> stored = footer->metadata->RowGroup(i);
@@ -230,9 +224,9 @@ std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
     if (group.rows < 0 || __builtin_add_overflow(rows, group.rows, &rows)) {
       throw DamagedData("A row group has an impossible number of rows.");
     }
-    for (size_t column = 0; column < footer->columns.size(); ++column) {
-      group.chunks.push_back(
-          ChunkOf(*stored, footer->columns[column], footer->schema[column].type));
+    group.chunks.resize(footer->metadata->num_columns());
+    for (const ParquetColumn& column : footer->columns) {
+      SetChunks(*stored, column, /*is_part=*/false, group.chunks);
     }
   }
   return footer;
@@ -243,6 +237,22 @@ std::shared_ptr<const ParquetFooter> ReadFooter(const FileInfo& file) try {
 }
 
 }  // namespace
+
+const ParquetColumn* ParquetFooter::Find(const std::string& name) const {
+  static const ParquetColumn kWithinOther{.unsupported = "within what is no struct"};
+  if (const std::optional<int> place = FindField(schema, name)) return &columns[*place];
+  const ParquetColumn* found = nullptr;
+  for (const auto part : absl::StrSplit(name, kFieldSeparator)) {
+    if (found != nullptr && !found->type.is(TypeId::kStruct)) {
+      return found->type.is(TypeId::kNull) ? found : &kWithinOther;
+    }
+    const std::optional<int> place =
+        FindField(found != nullptr ? found->type.children() : schema, {part.data(), part.size()});
+    if (!place) return nullptr;
+    found = &(found != nullptr ? found->children : columns)[*place];
+  }
+  return found;
+}
 
 std::shared_ptr<const ParquetFooter> ParquetFooter::Of(const FileInfo& file) {
   static struct Cache {

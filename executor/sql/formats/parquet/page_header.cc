@@ -92,7 +92,8 @@ void ReadDetails(ThriftReader& in, int64_t field, PageHeader& header) {
       [&](int64_t id, int number) {
         if (id == 1) header.values = number;
         if (id == (field == kOfDataV2 ? 4 : 2)) header.encoding = number;
-        if (field == kOfData && id == 3) header.level_encoding = number;
+        if (field == kOfData && id == 3) header.definition_encoding = number;
+        if (field == kOfData && id == 4) header.repetition_encoding = number;
         if (field != kOfDataV2) return;
         if (id == 5) header.definition_bytes = number;
         if (id == 6) header.repetition_bytes = number;

@@ -9,7 +9,7 @@ namespace minispark::sql {
 // The numbers are those of Parquet's Thrift definitions.
 struct PageHeader {
   enum Kind { kData = 0, kDictionary = 2, kDataV2 = 3 };
-  enum Encoding { kPlain = 0, kPlainDictionary = 2, kRle = 3, kRleDictionary = 8 };
+  enum Encoding { kPlain = 0, kPlainDictionary = 2, kRle = 3, kBitPacked = 4, kRleDictionary = 8 };
 
   // Gives nothing if `bytes` end first. Throws DamagedData.
   static std::optional<PageHeader> Parse(std::string_view bytes);
@@ -22,10 +22,11 @@ struct PageHeader {
   int stored_bytes = -1;
   int uncompressed_bytes = -1;
   std::optional<uint32_t> checksum;
-  // With the NULLs.
+  // With the NULLs and the empty lists.
   int values = 0;
   int encoding = kPlain;
-  int level_encoding = kRle;
+  int definition_encoding = kRle;
+  int repetition_encoding = kRle;
   // In version 2, the levels come first and are never compressed.
   int repetition_bytes = 0;
   int definition_bytes = 0;

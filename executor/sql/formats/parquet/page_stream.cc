@@ -8,14 +8,12 @@
 #include <map>
 #include <mutex>
 
-#include "common/status.h"
-#include "common/storage/file_system.h"
+#include "common/huge_pages.h"
 #include "executor/sql/formats/parquet/snappy.h"
 
 namespace minispark::sql {
 namespace {
 
-constexpr int64_t kPadding = 64;
 constexpr int64_t kSmallestRead = 16 << 10;
 // Reading this much past a page mostly brings the next header along.
 constexpr int64_t kUsualHeaderBytes = 512;
@@ -26,9 +24,13 @@ class BufferPool {
  public:
   static std::shared_ptr<char> Take(int64_t size) {
     static BufferPool& pool = *new BufferPool;
-    const size_t needed = std::max(size, kSmallestRead) + kPadding;
+    const size_t needed = std::max(size, kSmallestRead) + PageBytes::kPadding;
     const int size_class = std::bit_width(needed - 1);
-    if (size_class > kLargestClass) return {new char[needed], std::default_delete<char[]>()};
+    if (size_class > kLargestClass) {
+      std::shared_ptr<char> buffer(new char[needed], std::default_delete<char[]>());
+      AdviseHugePages(buffer.get(), needed);
+      return buffer;
+    }
     return {pool.Pop(size_class), [size_class](char* buffer) { pool.Push(size_class, buffer); }};
   }
 
@@ -75,19 +77,6 @@ bool Decompress(int codec_type, std::string_view from, char* to, int64_t size) {
 }
 
 }  // namespace
-
-StoredFile::StoredFile(const FileInfo& info)
-    : file_(InputOrThrow(ValueOrThrow(FileSystem::For(info.path))->Open(info))),
-      size_(static_cast<int64_t>(info.size)) {}
-
-StoredFile::~StoredFile() = default;
-
-void StoredFile::Read(int64_t offset, int64_t size, char* out) {
-  ThrowIfError(file_->Read(offset, out, size));
-  bytes_read_ += size;
-}
-
-void StoredFile::WillRead(const std::vector<ByteRange>& ranges) { file_->WillRead(ranges); }
 
 std::string_view PageStream::Fetch(int64_t offset, int64_t size) {
   if (offset < 0 || offset > file_.size()) throw DamagedData("A page lies outside the file.");

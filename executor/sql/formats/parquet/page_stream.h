@@ -3,36 +3,17 @@
 #include <memory>
 #include <string_view>
 
-#include "common/storage/file_info.h"
 #include "executor/sql/formats/parquet/footer.h"
 #include "executor/sql/formats/parquet/page_header.h"
-
-namespace minispark {
-class InputFile;
-struct ByteRange;
-}  // namespace minispark
+#include "executor/sql/formats/stored_file.h"
 
 namespace minispark::sql {
 
-// A file whose reads throw.
-class StoredFile {
- public:
-  explicit StoredFile(const FileInfo& info);
-  ~StoredFile();
-
-  void Read(int64_t offset, int64_t size, char* out);
-  void WillRead(const std::vector<ByteRange>& ranges);
-  int64_t size() const { return size_; }
-  int64_t bytes_read() const { return bytes_read_; }
-
- private:
-  const std::unique_ptr<InputFile> file_;
-  const int64_t size_;
-  int64_t bytes_read_ = 0;
-};
-
-// Bytes in a buffer that goes back to a pool with its last owner. 64 more after them may be read.
+// Bytes in a buffer that may go back to a pool with its last owner.
 struct PageBytes {
+  // This many after them may be read.
+  static constexpr int64_t kPadding = 64;
+
   std::shared_ptr<const void> owner;
   std::string_view bytes;
 };

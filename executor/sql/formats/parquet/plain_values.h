@@ -16,6 +16,8 @@ class DamagedData : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+[[noreturn]] void ThrowShortPage();
+
 template <class T>
 T LoadAs(const char* bytes) {
   T value;
@@ -32,8 +34,6 @@ inline int64_t ScaleDown(int64_t time, int64_t factor) {
 // How a column's stored values become the elements of its vector.
 struct PlainForm {
   enum class Kind : uint8_t {
-    // Left to Arrow's reader.
-    kOther,
     kSigned,
     kUnsigned,
     kFloating,
@@ -41,17 +41,22 @@ struct PlainForm {
     kMillis,
     kNanos,
     kInt96,
-    // Each after its length.
+    kFixedText,
+    // These two have each value after its length.
     kText,
+    kSizedBigEndian,
   };
 
   // Whether the stored bytes are the elements.
   bool IsVerbatim(Layout layout) const {
-    return kind >= Kind::kSigned && kind <= Kind::kFloating && width == WidthOf(layout);
+    return kind <= Kind::kFloating && width == WidthOf(layout);
   }
 
-  Kind kind = Kind::kOther;
-  int width = 0;
+  bool has_lengths() const { return kind >= Kind::kText; }
+
+  Kind kind = Kind::kSigned;
+  // Of a value, or of its length.
+  int width = 1;
 };
 
 // Decodes the values of one page, front to back. 16 bytes after the page must be readable.
@@ -65,11 +70,13 @@ class PlainDecoder {
   void Read(const RowSet& values, char* out);
 
  private:
-  void ReadTexts(const RowSet& values, Text* out);
+  // Calls `visit(index, bytes, size)`.
+  template <class Visit>
+  void ReadSized(const RowSet& values, Visit visit);
 
   PlainForm form_;
   Layout layout_ = Layout::kInt8;
-  // Of texts: from the value at `position_` on.
+  // Of values with lengths: from the value at `position_` on.
   std::string_view page_;
   int64_t position_ = 0;
 };

@@ -5,7 +5,6 @@
 #include "common/columnar/sql_error.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/formats/julian.h"
-#include "executor/sql/functions/coercion.h"
 
 namespace minispark::sql {
 namespace {
@@ -56,8 +55,7 @@ Vector RebaseForWriting(const Vector& values, const std::string& mode, const Tim
 }
 
 Rebaser::Rebaser(const ParquetFooter& footer, const Options& options)
-    : footer_(footer),
-      mode_(ModeOf(footer.has_legacy_datetimes, options, "datetimeRebaseMode")),
+    : mode_(ModeOf(footer.has_legacy_datetimes, options, "datetimeRebaseMode")),
       int96_mode_(ModeOf(footer.has_legacy_int96, options, "int96RebaseMode")),
       zone_(footer.time_zone.empty() ? options.Get("timeZone", "UTC") : footer.time_zone) {}
 
@@ -77,19 +75,8 @@ bool Rebaser::Keeps(const ValueBounds& bounds, const Type& type) const {
   return !type.is(TypeId::kTimestamp) || bounds.least.integer() >= kFirstModernMicros;
 }
 
-Vector Rebaser::Rebase(const Vector& values, int column) const {
-  const Type& type = values.type();
-  if ((mode_ == Mode::kCorrected && int96_mode_ == Mode::kCorrected) ||
-      (!Contains(type, TypeId::kDate) && !Contains(type, TypeId::kTimestamp))) {
-    return values;
-  }
-  auto next_leaf = footer_.columns[column].leaves.begin();
-  return ConvertLeaves(values, type, [&](const Vector& leaf, const Type& /*type*/) {
-    return RebaseLeaf(leaf, footer_.is_int96[*next_leaf++] ? int96_mode_ : mode_);
-  });
-}
-
-Vector Rebaser::RebaseLeaf(const Vector& values, Mode mode) const {
+Vector Rebaser::Rebase(const Vector& values, const ParquetColumn& leaf) const {
+  const Mode mode = leaf.form.kind == PlainForm::Kind::kInt96 ? int96_mode_ : mode_;
   const Type& type = values.type();
   if (mode == Mode::kCorrected || !HasOldValues(values)) return values;
   if (mode == Mode::kException) {

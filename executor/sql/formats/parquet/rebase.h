@@ -11,11 +11,10 @@ namespace minispark::sql {
 class Rebaser {
  public:
   // The footer decides if it names a version of Spark, and otherwise `datetimeRebaseMode` and
-  // `int96RebaseMode` do. It must outlive this.
+  // `int96RebaseMode` do.
   Rebaser(const ParquetFooter& footer, const Options& options);
 
-  // For values of that column of the file, in its stored type.
-  Vector Rebase(const Vector& values, int column) const;
+  Vector Rebase(const Vector& values, const ParquetColumn& leaf) const;
   // Whether bounds of stored values also hold after rebasing.
   bool Keeps(const ValueBounds& bounds, const Type& type) const;
 
@@ -24,9 +23,7 @@ class Rebaser {
 
   static Mode ModeOf(const std::optional<bool>& is_legacy, const Options& options,
                      const char* name);
-  Vector RebaseLeaf(const Vector& values, Mode mode) const;
 
-  const ParquetFooter& footer_;
   const Mode mode_;
   const Mode int96_mode_;
   const std::string zone_;
