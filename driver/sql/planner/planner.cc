@@ -6,6 +6,7 @@
 #include "common/sql_settings.h"
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
+#include "driver/sql/parser/spelling.h"
 #include "driver/sql/planner/rank_limit.h"
 #include "driver/sql/planner/small_plans.h"
 #include "driver/sql/table.h"
@@ -40,7 +41,7 @@ std::string Words(const std::vector<T>& items) {
   std::vector<std::string> words;
   words.reserve(items.size());
   for (const T& item : items) words.push_back(Words(item));
-  return "[" + ListOf(words) + "]";
+  return "[" + Joined(words, ", ") + "]";
 }
 
 bool IsTheColumn(const ExprPtr& expr, const Attribute& column) {
