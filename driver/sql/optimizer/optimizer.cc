@@ -21,7 +21,9 @@ PlanPtr PushDown(const PlanPtr& tree) {
              PushFilter, PushJoinCondition});
 }
 
-PlanPtr InferAndPushDown(const PlanPtr& tree) { return PushDown(InferFilters(PushDown(tree))); }
+PlanPtr InferAndPushDown(const PlanPtr& tree) {
+  return PushDown(InferFilters(BindFieldColumns(PushDown(tree))));
+}
 
 // Each round reaches the plans that are shared one level further in.
 PlanPtr PruneAllTrees(PlanPtr query) {

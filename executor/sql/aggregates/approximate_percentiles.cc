@@ -1,8 +1,9 @@
 // approx_percentile, in memory that grows with the logarithm of a group's rows.
 //
-// A value on level n stands for 2^n rows. A level that is full is sorted, and every other value moves
-// up. That shifts any rank by at most rows / capacity for each level, so sixteen times the accuracy
-// keeps Spark's bound of rows / accuracy through sixteen levels. Until the first is full, it is exact.
+// A value on level n stands for 2^n rows. A level that is full is sorted, and every other value
+// moves up. That shifts any rank by at most rows / capacity for each level, so sixteen times the
+// accuracy keeps Spark's bound of rows / accuracy through sixteen levels. Until the first is full,
+// it is exact.
 #include <algorithm>
 #include <cmath>
 
@@ -62,7 +63,8 @@ class Levels {
     for (auto& [value, weight] : ranked) weight = rows += weight;
     VectorBuilder& results = many_ ? out.child(0) : out;
     for (const Value& fraction : fractions_) {
-      const auto rank = static_cast<int64_t>(std::ceil(fraction.real() * static_cast<double>(rows)));
+      const auto rank =
+          static_cast<int64_t>(std::ceil(fraction.real() * static_cast<double>(rows)));
       results.AppendElement(
           std::ranges::lower_bound(ranked, rank, {}, &std::pair<T, int64_t>::second)->first);
     }
