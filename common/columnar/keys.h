@@ -15,8 +15,8 @@ struct SortOrder {
   bool nulls_first = true;
 };
 
-// For each row of the columns, bytes that compare as its values do, as a flat binary vector. No such
-// key is a prefix of another. With no orders, all ascend.
+// For each row of the columns, bytes that compare as its values do, as a flat binary vector. No
+// such key is a prefix of another. With no orders, all ascend.
 Vector SortKeysOf(std::span<const Vector> columns, std::span<const SortOrder> orders, int rows);
 
 // One for each row. They are the same in every process.

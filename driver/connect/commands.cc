@@ -4,8 +4,8 @@
 #include "driver/connect/requests.h"
 #include "driver/connect/trees.h"
 #include "driver/sql/commands/command.h"
-#include "executor/sql/formats/arrow_stream.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/formats/arrow_stream.h"
 
 namespace minispark::connect {
 namespace {

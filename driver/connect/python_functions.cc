@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "driver/api/rdd_base.h"
-#include "driver/connect/types.h"
 #include "driver/connect/python_environment.h"
+#include "driver/connect/types.h"
 #include "driver/sql/analyzer/column_names.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/catalog/origins.h"

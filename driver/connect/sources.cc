@@ -6,9 +6,9 @@
 #include "driver/sql/commands/command.h"
 #include "driver/sql/delta/delta_table.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 #include "executor/sql/formats/arrow_stream.h"
 #include "executor/sql/formats/session_options.h"
-#include "driver/sql/parser/spelling.h"
 
 namespace minispark::connect {
 namespace {

@@ -12,9 +12,9 @@
 #include "common/rpc/proof.h"
 #include "common/status.h"
 #include "driver/api/context.h"
+#include "driver/connect/python_environment.h"
 #include "driver/connect/server.h"
 #include "driver/connect/threads.h"
-#include "driver/connect/python_environment.h"
 #include "driver/runtime.h"
 #include "executor/python/kernels.h"
 

@@ -12,10 +12,10 @@
 #include "driver/sql/delta/delta_table.h"
 #include "driver/sql/delta/writing.h"
 #include "driver/sql/optimizer/optimizer.h"
+#include "driver/sql/parser/spelling.h"
 #include "driver/sql/parser/substitution.h"
 #include "driver/sql/task_errors.h"
 #include "executor/sql/functions/text_conversion.h"
-#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "driver/sql/optimizer/aggregate_builder.h"
 #include "driver/sql/optimizer/rules.h"
-#include "executor/sql/harmless.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/harmless.h"
 
 namespace minispark::sql {
 namespace {
