@@ -16,7 +16,7 @@ import measure
 import report
 from answers import BenchError
 from paths import ROOT
-from rows import ROWS, ColdStart, Idle, Latency, Memory, Operations, Throughput
+from rows import ROWS, ColdStart, Idle, Latency, Memory, Throughput
 from spark import Spark
 
 
@@ -38,13 +38,6 @@ def parse_arguments() -> argparse.Namespace:
         help="the inputs (2.7 GB), generated if absent; default: in the cache folder",
     )
     parser.add_argument("--seed", metavar="N", type=int, help=f"default: {data.DEFAULT_SEED}")
-    parser.add_argument(
-        "--operation-rows",
-        metavar="N",
-        type=int,
-        default=10_000_000,
-        help="the input of the row 'operations', a multiple of 1000; default: %(default)s",
-    )
     parser.add_argument("--cache", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if unknown := [name for name in args.rows if name not in ROWS]:
@@ -60,17 +53,16 @@ def prepare(args: argparse.Namespace) -> None:
     """Builds and generates only what the chosen rows need."""
     jobs = {row.job.name for name in args.rows if isinstance(row := ROWS[name], Throughput)}
     targets = ["minispark_cli", "tiny_tasks", "bench_generate", "bench_floor", *jobs]
-    targets += (f"bench_{name}" for name in ("operations", "memory") if name in args.rows)
+    targets += ["bench_memory"] if "memory" in args.rows else []
     subprocess.run([ROOT / "deploy/build.sh", *targets], stdout=sys.stderr, check=True)
     if jobs:
         data.generate(args.data, args.seed)
 
 
-def run_rows(bench: measure.Bench, names: list[str], operation_rows: int) -> None:
+def run_rows(bench: measure.Bench, names: list[str]) -> None:
     """Progress goes to standard error, so that standard output is only the tables."""
     timed: list[list[str]] = []
     idle: list[list[str]] = []
-    operations: list[list[str]] = []
     memory: list[list[str]] = []
     for name in names:
         print(f"== {name}", file=sys.stderr)
@@ -84,9 +76,6 @@ def run_rows(bench: measure.Bench, names: list[str], operation_rows: int) -> Non
             case Idle():
                 idle += (report.idle_row(row, footprint) for footprint in measure.idle(row))
                 continue
-            case Operations():
-                operations += map(report.operation_row, bench.operations(operation_rows))
-                continue
             case Memory():
                 memory += (report.memory_row(row, use) for use in measure.memory(row))
                 continue
@@ -97,7 +86,6 @@ def run_rows(bench: measure.Bench, names: list[str], operation_rows: int) -> Non
     for columns, rows in (
         (report.TIME_COLUMNS, timed),
         (report.IDLE_COLUMNS, idle),
-        (report.OPERATION_COLUMNS, operations),
         (report.MEMORY_COLUMNS, memory),
     ):
         if rows:
@@ -112,7 +100,7 @@ def main() -> None:
         spark = None if args.no_spark else Spark(args.cache / "spark-venv")
         with tempfile.TemporaryDirectory(prefix="minispark-bench-") as scratch:
             bench = measure.Bench(args.data, Path(scratch) / "out", args.tries, spark)
-            run_rows(bench, args.rows, args.operation_rows)
+            run_rows(bench, args.rows)
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.stderr or ''}error: {error}")
     except (BenchError, OSError) as error:

@@ -30,13 +30,6 @@ class Footprint:
 
 
 @dataclass(frozen=True)
-class OperationTime:
-    name: str
-    rows: int
-    seconds: float
-
-
-@dataclass(frozen=True)
 class MemoryUse:
     title: str
     seconds: float
@@ -111,18 +104,6 @@ class Bench:
         if self._spark:
             times["Spark"] = self._best(self._spark.cold_start)
         return times
-
-    def operations(self, rows: int) -> list[OperationTime]:
-        tries: dict[str, list[OperationTime]] = {}
-        with running_cluster() as cluster:
-            for _ in range(self._tries):
-                self._delete_output()
-                self._out.mkdir()
-                printed = cluster.submit([BENCH / "bench_operations", self._out, str(rows)])
-                for name, count, seconds, _ in (line.split("\t") for line in printed.splitlines()):
-                    timed = OperationTime(name, int(count), float(seconds))
-                    tries.setdefault(name, []).append(timed)
-        return [min(times, key=lambda each: each.seconds) for times in tries.values()]
 
     def _best(self, one_try: Callable[[], float]) -> float:
         return min(one_try() for _ in range(self._tries))

@@ -5,7 +5,7 @@ import platform
 import re
 from pathlib import Path
 
-from measure import Footprint, MemoryUse, OperationTime, Times
+from measure import Footprint, MemoryUse, Times
 from rows import Idle, Memory, Target
 
 TIME_COLUMNS = [
@@ -19,7 +19,6 @@ TIME_COLUMNS = [
     "Goal",
 ]
 IDLE_COLUMNS = ["Idle daemon", "Resident", "CPU time", "Must"]
-OPERATION_COLUMNS = ["Operation", "Rows", "Seconds", "Million rows per second"]
 MEMORY_COLUMNS = ["Larger than memory", "Data", "Executors", "Time", "Peak resident", "Must"]
 
 
@@ -60,11 +59,6 @@ def idle_row(row: Idle, footprint: Footprint) -> list[str]:
         f"{footprint.cpu_ms:.0f} ms in {row.seconds} s",
         f"under {row.max_mib} MiB, at most {row.max_cpu_ms} ms: {_reached(reached)}",
     ]
-
-
-def operation_row(timed: OperationTime) -> list[str]:
-    rate = timed.rows / timed.seconds / 1e6
-    return [timed.name, f"{timed.rows:,}", f"{timed.seconds:.4f}", f"{rate:.1f}"]
 
 
 def memory_row(row: Memory, use: MemoryUse) -> list[str]:

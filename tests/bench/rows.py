@@ -71,11 +71,6 @@ class Idle:
 
 
 @dataclass(frozen=True)
-class Operations:
-    """A line for each operation of the RDD API, timed inside `bench_operations`."""
-
-
-@dataclass(frozen=True)
 class Memory:
     """The executors' peak resident memory, on data that is `times` as large as all of theirs."""
 
@@ -92,7 +87,7 @@ class Memory:
         return 1.25 * self.executor_mib + 64
 
 
-Row = Throughput | Latency | ColdStart | Idle | Operations | Memory
+Row = Throughput | Latency | ColdStart | Idle | Memory
 
 WORD_COUNT = Job(
     "word_count",
@@ -144,7 +139,6 @@ ROWS: dict[str, Row] = {
     "cold_start": ColdStart("From nothing to a first result", Target("Spark", 1 / 10, 1 / 30)),
     # The kernel counts CPU time in ticks of 10 ms, so one tick is rounding.
     "idle": Idle(seconds=5, max_mib=30, max_cpu_ms=10),
-    "operations": Operations(),
     "memory": Memory(
         {
             "sort": "SortByKey",

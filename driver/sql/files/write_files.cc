@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/columnar/sql_error.h"
+#include "common/config.h"
 #include "common/settings.h"
 #include "common/status.h"
 #include "common/storage/file_system.h"
