@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 // Holds the application's value of the setting.
 constexpr const char* kMaxAgeFile = "max-age";
 constexpr const char* kOwnFiles =
-    "@(events|max-age|stderr|@(driver|executor-+([0-9])).log?(.+([0-9])))";
+    "@(max-age|stderr|@(events|@(driver|executor-+([0-9])).log)?(.+([0-9])))";
 // Looking at every folder at every start would slow down short jobs.
 constexpr absl::Duration kSweepInterval = absl::Hours(1);
 

@@ -1,12 +1,11 @@
 #include "common/log_file.h"
 
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <set>
 
+#include "common/numbered_files.h"
 #include "common/status.h"
 
 namespace minispark {
@@ -14,26 +13,6 @@ namespace {
 
 constexpr int kAppendFlags = O_WRONLY | O_CREAT | O_APPEND;
 constexpr size_t kPieceBytes = 256 << 10;
-// A position is a file's number above an offset of this many bits.
-constexpr int kOffsetBits = 36;
-
-std::string PathOf(const std::string& path, uint64_t number) {
-  return number == 0 ? path : absl::StrCat(path, ".", number);
-}
-
-std::set<uint64_t> FileNumbers(const std::filesystem::path& path) {
-  const std::string prefix = path.filename().string() + ".";
-  std::set<uint64_t> numbers = {0};
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(path.parent_path(), ignored)) {
-    const std::string name = entry.path().filename();
-    uint64_t number = 0;
-    if (name.starts_with(prefix) && absl::SimpleAtoi(name.substr(prefix.size()), &number)) {
-      numbers.insert(number);
-    }
-  }
-  return numbers;
-}
 
 absl::StatusOr<std::string> ReadUpTo(const File& file, uint64_t offset, uint64_t bytes) {
   MS_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
@@ -63,14 +42,15 @@ void LogFile::Append(std::string_view lines) {
 void LogFile::RotateIfFull() {
   bytes_ = static_cast<int64_t>(file_.Size().value_or(0));
   if (bytes_ < max_bytes_) return;
-  const absl::StatusOr<File> next = File::Open(PathOf(file_.path(), number_ + 1), kAppendFlags);
+  const absl::StatusOr<File> next =
+      File::Open(NumberedPath(file_.path(), number_ + 1), kAppendFlags);
   if (!next.ok()) return;
   dup3(next->fd(), file_.fd(), O_CLOEXEC);
   if (takes_output_) {
     for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) dup2(next->fd(), fd);
   }
   bytes_ = 0;
-  if (++number_ > kept_files_) unlink(PathOf(file_.path(), number_ - kept_files_).c_str());
+  if (++number_ > kept_files_) unlink(NumberedPath(file_.path(), number_ - kept_files_).c_str());
 }
 
 absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t position) {
@@ -79,11 +59,11 @@ absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t p
   const std::set<uint64_t> numbers = FileNumbers(path);
   proto::LogPiece piece;
   while (true) {
-    const uint64_t number = position >> kOffsetBits;
-    const absl::StatusOr<File> file = File::OpenForRead(PathOf(path, number));
+    const uint64_t number = position >> kFileOffsetBits;
+    const absl::StatusOr<File> file = File::OpenForRead(NumberedPath(path, number));
     if (file.ok()) {
       MS_ASSIGN_OR_RETURN(*piece.mutable_text(),
-                          ReadUpTo(*file, position - (number << kOffsetBits), kPieceBytes));
+                          ReadUpTo(*file, position - (number << kFileOffsetBits), kPieceBytes));
     } else if (!absl::IsNotFound(file.status())) {
       return file.status();
     }
@@ -91,7 +71,7 @@ absl::StatusOr<proto::LogPiece> ReadLogPiece(const std::string& path, uint64_t p
     const auto later = numbers.upper_bound(number);
     if (!piece.text().empty() || later == numbers.end()) return piece;
     if (!file.ok() || *later != number + 1) piece.set_after_gap(true);
-    position = *later << kOffsetBits;
+    position = *later << kFileOffsetBits;
   }
 }
 
@@ -102,7 +82,8 @@ std::string_view LastLines(std::string_view text, size_t bytes) {
 }
 
 std::string LogTail(const std::string& path, uint64_t bytes) {
-  const absl::StatusOr<File> file = File::OpenForRead(PathOf(path, *FileNumbers(path).rbegin()));
+  const absl::StatusOr<File> file =
+      File::OpenForRead(NumberedPath(path, *FileNumbers(path).rbegin()));
   if (!file.ok()) return "";
   const uint64_t size = file->Size().value_or(0);
   // One byte more shows whether the first line is whole.

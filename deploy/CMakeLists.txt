@@ -17,6 +17,7 @@ minispark_layer(
   inspect/app_history.cc
   inspect/app_logs.cc
   inspect/apply_event.cc
+  inspect/apply_recap.cc
   inspect/distribution.cc
   inspect/event_lines.cc
   inspect/findings.cc

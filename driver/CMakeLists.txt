@@ -17,6 +17,7 @@ minispark_layer(
   describe_lineage.cc
   embedded_backend.cc
   event_log.cc
+  event_recap.cc
   executor_scaler.cc
   input_hosts.cc
   lineage.cc

@@ -167,7 +167,7 @@ void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::str
   for (proto::TaskReport& task : *report.mutable_tasks()) {
     reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
     results.remove_prefix(reported_.result.size());
-    log_.AppendTaskEnded(task);
+    log_.AppendTaskEnded(task, executor);
     for (const proto::CacheUpdate& update : task.cache_updates()) {
       Feed(scheduling::PartitionCached{
           {update.cache(), update.partition()}, executor, update.held()});

@@ -1,6 +1,6 @@
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-foreach(name cluster events execution files)
+foreach(name cluster event_recap events execution files)
   list(APPEND protos ${CMAKE_CURRENT_SOURCE_DIR}/${name}.proto)
   list(APPEND sources ${generated_dir}/proto/${name}.pb.cc)
   list(APPEND headers ${generated_dir}/proto/${name}.pb.h)

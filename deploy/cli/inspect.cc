@@ -18,6 +18,10 @@ void Print(const std::vector<Record>& records, const InspectFlags& flags, const 
   flags.json ? PrintJson(records) : PrintTable(records, if_empty);
 }
 
+void TellOfDropped(const AppHistory& app) {
+  if (app.dropped_until != 0) absl::FPrintF(stderr, "minispark: %s\n", app.DroppedNotice());
+}
+
 // A table of its own, since one with these columns too would fit no terminal.
 void PrintTaskSpread(const std::vector<Record>& stages) {
   constexpr std::array<std::pair<const char*, const char*>, 9> kColumns = {{
@@ -81,6 +85,7 @@ absl::Status ShowApps(const InspectFlags& flags) {
 
 absl::Status ShowStages(const InspectFlags& flags) {
   MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
+  TellOfDropped(app);
   const std::vector<inspect::Finding> findings = FindProblems(app);
   std::vector<Record> records;
   for (const auto& [id, stage] : app.stages) {
@@ -99,6 +104,7 @@ absl::Status ShowStages(const InspectFlags& flags) {
 absl::Status ShowTasks(const InspectFlags& flags) {
   MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
   MS_RETURN_IF_ERROR(app.CheckExists(flags.stage, flags.task, flags.executor));
+  TellOfDropped(app);
   const std::vector<const inspect::Task*> tasks = app.SortedTasks(flags.stage);
   const bool any_error =
       std::ranges::any_of(tasks, [](const auto* task) { return !task->error.empty(); });
@@ -113,6 +119,7 @@ absl::Status ShowTasks(const InspectFlags& flags) {
 
 absl::Status ShowTrace(const InspectFlags& flags) {
   MS_ASSIGN_OR_RETURN(const AppHistory app, inspect::LoadApp(flags.app));
+  TellOfDropped(app);
   absl::PrintF("%s", TraceOf(app));
   return absl::OkStatus();
 }

@@ -20,20 +20,30 @@ int Cache::HeldPartitions() const {
 absl::Status AppHistory::Update(const std::function<void(const proto::Event&)>& observe) {
   // Asked first: all that a driver wrote is there once it has let go of the lock.
   running = IsLocked(EventLogPath(id));
-  MS_ASSIGN_OR_RETURN(log_offset,
-                      ReadEventLog(EventLogPath(id), log_offset, [&](const auto& event) {
-                        Apply(event);
-                        if (observe) observe(event);
-                      }));
+  const auto apply = [&](const proto::Event& event) {
+    Apply(event);
+    if (observe) observe(event);
+  };
+  MS_ASSIGN_OR_RETURN(log_position, ReadEventLog(EventLogPath(id), log_position, apply,
+                                                 [&](const auto& recap, bool after_gap) {
+                                                   Apply(recap, after_gap);
+                                                 }));
   return absl::OkStatus();
+}
+
+std::string AppHistory::DroppedNotice() const {
+  if (dropped_until == 0) return "";
+  return absl::StrFormat("Jobs and tasks from before %s were dropped, to keep the event log small.",
+                         absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixMicros(dropped_until),
+                                          absl::UTCTimeZone()));
 }
 
 absl::Status AppHistory::CheckExists(std::optional<int> stage, std::optional<int> task,
                                      std::optional<int> executor) const {
   const auto missing = [&](const char* what, int number, const char* command) {
-    return absl::NotFoundError(absl::StrFormat("%s has no %s %d. See 'minispark %s %s'.",
-                                               FormatAppId(id), what, number, command,
-                                               FormatAppId(id)));
+    return absl::NotFoundError(
+        absl::StrFormat("%s has no %s %d. %sSee 'minispark %s %s'.", FormatAppId(id), what, number,
+                        dropped_until == 0 ? "" : DroppedNotice() + " ", command, FormatAppId(id)));
   };
   if (stage && !stages.contains(*stage)) return missing("stage", *stage, "stages");
   const auto is_named = [&](const Task& each) {

@@ -15,6 +15,10 @@
 #include "deploy/inspect/task.h"
 #include "proto/events.pb.h"
 
+namespace minispark::proto {
+class EventRecap;
+}  // namespace minispark::proto
+
 namespace minispark::inspect {
 
 struct Stage {
@@ -93,11 +97,17 @@ struct Plan {
   int64_t end_time = 0;
 };
 
-// What an application's event log says so far. Times are in microseconds since 1970.
+// What an application's event log says so far, without the jobs that a long log has dropped. Times
+// are in microseconds since 1970.
 struct AppHistory {
   // Reads the events that are new. `observe` sees each, once it has been applied.
   absl::Status Update(const std::function<void(const proto::Event&)>& observe = nullptr);
   void Apply(const proto::Event& event);
+  // Starts over from it after a gap, and else forgets what the log has dropped.
+  void Apply(const proto::EventRecap& recap, bool after_gap);
+
+  // A sentence on what was dropped. Empty if nothing was.
+  std::string DroppedNotice() const;
 
   // Fails, saying where to look, if there is no such stage, task or executor.
   absl::Status CheckExists(std::optional<int> stage, std::optional<int> task,
@@ -125,16 +135,21 @@ struct AppHistory {
   int64_t TimeOf(const Task& task) const;
 
   AppId id = 0;
-  // Leaves all that follows the counts of jobs empty, to save time and memory.
+  // Leaves all that follows the counts empty, to save time and memory.
   bool summary_only = false;
   bool running = false;
-  uint64_t log_offset = 0;
+  uint64_t log_position = 0;
+  // The time up to which jobs and tasks may be missing, and that from which every event was read.
+  // Both are 0 for a whole log.
+  int64_t dropped_until = 0;
+  int64_t read_from = 0;
   proto::Event::AppStarted started;
   int64_t start_time = 0;
   std::optional<proto::Event::AppEnded> ended;
   int64_t last_time = 0;
   int job_count = 0;
   int failed_job_count = 0;
+  int plan_count = 0;
 
   std::map<int, Job> jobs;
   std::map<int, Stage> stages;

@@ -117,12 +117,21 @@ AppLogs::AppLogs(AppId app, LogFilter filter, bool follow) : filter_(filter), fo
 AppLogs::~AppLogs() = default;
 
 absl::Status AppLogs::Refresh() {
-  MS_RETURN_IF_ERROR(app_.Update([this](const proto::Event& event) {
+  int64_t read_from = app_.read_from;
+  const auto tell_of_gap = [&] {
+    if (std::exchange(read_from, app_.read_from) == app_.read_from) return;
+    events_.push_back({.time = FormatLogTime(read_from),
+                       .level = LogEntry::kGapLevel,
+                       .text = app_.DroppedNotice()});
+  };
+  MS_RETURN_IF_ERROR(app_.Update([&](const proto::Event& event) {
+    tell_of_gap();
     std::optional<LogEntry> entry = DescribeEvent(app_, event);
     if (!entry || !Wanted(*entry)) return;
     if (entry->from_task()) task_executors_.insert(entry->executor);
     events_.push_back(*std::move(entry));
   }));
+  tell_of_gap();
   Open(kDriver, "");
   for (const auto& [id, executor] : app_.executors) Open(id, executor.grant.worker().address());
   // Also those that died before they reached the driver.

@@ -163,7 +163,7 @@ void ApplyDetail(const Event& event, AppHistory& app) {
       return;
     }
     case Event::kPlanEnded:
-      app.plans.emplace(app.plans.size(), Plan{event.plan_ended(), app.last_time});
+      app.plans.emplace(app.plan_count, Plan{event.plan_ended(), app.last_time});
       return;
     default:
       return;
@@ -183,6 +183,7 @@ void AppHistory::Apply(const proto::Event& event) {
   job_count += event.has_job_started();
   failed_job_count += event.has_job_ended() && !event.job_ended().error().empty();
   if (!summary_only) ApplyDetail(event, *this);
+  plan_count += event.has_plan_ended();
 }
 
 }  // namespace minispark::inspect

@@ -27,17 +27,21 @@ struct Held {
 }  // namespace
 
 Record AppRecord(const AppHistory& app) {
-  return {{"id", "APP", FormatAppId(app.id)},
-          {"state", "STATE", app.State()},
-          {"started", "STARTED", app.start_time, kUnixMicros},
-          {"seconds", "TIME", app.Horizon() - app.start_time, kMicros},
-          {"jobs", "JOBS", app.job_count},
-          {"failed_jobs", nullptr, app.failed_job_count},
-          {"master", "MASTER", app.started.master()},
-          {"name", "NAME", app.started.name()},
-          {"host", nullptr, app.started.host()},
-          {"pid", nullptr, app.started.pid()},
-          {"error", nullptr, OrNull(app.ended ? app.ended->error() : "")}};
+  Record record = {{"id", "APP", FormatAppId(app.id)},
+                   {"state", "STATE", app.State()},
+                   {"started", "STARTED", app.start_time, kUnixMicros},
+                   {"seconds", "TIME", app.Horizon() - app.start_time, kMicros},
+                   {"jobs", "JOBS", app.job_count},
+                   {"failed_jobs", nullptr, app.failed_job_count},
+                   {"master", "MASTER", app.started.master()},
+                   {"name", "NAME", app.started.name()},
+                   {"host", nullptr, app.started.host()},
+                   {"pid", nullptr, app.started.pid()},
+                   {"error", nullptr, OrNull(app.ended ? app.ended->error() : "")}};
+  if (app.dropped_until != 0) {
+    record.push_back({"dropped_until", nullptr, app.dropped_until, kUnixMicros});
+  }
+  return record;
 }
 
 Record JobRecord(const AppHistory& app, int id) {

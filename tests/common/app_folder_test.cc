@@ -22,7 +22,8 @@ class AppFolderTest : public testing::Test {
     Config config;
     ThrowIfError(config.Set(settings::kHistoryMaxAge, max_age));
     AppFolder folder = ValueOrThrow(AppFolder::Hold(app, config));
-    for (const char* name : {"events", "driver.log", "executor-10.log", "executor-10.log.2"}) {
+    for (const char* name :
+         {"events", "events.12", "driver.log", "executor-10.log", "executor-10.log.2"}) {
       Write(app, name);
     }
     return folder;

@@ -84,7 +84,7 @@ TEST_F(EventLogTest, TaskEventsReadBackAndReachTheObserverWithEveryField) {
     proto::TaskReport report;
     report.set_task(value);
     SetAllNumbers(value, *report.mutable_metrics());
-    writer_->AppendTaskEnded(report);
+    writer_->AppendTaskEnded(report, bits);
     event.mutable_task_ended()->set_task(value);
     *event.mutable_task_ended()->mutable_metrics() = report.metrics();
     expected.push_back(event.DebugString());

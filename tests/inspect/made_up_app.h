@@ -7,6 +7,13 @@
 
 namespace minispark::test {
 
+// From Protocol Buffers' text format.
+inline proto::Event EventOf(const std::string& text) {
+  proto::Event event;
+  if (!google::protobuf::TextFormat::ParseFromString(text, &event)) throw Error(text);
+  return event;
+}
+
 // Builds an application's model from events whose times the test chooses.
 class MadeUpApp {
  public:
@@ -23,10 +30,8 @@ class MadeUpApp {
     Apply(absl::StrFormat("executor_added { cores: %d }", cores));
   }
 
-  // An event in Protocol Buffers' text format.
   void Apply(const std::string& text) {
-    proto::Event event;
-    if (!google::protobuf::TextFormat::ParseFromString(text, &event)) throw Error(text);
+    proto::Event event = EventOf(text);
     event.set_unix_micros(now);
     app.Apply(event);
   }

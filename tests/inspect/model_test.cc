@@ -46,6 +46,7 @@ int ShowAll(const AppHistory& app) {
 
 TEST(StoredLogTest, Version1StillOpens) {
   const AppHistory app = Load(kSample);
+  EXPECT_EQ(ReadEventLog(kSample, 0, [](const auto&) {}).value(), Contents(kSample).size());
   EXPECT_EQ(app.started.name(), "sample");
   EXPECT_EQ(app.State(), "succeeded");
   EXPECT_EQ(AsJson(JobRecord(app, 0)).at("stages"), Json::array({0, 1}));

@@ -55,6 +55,9 @@ export function topBar(section, onThemeChanged) {
 
 export function appHeader(app, tab) {
   const facts = [app.id, app.master, `started ${dateTime(app.started)}`, seconds(app.seconds)];
+  if (app.dropped_until) {
+    facts.push(`jobs and tasks from before ${dateTime(app.dropped_until)} were dropped`);
+  }
   return h(
     'header',
     {class: 'app'},
