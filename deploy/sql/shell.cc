@@ -16,6 +16,7 @@
 #include "driver/sql/api/result_text.h"
 #include "driver/sql/api/session_state.h"
 #include "driver/sql/parser/parser.h"
+#include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {
 namespace {
@@ -51,11 +52,11 @@ std::vector<std::string> Completions(const Session& session, const std::string& 
   const bool is_upper = absl::ascii_isupper(prefix.front());
   for (const std::vector<std::string>& words : {Keywords(), BuiltInFunctionNames()}) {
     for (const std::string& word : words) {
-      offer(is_upper ? absl::AsciiStrToUpper(word) : Lowered(word));
+      offer(is_upper ? absl::AsciiStrToUpper(word) : Lower(word));
     }
   }
   const std::set<std::string> mentioned =
-      absl::StrSplit(Lowered(text), absl::ByAnyChar(" \t\n,.;()`"));
+      absl::StrSplit(Lower(text), absl::ByAnyChar(" \t\n,.;()`"));
   try {
     for (const std::string& table : session.state().relations().VisibleNames()) {
       offer(table);
@@ -70,7 +71,7 @@ std::vector<std::string> Completions(const Session& session, const std::string& 
 
 bool AsksToLeave(const std::string& text) {
   const std::vector<std::string> words =
-      absl::StrSplit(Lowered(text), absl::ByAnyChar(" \t\n;"), absl::SkipEmpty());
+      absl::StrSplit(Lower(text), absl::ByAnyChar(" \t\n;"), absl::SkipEmpty());
   return words.size() == 1 && (words[0] == "exit" || words[0] == "quit");
 }
 
