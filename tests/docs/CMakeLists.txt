@@ -22,7 +22,7 @@ function(minispark_docs_test name library expected)
   set_tests_properties(${name}_guide ${name}_program PROPERTIES TIMEOUT 60)
 endfunction()
 
-add_test(NAME docs_paths COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/paths.py)
+add_test(NAME docs_paths COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/named_paths.py)
 minispark_docs_test(docs minispark::minispark "\nthe\t[0-9]+\n" README.md docs/rdd.md)
 if(MINISPARK_SQL)
   minispark_docs_test(docs_sql minispark::sql " the[|] +[0-9]+[|]" docs/sql.md)

@@ -106,13 +106,21 @@ class Embedded(Case):
 
     def test_a_script_follows_spark_remote_and_the_shell_does_not(self):
         self.addCleanup(self.output, MINISPARK, "connect", "stop")
-        started = self.output(MINISPARK, "connect", "start", "--port=0", "--conf=spark.mine=server")
-        self.environment["SPARK_REMOTE"] = started.split()[-1]
-        asks = "print(spark.conf.get('spark.mine', 'own'))"
+        started = self.output(
+            MINISPARK,
+            "connect",
+            "start",
+            "--port=0",
+            "--conf=spark.sql.session.timeZone=Asia/Tokyo",
+        )
+        self.environment |= {"SPARK_REMOTE": started.split()[-1], "TZ": "UTC"}
+        asks = "print(spark.conf.get('spark.sql.session.timeZone'))"
         script = "from pyspark.sql import SparkSession\n"
         script += f"spark = SparkSession.builder.getOrCreate()\n{asks}"
-        self.assertEqual(self.output(MINISPARK, "submit", self.write("job.py", script)), "server\n")
-        self.assertIn("own", self.output(MINISPARK, "shell", given=f"{asks}\n"))
+        self.assertEqual(
+            self.output(MINISPARK, "submit", self.write("job.py", script)), "Asia/Tokyo\n"
+        )
+        self.assertIn("UTC", self.output(MINISPARK, "shell", given=f"{asks}\n"))
 
     def test_another_python_is_named(self):
         start = "import minispark, minispark.rdd.base as base\n"

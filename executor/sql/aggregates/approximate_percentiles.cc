@@ -41,8 +41,9 @@ class Levels {
     for (ByteReader in(bytes); !in.empty(); ++height) {
       if (levels.size() == height) levels.emplace_back();
       const size_t before = levels[height].size();
-      for (ByteReader values(in.GetText()); !values.empty();)
-        levels[height].push_back(values.Get<T>());
+      ByteReader values(in.GetText());
+      if (height > 0) levels[height].reserve(before + values.remaining() / sizeof(T));
+      while (!values.empty()) levels[height].push_back(values.Get<T>());
       if (height > 0) JoinSorted(levels[height], before);
     }
     Compact(levels);
@@ -96,8 +97,10 @@ class Levels {
       // The least and the greatest stay, so that they are always exact.
       const size_t pairs = (level.size() - 2) / 2;
       const size_t before = above.size();
+      above.reserve(before + pairs);
       for (size_t pair = 0; pair < pairs; ++pair) above.push_back(level[1 + 2 * pair + pair % 2]);
       level.erase(level.begin() + 1, level.begin() + 1 + 2 * pairs);
+      level.shrink_to_fit();
       JoinSorted(above, before);
     }
   }

@@ -59,7 +59,11 @@ class Collector final : public Aggregator {
       std::vector<uint32_t> ids(batch.rows);
       uint32_t next = seen_->size();
       seen_->Insert(batch, ids.data());
-      batch = Keep(batch, [&](int row) { return ids[row] == next && ++next != 0; });
+      batch = Keep(batch, [&](int row) {
+        const bool is_new = ids[row] == next;
+        next += is_new;
+        return is_new;
+      });
     }
     const uint32_t* kept = batch.columns[0].data<uint32_t>();
     if (groups_ > 1) owners_.insert(owners_.end(), kept, kept + batch.rows);

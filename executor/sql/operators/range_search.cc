@@ -28,7 +28,7 @@ std::optional<Comparison> FindComparison(const JoinSpec& spec, bool build_is_bel
     const bool is_less = test->IsCall("<") || test->IsCall("<=");
     if (!is_less && !test->IsCall(">") && !test->IsCall(">=")) continue;
     const bool build_is_first = is_less == build_is_below;
-    const Comparison sides{test->args[build_is_first], test->args[!build_is_first]};
+    Comparison sides{test->args[build_is_first], test->args[!build_is_first]};
     if (is_of(sides.probe, false) && is_of(sides.build, true)) return sides;
   }
   return std::nullopt;

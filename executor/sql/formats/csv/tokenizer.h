@@ -81,7 +81,8 @@ class CsvTokenizer {
  private:
   template <class Bytes>
   auto MatchesLineEnd(Bytes bytes) const {
-    return (bytes == line_ends_[0]) | (bytes == line_ends_[1]);
+    const auto [first, second] = line_ends_;
+    return (bytes == first) | (bytes == second);
   }
   bool IsLineEnd(char c) const { return MatchesLineEnd(static_cast<uint8_t>(c)); }
   bool IsBlank(const char* at) const { return (*at == ' ' || *at == '\t') && !EndsCell(at); }

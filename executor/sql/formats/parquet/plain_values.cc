@@ -80,7 +80,7 @@ void PlainDecoder::ReadSized(const RowSet& values, Visit visit) {
     return size;
   };
   ForEachRow(values, [&](int i, int64_t value) {
-    while (position < value) pass();
+    for (int64_t skipped = value - position; skipped > 0; --skipped) pass();
     const uint32_t size = pass();
     visit(i, next - size, size);
   });
