@@ -32,7 +32,7 @@ std::map<std::string, DataFrame> Cases(const DataFrame& events, const DataFrame&
       {"Set operations: Except",
        events.Select("name").Except(events.Select("maybe")).Agg(rows, Max("name"))},
       {"Sort: Strings",
-       events.Select("id", "name").OrderBy("name").Offset(10).Agg(rows, Max("id"), Max("name"))},
+       events.Select("id", "name").OrderBy("name").Offset(10).Agg(rows, Sum("id"), Max("name"))},
       {"Windows: Latest row of each key", events.WithColumn("n", RowNumber().Over(latest))
                                               .Filter(Col("n") == 1)
                                               .Agg(rows, Sum("id"), Max("name"))},
