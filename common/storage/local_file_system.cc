@@ -217,8 +217,6 @@ absl::Status Replace(const fs::path& from, const fs::path& to) {
 // Each host sweeps only its own folders: over NFS, it would not see another host's lock on one.
 std::string StagingPrefix() { return kStagingPrefix + HostName() + "-"; }
 
-// Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
-// all.
 // `root`, and each folder on the way from it to one of the files.
 absl::Status SyncFolders(const fs::path& root, const std::vector<StagedFolder::Rename>& files,
                          Durability durability) {
@@ -234,6 +232,8 @@ absl::Status SyncFolders(const fs::path& root, const std::vector<StagedFolder::R
   return absl::OkStatus();
 }
 
+// Builds the folder in a hidden sibling and renames it into place, so it appears whole or not at
+// all.
 class LocalStagedFolder : public StagedFolder {
  public:
   LocalStagedFolder(fs::path target, ScratchDir staging, IfExists if_exists)
