@@ -54,8 +54,10 @@ inline constexpr bool kAlwaysFalse = false;
 
 template <class T>
 concept HasFields = requires(T& value) { Fields<T>::Of(value); };
+// With GNU extensions `__int128` is arithmetic too, but it would not fit in a key's word.
 template <class T>
-concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+concept Number = ((std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8) ||
+                 std::same_as<T, long double>;
 template <class T>
 concept TextView = std::same_as<T, std::string_view> || std::same_as<T, GroupText>;
 template <class T>

@@ -7,7 +7,7 @@ add_dependencies(tests compile_errors_control)
 function(minispark_compile_error case message)
   string(TOLOWER compile_error_${case} name)
   add_test(NAME ${name} COMMAND_EXPAND_LISTS
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${case}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=gnu++20 -fsyntax-only -D${case}
                    "-I$<JOIN:$<TARGET_PROPERTY:compile_errors_control,INCLUDE_DIRECTORIES>,;-I>"
                    ${CMAKE_CURRENT_SOURCE_DIR}/unsafe_job.cc)
   set_tests_properties(${name} PROPERTIES
@@ -20,5 +20,6 @@ foreach(capture REFERENCE POINTER STRING STRING_VIEW)
   minispark_compile_error(CAPTURE_${capture} "capture only plain values[^\n]*Bind[^\n]*Broadcast")
 endforeach()
 minispark_compile_error(UNSERIALIZABLE_ROW "cannot serialize this type[^\n]*minispark::Fields")
+minispark_compile_error(WIDE_KEY "cannot serialize this type")
 minispark_compile_error(WRONG_PARAMETER "Lines of text are std::string_view")
 minispark_compile_error(NARROW_ZERO "cut down to the type of the zero")

@@ -16,6 +16,8 @@ int main(int argc, char** argv) {
     const auto function = [view = std::string_view(text)](int i) { return i + view.size(); };
 #elif defined(UNSERIALIZABLE_ROW)
     const auto function = [size](int i) { return std::make_shared<size_t>(i + size); };
+#elif defined(WIDE_KEY)
+    const auto function = [size](int i) { return std::pair(__int128{i} << 64, size); };
 #elif defined(WRONG_PARAMETER)
     const auto function = [size](const std::string& line) { return line.size() + size; };
 #else
