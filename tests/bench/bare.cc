@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -250,7 +251,8 @@ int main(int argc, char** argv) {
                   : job == "sort_lines" ? SortLines(data, out)
                   : job == "page_rank"  ? PageRank(data)
                   : job == "k_means"    ? KMeans(data)
-                                        : CoGroup(data);
+                  : job == "cogroup"    ? CoGroup(data)
+                                        : throw std::invalid_argument("No such job: " + job);
   std::printf("time %s %.3f %.6f\n", job.c_str(),
               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
               result);

@@ -113,6 +113,11 @@ def generate(folder: Path, rows: int) -> None:
         "flat.csv": (flat, "HEADER false"),
         "flat.csv.gz": (flat, "HEADER false"),
         "quoted.csv": (f"SELECT id, text || ', ' || word FROM {events}", "HEADER false"),
+        # Only the last row shows that the first column is not one of integers.
+        "late.csv": (
+            f"SELECT * REPLACE (id || if(id = {rows - 1}, '.5', '') AS id) FROM ({flat})",
+            "HEADER false",
+        ),
         "flat.json": (flat, "FORMAT json"),
         "nested.json": (f"SELECT id, tags, nums, point FROM {events}", "FORMAT json"),
         "lines.txt": (f"SELECT text FROM {events}", "FORMAT csv, HEADER false"),

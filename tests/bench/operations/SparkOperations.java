@@ -32,10 +32,19 @@ public class SparkOperations {
     }
   }
 
+  static void line(String name, long rows, LongSupplier run, Runnable undo) {
+    long best = Long.MAX_VALUE, answer = 0;
+    for (int attempt = 0; attempt < 2; attempt++) {
+      if (attempt > 0) undo.run();
+      long start = System.nanoTime();
+      answer = run.getAsLong();
+      best = Math.min(best, System.nanoTime() - start);
+    }
+    System.out.printf("%s\t%d\t%.6f\t%d%n", name, rows, best / 1e9, answer);
+  }
+
   static void line(String name, long rows, LongSupplier run) {
-    long start = System.nanoTime();
-    long answer = run.getAsLong();
-    System.out.printf("%s\t%d\t%.6f\t%d%n", name, rows, (System.nanoTime() - start) / 1e9, answer);
+    line(name, rows, run, () -> {});
   }
 
   static void summed(String name, long rows, java.util.function.Supplier<JavaRDDLike<?, ?>> make) {
@@ -203,12 +212,12 @@ public class SparkOperations {
     line("Foreach, adding to an accumulator", n, () -> {
       numbers.foreach(i -> total.add(i));
       return total.value();
-    });
+    }, total::reset);
     total.reset();
     line("ForeachPartition", n, () -> {
       numbers.foreachPartition(rows -> total.add(totalOf((Iterable<Long>) () -> rows)));
       return total.value();
-    });
+    }, total::reset);
     long[] table = LongStream.range(0, n).toArray();
     List<Long> boxed = LongStream.of(table).boxed().collect(Collectors.toList());
     summed("Parallelize", n, () -> sc.parallelize(boxed));
@@ -222,7 +231,7 @@ public class SparkOperations {
     line(name, rows, () -> {
       save.run();
       return new File(path, "_SUCCESS").exists() ? 1 : 0;
-    });
+    }, () -> org.apache.hadoop.fs.FileUtil.fullyDelete(new File(path)));
   }
 
   static void storage(String dir) {
@@ -240,16 +249,18 @@ public class SparkOperations {
     saved("SaveAsObjectFile", n, objects, () -> pairs(n, 10).saveAsObjectFile(objects));
     summed("ObjectFile", n, () -> sc.objectFile(objects));
     sc.setCheckpointDir(dir + "/checkpoints");
-    var kept = pairs(n, 10);
+    var kept = new ArrayDeque<>(List.of(pairs(n, 10), pairs(n, 10)));
     line("Checkpoint", n, () -> {
-      kept.checkpoint();
-      kept.rdd().doCheckpoint();
-      return kept.isCheckpointed() ? 1 : 0;
-    });
-    summed("OpenCheckpoint", n, () -> kept);
+      kept.peek().checkpoint();
+      kept.peek().rdd().doCheckpoint();
+      return kept.peek().isCheckpointed() ? 1 : 0;
+    }, kept::pop);
+    summed("OpenCheckpoint", n, kept::peek);
     for (String level : List.of("MEMORY_ONLY", "MEMORY_AND_DISK (Cache)", "MEMORY_ONLY_SER", "DISK_ONLY")) {
-      var pairs = pairs(n, 10).persist(StorageLevel.fromString(level.split(" ")[0]));
-      for (String pass : List.of("filling", "reading")) summed("Persist " + level + ", " + pass, n, () -> pairs);
+      var storage = StorageLevel.fromString(level.split(" ")[0]);
+      var pairs = pairs(n, 10).persist(storage);
+      line("Persist " + level + ", filling", n, () -> total(pairs), () -> pairs.unpersist(true).persist(storage));
+      summed("Persist " + level + ", reading", n, () -> pairs);
       pairs.unpersist(true);
     }
   }

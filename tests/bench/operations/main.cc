@@ -8,12 +8,15 @@
 namespace minispark::bench {
 
 void Suite::Line(const std::string& name, int64_t count, int64_t expected,
-                 const std::function<int64_t()>& run) {
-  const auto start = std::chrono::steady_clock::now();
-  const int64_t answer = run();
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  Check(name, answer, expected);
-  absl::PrintF("%s\t%d\t%.6f\t%d\n", name, count, time.count(), answer);
+                 const std::function<int64_t()>& run, const std::function<void()>& undo) {
+  const auto time = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    Check(name, run(), expected);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const double first = time();
+  undo();
+  absl::PrintF("%s\t%d\t%.6f\t%d\n", name, count, std::min(first, time()), expected);
 }
 
 Rdd<int64_t> Suite::Numbers(int64_t count) const {

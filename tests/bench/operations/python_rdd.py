@@ -4,6 +4,7 @@ spark-submit runs it too. It prints "CASE<TAB>ROWS<TAB>SECONDS<TAB>ANSWER". Inpu
 transformation is timed with a count, and then read again for its answer. DIR is an empty folder.
 """
 
+import shutil
 import sys
 import time
 import zlib
@@ -23,15 +24,33 @@ def digest(value: Any) -> int:
     return zlib.crc32(repr(value).encode())
 
 
-def line(case: str, run: Callable[[], Any], rows: int = n, check: Any = lambda rdd: rdd) -> None:
-    """`check` makes of the resulting RDD one whose rows all engines agree on."""
-    start = time.perf_counter()
-    answer = run()
-    if isinstance(answer, RDD):
-        answer.count()
-    seconds = time.perf_counter() - start
+def line(
+    case: str,
+    run: Callable[[], Any],
+    rows: int = n,
+    check: Any = lambda rdd: rdd,
+    undo: Callable[[], object] = lambda: None,
+) -> None:
+    """The better of two runs, with `undo` between them. `check` makes of the resulting RDD one
+    whose rows all engines agree on."""
+
+    def timed() -> tuple[float, Any]:
+        start = time.perf_counter()
+        answer = run()
+        if isinstance(answer, RDD):
+            answer.count()
+        return time.perf_counter() - start, answer
+
+    first = timed()[0]
+    undo()
+    second, answer = timed()
     answer = check(answer).map(digest).sum() if isinstance(answer, RDD) else digest(answer)
-    print(case, rows, f"{seconds:.6f}", answer, sep="\t", flush=True)
+    print(case, rows, f"{min(first, second):.6f}", answer, sep="\t", flush=True)
+
+
+def saving(case: str, name: str, save: Callable[[str], None]) -> None:
+    path = f"{folder}/{name}"
+    line(case, lambda: save(path), undo=lambda: shutil.rmtree(path))
 
 
 def cached(make: Callable[[int], Any], rows: int = n, scramble: int = 2_147_483_647) -> Any:
@@ -183,23 +202,27 @@ def time_files() -> None:
     """What a line writes is checked by the line that reads it."""
     texts = cached(lambda i: f"{i}\tстрока 行 {i % 977} " + "x" * (i % 60))  # noqa: RUF001
     gzip = "org.apache.hadoop.io.compress.GzipCodec"
-    line("text: saveAsTextFile", lambda: texts.saveAsTextFile(f"{folder}/text"))
+    saving("text: saveAsTextFile", "text", texts.saveAsTextFile)
     line("text: textFile", lambda: sc.textFile(f"{folder}/text"))
     line("text: wholeTextFiles", lambda: sc.wholeTextFiles(f"{folder}/text").values())
     line("text: binaryFiles", lambda: sc.binaryFiles(f"{folder}/text").values().map(len).sum())
-    line("gzip: saveAsTextFile", lambda: texts.saveAsTextFile(f"{folder}/gzip", gzip))
+    saving("gzip: saveAsTextFile", "gzip", lambda path: texts.saveAsTextFile(path, gzip))
     line("gzip: textFile", lambda: sc.textFile(f"{folder}/gzip"))
-    line("pickles: saveAsPickleFile", lambda: pairs.saveAsPickleFile(f"{folder}/pickles"))
+    saving("pickles: saveAsPickleFile", "pickles", pairs.saveAsPickleFile)
     line("pickles: pickleFile", lambda: sc.pickleFile(f"{folder}/pickles"))
     Path(folder, "records").write_bytes(b"".join(b"%16d" % i for i in range(n)))
     line("binaryRecords", lambda: sc.binaryRecords(f"{folder}/records", 16))
 
 
 def time_kept(name: str, keep: Callable[[Any], object]) -> None:
-    rdd = pairs.mapValues(str)
-    line(f"{name}, filling", lambda: (keep(rdd), rdd.count())[1])
-    line(f"{name}, reading", lambda: rdd)
-    rdd.unpersist()
+    rdds = [pairs.mapValues(str), pairs.mapValues(str)]
+    line(
+        f"{name}, filling",
+        lambda: (keep(rdds[-1]), rdds[-1].count())[1],
+        undo=lambda: rdds.pop().unpersist(),
+    )
+    line(f"{name}, reading", lambda: rdds[0])
+    rdds[0].unpersist()
 
 
 def time_storage() -> None:

@@ -9,12 +9,19 @@ namespace {
 
 bool IsPublished(const std::string& path) { return std::filesystem::exists(path + "/_SUCCESS"); }
 
+void TimeSave(const std::string& name, int64_t count, const std::string& path,
+              const std::function<void()>& save) {
+  const auto run = [&] {
+    save();
+    return IsPublished(path);
+  };
+  Suite::Line(name, count, 1, run, [&] { std::filesystem::remove_all(path); });
+}
+
 void TimeText(const Suite& suite, const std::string& kind, Compression compression, int64_t n) {
   const std::string path = suite.dir + "/" + kind;
-  Suite::Line("SaveAsTextFile, " + kind, n, 1, [&] {
-    suite.Numbers(n).SaveAsTextFile(path, compression);
-    return IsPublished(path);
-  });
+  TimeSave("SaveAsTextFile, " + kind, n, path,
+           [&] { suite.Numbers(n).SaveAsTextFile(path, compression); });
   Suite::Line("TextFile, " + kind, n, SumBelow(n), [&] { return Total(suite.sc.TextFile(path)); });
 }
 
@@ -34,26 +41,28 @@ void TimeFiles(const Suite& suite) {
               [&] { return Total(suite.sc.BinaryFiles(text).Map(lines_in)); });
 
   const std::string objects = suite.dir + "/objects";
-  Suite::Line("SaveAsObjectFile", n, 1, [&] {
-    suite.Pairs(n).SaveAsObjectFile(objects);
-    return IsPublished(objects);
-  });
+  TimeSave("SaveAsObjectFile", n, objects, [&] { suite.Pairs(n).SaveAsObjectFile(objects); });
   Suite::Line("ObjectFile", n, suite.pairs_total(),
               [&] { return Total(suite.sc.ObjectFile<Pair>(objects)); });
 
   suite.sc.SetCheckpointDir(suite.dir);
-  Suite::Line("Checkpoint", n, 1,
-              [&] { return IsPublished(*suite.Pairs(n).Checkpoint("named").CheckpointPath()); });
+  std::string kept;
+  Suite::Line(
+      "Checkpoint", n, 1,
+      [&] { return IsPublished(kept = *suite.Pairs(n).Checkpoint("named").CheckpointPath()); },
+      [&] { std::filesystem::remove_all(kept); });
   Suite::Line("OpenCheckpoint", n, suite.pairs_total(),
               [&] { return Total(suite.sc.OpenCheckpoint<Pair>("named")); });
 }
 
 void TimeLevel(const Suite& suite, const std::string& name, StorageLevel level) {
-  const auto pairs = suite.Pairs(suite.rows).Persist(level);
-  for (const char* pass : {"filling", "reading"}) {
-    Suite::Line(absl::StrFormat("Persist %s, %s", name, pass), suite.rows, suite.pairs_total(),
-                [&] { return Total(pairs); });
-  }
+  auto pairs = suite.Pairs(suite.rows).Persist(level);
+  const auto total = [&] { return Total(pairs); };
+  Suite::Line("Persist " + name + ", filling", suite.rows, suite.pairs_total(), total, [&] {
+    pairs.Unpersist();
+    pairs = suite.Pairs(suite.rows).Persist(level);
+  });
+  Suite::Line("Persist " + name + ", reading", suite.rows, suite.pairs_total(), total);
   pairs.Unpersist();
 }
 

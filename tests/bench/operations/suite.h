@@ -12,10 +12,11 @@ using Pair = std::pair<int64_t, int64_t>;
 inline constexpr int64_t kRowsPerKey = 10;
 
 struct Suite {
-  // Times `run`, which handles `count` rows, and prints "NAME<TAB>ROWS<TAB>SECONDS<TAB>ANSWER".
-  // Throws unless it gives `expected`.
-  static void Line(const std::string& name, int64_t count, int64_t expected,
-                   const std::function<int64_t()>& run);
+  // Times `run`, which handles `count` rows, and prints "NAME<TAB>ROWS<TAB>SECONDS<TAB>ANSWER" of
+  // the better of two runs. `undo` comes between them. Throws unless each gives `expected`.
+  static void Line(
+      const std::string& name, int64_t count, int64_t expected, const std::function<int64_t()>& run,
+      const std::function<void()>& undo = [] {});
 
   // From 0 to `count` - 1, scrambled.
   Rdd<int64_t> Numbers(int64_t count) const;
