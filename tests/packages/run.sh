@@ -1,13 +1,14 @@
 #!/bin/bash
 # Tries the ways of installing on a bare Debian 12, which cannot see the checkout. It needs root.
 #   tests/packages/run.sh [CASE...]
-# Each CASE is a function below. With none, all run, which compiles minispark five times.
+# Each CASE is a function below. With none, all run, which compiles minispark three times.
 set -euo pipefail
 # shellcheck source=deploy/common.sh
 source "$(dirname "$0")/../../deploy/common.sh"
 cd "$ROOT"
 
-install_packages debootstrap git
+install_packages ccache debootstrap git
+compiled=$(ccache --get-config cache_dir)
 bare=$CACHE/bookworm
 if [[ ! -e $bare/made ]]; then
   rm -rf "$bare"
@@ -27,6 +28,8 @@ on_debian() {
   cp /etc/hosts /etc/resolv.conf "$system/etc"
   cp -r /usr/local/share/ca-certificates "$system/usr/local/share"
   cat >"$system/root/script"
+  # It installs its own compiler and libraries. What those give is remembered in this host's ccache.
+  mkdir -p "$system/root/.cache/ccache" "$compiled"
   # shellcheck disable=SC2016
   env -i PATH="$PATH" HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
     PIP_CERT=/etc/ssl/certs/ca-certificates.crt unshare --mount --pid --fork sh -ec '
@@ -34,6 +37,7 @@ on_debian() {
     mount --rbind /dev "$1/dev"
     mount --rbind /sys "$1/sys"
     mount -t proc none "$1/proc"
+    mount --bind "$2" "$1/root/.cache/ccache"
     cd "$1"
     pivot_root . mnt
     umount --lazy /mnt
@@ -41,7 +45,7 @@ on_debian() {
     update-ca-certificates >/dev/null
     apt-get -qq update
     add() { apt-get -qq install --yes --no-install-recommends "$@" >/dev/null; }
-    . ./script' - "$system"
+    . ./script' - "$system" "$compiled"
 }
 
 repository() {
