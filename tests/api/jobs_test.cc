@@ -32,8 +32,7 @@ std::future<std::string> StartEndlessJob(const std::string& group) {
 }
 
 TEST(JobsTest, ThreadsShareALineageThatHasNotRunYet) {
-  const auto computed = sc().Accumulator();
-  const auto shared = Counted(computed, 2000, 4).ZipWithIndex().SortByKey(kDescending).Cache();
+  const auto shared = Numbers(2000, 4).ZipWithIndex().SortByKey(kDescending).Cache();
   std::vector<std::future<Longs>> results;
   results.reserve(6);
   for (int thread = 0; thread < 6; ++thread) {

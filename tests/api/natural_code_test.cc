@@ -128,6 +128,10 @@ TEST(NaturalCodeTest, BroadcastsThatWerePushedOutAreFetchedAgain) {
     EXPECT_EQ(sc().Range(0, 1, 1, 1).Map([text](int64_t) { return text->back(); }).First(), c);
   }
   const auto oldest = all.front();
+  if (HasSmallExecutors()) {
+    const auto sizes = Numbers(1, 1).Map([oldest](int64_t) { return oldest->size(); });
+    EXPECT_EQ(MetricsOf(sizes).at(0).broadcast_fetches, 1);
+  }
   EXPECT_EQ(sc().Range(4).Map([oldest](int64_t) { return std::ranges::count(*oldest, 'a'); }).Sum(),
             32'000'000);
   EXPECT_EQ(oldest->size(), 8'000'000);

@@ -89,6 +89,7 @@ TEST(NumbersTest, StatsDoNotCancelFarFromZero) {
   EXPECT_EQ(stats.min, kFar + 4);
   EXPECT_EQ(stats.max, kFar + 16);
   EXPECT_NEAR(stats.Variance(), 22.5, 1e-5);
+  EXPECT_NEAR(stats.Stdev(), 4.7434, 1e-4);
   EXPECT_NEAR(stats.SampleStdev(), std::sqrt(30), 1e-5);
   const Statistics none = RddOf({}).Stats();
   EXPECT_EQ(none.count, 0);

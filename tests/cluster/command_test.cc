@@ -13,7 +13,8 @@ TEST(CommandTest, EveryCommandHasHelp) {
   const Cluster cluster;
   const std::string overview = cluster.Output({"--help"});
   for (const std::string name :
-       {"cluster", "master", "worker", "submit", "apps", "stages", "tasks", "logs", "kill"}) {
+       {"cluster", "master", "worker", "submit", "apps", "stages", "tasks", "logs", "kill", "sql",
+        "connect", "ui", "shell", "new", "certs", "trace", "health", "settings"}) {
     EXPECT_THAT(overview, HasSubstr("  " + name + " "));
     EXPECT_THAT(cluster.Output({name, "--help"}), HasSubstr("minispark " + name));
   }

@@ -54,6 +54,7 @@ TEST_P(CrashTest, OfAnExecutorIsToldOnceOnTheTerminalAndEachTimeInTheLog) {
       {"submit", "--conf", "spark.task.maxFailures=2", kScenarios, "crash", GetParam().name});
   EXPECT_EQ(outcome.code, 1);
   EXPECT_THAT(outcome.err, Reports("stage 0, task 1, attempt 0\n"));
+  EXPECT_THAT(outcome.err, HasSubstr("crashed: SIG"));
   EXPECT_EQ(outcome.err.find("crashed: SIG"), outcome.err.rfind("crashed: SIG")) << outcome;
   EXPECT_THAT(LogOfTask("1"), Reports("attempt 1] " + GetParam().cause));
   EXPECT_THAT(LogOfTask("0"), Not(HasSubstr(GetParam().cause)));

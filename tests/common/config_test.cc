@@ -1,5 +1,6 @@
 #include "common/config.h"
 
+#include "common/spark_settings.h"
 #include "common/units.h"
 #include "tests/support/files.h"
 #include "tests/support/matchers.h"
@@ -11,7 +12,7 @@ TEST(ConfigTest, UnsetSettingsGiveTheirDefaults) {
   EXPECT_EQ(Config().Number(settings::kMaxFailures), 4);
   EXPECT_EQ(Config().Number(settings::kExecutorCores, 7), 7);
   EXPECT_TRUE(Config().Flag(settings::kReadHostLocalDisk));
-  for (const Setting* setting : settings::kAll) {
+  for (const Setting* setting : DeclaredSettings()) {
     if (setting->fallback.empty()) continue;
     EXPECT_TRUE(Config().Set(*setting, std::string(setting->fallback)).ok()) << setting->name;
   }

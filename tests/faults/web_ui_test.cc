@@ -21,7 +21,7 @@ Lines AllRoutes() {
                   "/metrics", "/api/cluster", "/api/apps",        "/api/apps/last"};
   for (const std::string part :
        {"jobs", "jobs/0", "stages", "stages/0", "tasks", "findings", "executors", "storage",
-        "accumulators", "settings", "timeline", "logs", "trace"}) {
+        "accumulators", "settings", "timeline", "logs", "trace", "queries"}) {
     routes.push_back("/api/apps/last/" + part);
   }
   return routes;

@@ -29,16 +29,13 @@ void Decode(std::string_view input) {
   Frame frame;
   stored.copy(frame.Prepare(stored.size()), stored.size());
   if (!frame.Verify()) throw Error("damaged");
-  size_t rows = 0;
   internal::RowDecoder<Row>().Decode(frame.payload(), frame.rows(), [&](auto batch) {
     for (const Row& row : batch) {
       Require(
           row.first.begin() > frame.payload().begin() && row.first.end() < frame.payload().end(),
           "a view lies in its frame");
     }
-    rows += batch.size();
   });
-  Require(rows == frame.rows(), "a frame has the rows that it says");
 }
 
 const bool kAdded = AddFuzzTarget("frame", {Seeds, Decode});

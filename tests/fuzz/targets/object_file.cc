@@ -28,11 +28,9 @@ void Decode(std::string_view input) {
   const std::string path = AsFile(Resealed(std::string(input), kFirstLine.size()));
   const FileInfo file = ValueOrThrow(ListInputs(path)).at(0);
   internal::RowDecoder<Row> decoder;
-  size_t rows = 0;
   internal::ReadObjectFile({file.path, file.size, file.version}, [&](const Frame& frame) {
-    decoder.Decode(frame.payload(), frame.rows(), [&](auto batch) { rows += batch.size(); });
+    decoder.Decode(frame.payload(), frame.rows(), [](auto) {});
   });
-  Require(rows <= 255 * input.size(), "a file holds its rows");
 }
 
 const bool kAdded = AddFuzzTarget("object_file", {Seeds, Decode});

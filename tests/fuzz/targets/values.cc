@@ -36,7 +36,9 @@ void RoundTrip(std::string_view bytes) {
 
 void ReadGroup(std::string_view bytes) {
   const auto group = Deserialize<Group<std::string>>(bytes);
-  Require(std::distance(group.begin(), group.end()) == group.size(), "a group has its size");
+  size_t size = 0;
+  for (const std::string_view value : group) size += value.size();
+  Require(size <= bytes.size(), "a group holds no more than was read");
 }
 
 constexpr std::array kDecoders = {RoundTrip<Flat>, RoundTrip<Nested>, RoundTrip<Lists>,

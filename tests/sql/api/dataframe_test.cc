@@ -4,10 +4,12 @@
 
 #include "executor/sql/display.h"
 #include "tests/api/fixture.h"
+#include "tests/support/matchers.h"
 
 namespace minispark::sql {
 namespace {
 
+using test::ErrorOf;
 using test::sc;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -43,15 +45,6 @@ std::string Rows(const DataFrame& frame) {
 }
 
 std::string SortedRows(const DataFrame& frame) { return Rows(frame.OrderBy(frame.ColumnNames())); }
-
-std::string ErrorOf(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
 
 class DataFrameTest : public testing::Test {
  protected:
@@ -117,6 +110,10 @@ TEST_F(DataFrameTest, WindowsSortsAndGenerators) {
                 "shop", RowNumber().Over(by_shop).As("n"), Lag("cents").Over(by_shop).As("lag"),
                 Sum("cents").Over(by_shop.RowsBetween(Window::kCurrentRow, 1)).As("sum"))),
             "a,1,NULL,40 a,2,30,10 b,1,NULL,5 b,2,5,NULL");
+  const Window rising = Window().OrderBy(Col("cents").Asc().NullsLast());
+  EXPECT_EQ(SortedRows(sales.Select("cents", Lead("cents").Over(rising).As("next"),
+                                    Avg("cents").Over(rising.RangeBetween(-5, 0)).As("mean"))),
+            "NULL,NULL,NULL 5,10,5.0 10,30,7.5 30,NULL,30.0");
   EXPECT_EQ(
       Rows(sales.OrderBy(Col("cents").Desc().NullsFirst()).Select("cents").Offset(1).Limit(2)),
       "30 10");
