@@ -1,4 +1,4 @@
-// Every setting, declared once. docs/settings.md is generated from this list.
+// The core's settings. docs/settings.md is generated from these and the other `*_settings.h`.
 #pragma once
 
 #include <array>
@@ -130,6 +130,10 @@ inline constexpr Setting kLogFileBytes{
     "The size at which the log of an executor, or of the driver, goes on in a new file.", 1 << 10};
 inline constexpr Setting kLogFiles{"spark.executor.logs.rolling.maxRetainedFiles", kCount, "3",
                                    "How many of a log's newest files are kept, besides its first."};
+inline constexpr Setting kEventFileBytes{"spark.eventLog.rolling.maxFileSize", kBytes, "16m",
+                                         "The size at which the event log goes on in a new file. "
+                                         "Past five files, the oldest events are dropped.",
+                                         1 << 20};
 inline constexpr Setting kHistoryMaxAge{
     "spark.history.fs.cleaner.maxAge", kDuration, "30d",
     "How long this application's events and logs are kept after its end. 0 keeps them for good.",
@@ -183,6 +187,7 @@ inline constexpr std::array kAll = {
     &kShuffleCompress,
     &kLogFileBytes,
     &kLogFiles,
+    &kEventFileBytes,
     &kHistoryMaxAge,
     &kShowProgress,
     &kLocalDir,

@@ -120,6 +120,11 @@ inline constexpr Setting kRecursionLevels{
 inline constexpr Setting kRecursionRows{
     "spark.sql.cteRecursionRowLimit", kCount, "1000000",
     "The most rows of a recursive CTE that is read without `LIMIT`. -1 for no limit.", -1};
+inline constexpr Setting kArrowBatchRows{"spark.sql.execution.arrow.maxRecordsPerBatch", kCount,
+                                         "10000",
+                                         "The most rows that a pandas or Arrow function gets at a "
+                                         "time, besides groups. 0 or -1 for no limit.",
+                                         -1};
 
 inline constexpr std::array kAllOfSql = {
     &kAnsi,
@@ -140,6 +145,7 @@ inline constexpr std::array kAllOfSql = {
     &kAdvisoryPartitionBytes,
     &kRecursionLevels,
     &kRecursionRows,
+    &kArrowBatchRows,
     &kPartitionOverwriteMode,
     &kMaxRecordsPerFile,
     &kIgnoreCorruptFiles,

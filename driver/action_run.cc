@@ -81,7 +81,7 @@ void ActionRun::ForgetResults() {
 
 ActionRun::~ActionRun() = default;
 
-std::vector<std::string> ActionRun::Run(const NodePtr& input, int kernel, std::string payload,
+std::vector<SharedBytes> ActionRun::Run(const NodePtr& input, int kernel, std::string payload,
                                         std::vector<int> partitions) {
   const NodePtr last = Derive({.operation = state_->operation,
                                .where = state_->where,
@@ -92,11 +92,11 @@ std::vector<std::string> ActionRun::Run(const NodePtr& input, int kernel, std::s
   JobOutcome outcome = state_->RunJob(*this, *last, [&](Planner& planner) {
     return planner.PlanResultJob(*last, std::move(partitions));
   });
-  for (const std::string& result : outcome.results) state_->result_allowance -= result.size();
+  for (const SharedBytes& result : outcome.results) state_->result_allowance -= result.size();
   return std::move(outcome.results);
 }
 
-std::vector<std::string> ActionRun::RunAll(const NodePtr& input, int kernel, std::string payload) {
+std::vector<SharedBytes> ActionRun::RunAll(const NodePtr& input, int kernel, std::string payload) {
   std::vector<int> all(input->partitions);
   std::iota(all.begin(), all.end(), 0);
   return Run(input, kernel, std::move(payload), std::move(all));

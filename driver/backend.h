@@ -10,6 +10,7 @@
 #include "common/ids.h"
 #include "common/rpc/address.h"
 #include "common/rpc/event_loop.h"
+#include "common/serialization/shared_bytes.h"
 #include "driver/blob_store.h"
 #include "driver/scheduler/messages.h"
 #include "proto/execution.pb.h"
@@ -24,7 +25,8 @@ class BackendListener {
   virtual void OnExecutorLost(int executor, const std::string& reason, bool suspicious) = 0;
   virtual void OnWorkerLost(uint64_t worker) = 0;
   virtual void OnWorkerDraining(uint64_t worker) = 0;
-  virtual void OnReport(int executor, proto::ExecutorReport& report, std::string_view results) = 0;
+  // Results without an owner last only for the call.
+  virtual void OnReport(int executor, proto::ExecutorReport& report, SharedBytes results) = 0;
   // The application cannot go on.
   virtual void Abort(const std::string& reason) = 0;
   virtual absl::StatusOr<proto::BlockLocations> LocateBlocks(

@@ -179,7 +179,7 @@ class ClusterBackend final : public Backend, MasterSession::Listener {
     const auto id = std::make_shared<std::optional<int>>();
     stream->Start<proto::ExecutorReport>(
         [this, id, stream](proto::ExecutorReport& report, std::string_view results) {
-          if (*id) return listener_->OnReport(**id, report, results);
+          if (*id) return listener_->OnReport(**id, report, {results, nullptr});
           const proto::ExecutorHello& hello = report.hello();
           if (hello.app() != app_.id) return stream->Cancel();
           if (hello.kernels() != internal::KernelCount()) {

@@ -4,7 +4,6 @@
 #include <absl/strings/str_replace.h>
 #include <absl/time/clock.h>
 
-#include "common/huge_pages.h"
 #include "common/logging.h"
 #include "executor/environment.h"
 
@@ -40,6 +39,13 @@ scheduling::Event ToEvent(const proto::TaskReport& report) {
     default:
       return scheduling::TaskStopped{report.task()};
   }
+}
+
+SharedBytes Kept(const SharedBytes& bytes) {
+  if (bytes.owner != nullptr || bytes.empty()) return bytes;
+  const auto copy = std::make_shared<ByteWriter>();
+  copy->Append(bytes);
+  return {copy->view(), copy};
 }
 
 }  // namespace
@@ -158,14 +164,18 @@ void Coordinator::OnWorkerDraining(uint64_t worker) {
   Dispatch();
 }
 
-void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::string_view results) {
+void Coordinator::OnReport(int executor, proto::ExecutorReport& report, SharedBytes results) {
   const auto sender = executors_.find(executor);
   if (sender == executors_.end()) return;
   for (const proto::OutputCopied& copy : report.copies()) {
     Feed(scheduling::OutputMoved{copy.task(), executor, copy.succeeded()});
   }
   for (proto::TaskReport& task : *report.mutable_tasks()) {
-    reported_ = {&sender->second, &task, results.substr(0, task.result_size())};
+    // One result must not keep the bytes of many alive.
+    const bool shares = report.tasks_size() == 1;
+    reported_ = {&sender->second,
+                 &task,
+                 {results.substr(0, task.result_size()), shares ? results.owner : nullptr}};
     results.remove_prefix(reported_.result.size());
     log_.AppendTaskEnded(task, executor);
     for (const proto::CacheUpdate& update : task.cache_updates()) {
@@ -177,6 +187,7 @@ void Coordinator::OnReport(int executor, proto::ExecutorReport& report, std::str
       Feed(scheduling::JobCancelled{job, ResultTooLargeMessage(max_result_bytes_)});
     }
   }
+  reported_ = {};
   Dispatch();
 }
 
@@ -256,10 +267,7 @@ void Coordinator::Do(const scheduling::CommitTask& action) {
     job.result_allowance -=
         std::ssize(reported_.result) - std::ssize(job.outcome.results[action.index]);
     if (job.result_allowance >= 0) {
-      std::string& result = job.outcome.results[action.index];
-      result.reserve(reported_.result.size());
-      AdviseHugePages(result.data(), result.capacity());
-      result = reported_.result;
+      job.outcome.results[action.index] = Kept(reported_.result);
     } else {
       job.outcome.error = ResultTooLargeMessage(max_result_bytes_);
       oversized_jobs_.push_back(action.job);

@@ -26,7 +26,7 @@ struct JobOutcome {
   int input_changed_at = 0;
   int ended_at = 0;
   // Of a result stage, one for each task.
-  std::vector<std::string> results;
+  std::vector<SharedBytes> results;
   // Of a map stage that ran alone.
   MapStageResult map_stage;
   // From the attempts that counted, also if the job failed.
@@ -55,7 +55,7 @@ class Coordinator final : public BackendListener {
   void OnExecutorLost(int executor, const std::string& reason, bool suspicious) override;
   void OnWorkerLost(uint64_t worker) override;
   void OnWorkerDraining(uint64_t worker) override;
-  void OnReport(int executor, proto::ExecutorReport& report, std::string_view results) override;
+  void OnReport(int executor, proto::ExecutorReport& report, SharedBytes results) override;
   // Fails the running jobs and all later ones.
   void Abort(const std::string& reason) override;
   absl::StatusOr<proto::BlockLocations> LocateBlocks(
@@ -89,7 +89,7 @@ class Coordinator final : public BackendListener {
   struct Reported {
     const Executor* executor = nullptr;
     proto::TaskReport* task = nullptr;
-    std::string_view result;
+    SharedBytes result;
   };
 
   void Feed(const scheduling::Event& event);

@@ -27,9 +27,10 @@ class EmbeddedBackend final : public Backend, DriverLink {
     listener_ = &listener;
     MS_RETURN_IF_ERROR(MakePrivateDirs(env_.scratch_dir));
     PrintCapture::Install(PrintCapture::Process::kDriver);
-    executor_.emplace(env_, loop_, [this](proto::ExecutorReport& report, std::string_view results) {
-      listener_->OnReport(grant_.id(), report, results);
-    });
+    executor_.emplace(env_, loop_,
+                      [this](proto::ExecutorReport& report, const SharedBytes& results) {
+                        listener_->OnReport(grant_.id(), report, results);
+                      });
     loop_.Post([this] { listener_->OnExecutorAdded(grant_); });
     return grant_.cores();
   }

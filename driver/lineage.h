@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "common/serialization/shared_bytes.h"
 #include "driver/map_stage_result.h"
 #include "executor/blocks/cached_block.h"
 #include "executor/kernel.h"
@@ -112,9 +113,9 @@ class ActionRun {
   ~ActionRun();
 
   // Runs `kernel` on these partitions of `input`, and gives each task's result.
-  std::vector<std::string> Run(const NodePtr& input, int kernel, std::string payload,
+  std::vector<SharedBytes> Run(const NodePtr& input, int kernel, std::string payload,
                                std::vector<int> partitions);
-  std::vector<std::string> RunAll(const NodePtr& input, int kernel, std::string payload = {});
+  std::vector<SharedBytes> RunAll(const NodePtr& input, int kernel, std::string payload = {});
 
   // The results so far no longer count towards spark.driver.maxResultSize.
   void ForgetResults();

@@ -113,7 +113,8 @@ Runtime::Runtime(Config config, std::function<void()> on_killed)
   app.id = id_ = ClaimAppId();
   folder_ = ValueOrThrow(AppFolder::Hold(id_, config_));
   blobs_.set_scratch_dir(AppDir(id_));
-  event_log_.emplace(ValueOrThrow(EventLogWriter::Create(EventLogPath(id_))));
+  event_log_.emplace(ValueOrThrow(
+      EventLogWriter::Create(EventLogPath(id_), {config_.Number(settings::kEventFileBytes)})));
   proto::Event event;
   proto::Event::AppStarted& started = *event.mutable_app_started();
   started.set_id(id_);

@@ -9,9 +9,7 @@ minispark_layer(
   kernel.cc
   memory/arena.cc
   memory/budget.cc
-  memory/overflow_buffer.cc
   memory/page_buffer.cc
-  memory/retained_text.cc
   memory/text_ranges.cc
   print_capture.cc
   rdd/action_kernels.cc
@@ -21,9 +19,11 @@ minispark_layer(
   rdd/fold_kernels.cc
   rdd/function.cc
   rdd/object_file.cc
+  rdd/overflow_buffer.cc
   rdd/parse.cc
   rdd/pipe_kernel.cc
   rdd/plain_sources.cc
+  rdd/retained_text.cc
   rdd/spilled_groups.cc
   rdd/text_sink.cc
   rdd/text_source.cc

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kStackBytes = 256 << 20;
 // How long a queued task may wait behind running ones, and a finished one for its report.
 constexpr absl::Duration kQueuePatience = absl::Milliseconds(10);
+constexpr size_t kLargeResultBytes = 256 << 10;
 
 }  // namespace
 
@@ -72,7 +73,7 @@ void Executor::QueueChores(const proto::ExecutorCommand& command) {
     add_chore([this, copy] {
       const bool succeeded = CopyMapOutput(env_, copy);
       const std::lock_guard lock(mutex_);
-      proto::OutputCopied& copied = *reports_.add_copies();
+      proto::OutputCopied& copied = *parcels_.back().reports.add_copies();
       copied.set_task(copy.task());
       copied.set_succeeded(succeeded);
       if (!std::exchange(send_posted_, true)) loop_.Post([this] { SendReports(); });
@@ -102,7 +103,7 @@ void Executor::Kill(int64_t task) {
 }
 
 void Executor::ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome) {
-  proto::TaskReport& report = *reports_.add_tasks();
+  proto::TaskReport& report = *parcels_.back().reports.add_tasks();
   report.set_task(task.info.id);
   report.set_outcome(outcome);
   if (!std::exchange(send_posted_, true)) loop_.Post([this] { SendReports(); });
@@ -127,16 +128,29 @@ void Executor::WatchQueue() {
   });
 }
 
+// A large result travels alone, so it is not copied.
+void Executor::AddReport(proto::TaskReport report, ByteWriter& result) {
+  result.Truncate(report.result_size());
+  const bool is_large = result.size() > kLargeResultBytes;
+  Parcel& parcel = is_large ? parcels_.emplace_back() : parcels_.back();
+  if (parcel.results.empty()) std::swap(parcel.results, result);
+  parcel.results.Append(result.view());
+  *parcel.reports.add_tasks() = std::move(report);
+  if (is_large) parcels_.emplace_back();
+}
+
 void Executor::SendReports() {
-  proto::ExecutorReport reports;
-  ByteWriter results;
+  std::vector<Parcel> parcels(1);
   {
     const std::lock_guard lock(mutex_);
-    reports.Swap(&reports_);
-    std::swap(results, results_);
+    parcels.swap(parcels_);
     send_posted_ = false;
   }
-  if (reports.tasks_size() + reports.copies_size() > 0) on_report_(reports, results.view());
+  for (Parcel& parcel : parcels) {
+    if (parcel.reports.tasks_size() + parcel.reports.copies_size() == 0) continue;
+    const auto results = std::make_shared<const ByteWriter>(std::move(parcel.results));
+    on_report_(parcel.reports, {results->view(), results});
+  }
 }
 
 void Executor::RunSlot() {
@@ -162,13 +176,11 @@ void Executor::RunSlot() {
 
     running_.erase(next.info.id);
     task_ended_.notify_all();
-    task.result.Truncate(report.result_size());
-    if (results_.empty()) std::swap(results_, task.result);
-    results_.Append(task.result.view());
-    *reports_.add_tasks() = std::move(report);
+    AddReport(std::move(report), task.result);
     // Behind a backlog, reports go out in batches: once half of it is done, or on the watch's tick.
     const size_t backlog = queue_.size() - std::min(queue_.size(), env_.slots - running_.size());
-    if (reports_.tasks_size() >= backlog && !std::exchange(send_posted_, true)) {
+    const bool is_due = parcels_.size() > 1 || parcels_[0].reports.tasks_size() >= backlog;
+    if (is_due && !std::exchange(send_posted_, true)) {
       lock.unlock();
       loop_.Post([this] { SendReports(); });
       lock.lock();

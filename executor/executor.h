@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "common/rpc/event_loop.h"
+#include "common/serialization/shared_bytes.h"
 #include "executor/environment.h"
 #include "executor/task_runner.h"
 #include "proto/execution.pb.h"
@@ -23,7 +24,7 @@ namespace minispark {
 // driver: commands come in and reports go out on `loop`.
 class Executor {
  public:
-  using ReportHandler = std::function<void(proto::ExecutorReport&, std::string_view results)>;
+  using ReportHandler = std::function<void(proto::ExecutorReport&, const SharedBytes& results)>;
 
   Executor(Environment& env, rpc::EventLoop& loop, ReportHandler on_report);
 
@@ -41,12 +42,19 @@ class Executor {
     std::chrono::steady_clock::time_point since;
   };
 
+  // What one message to the driver takes along.
+  struct Parcel {
+    proto::ExecutorReport reports;
+    ByteWriter results;
+  };
+
   void RunSlot();
   void RunJanitor();
-  // These three require the lock.
+  // These four require the lock.
   void QueueChores(const proto::ExecutorCommand& command);
   void Kill(int64_t task);
   void ReportUnstarted(const QueuedTask& task, proto::TaskReport::Outcome outcome);
+  void AddReport(proto::TaskReport report, ByteWriter& result);
   void SendReports();
   void WatchQueue();
 
@@ -69,8 +77,8 @@ class Executor {
   std::map<int64_t, TaskContext*> running_;
   // Slow file work, which neither tasks nor heartbeats should wait for.
   std::deque<std::function<void()>> chores_;
-  proto::ExecutorReport reports_;
-  ByteWriter results_;
+  // Reports go into the last. There is always one.
+  std::vector<Parcel> parcels_{1};
   bool send_posted_ = false;
   int64_t tasks_started_ = 0;
   bool stopping_ = false;

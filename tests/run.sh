@@ -8,7 +8,7 @@ set -euo pipefail
 source "$(dirname "$0")/../deploy/common.sh"
 cd "$ROOT"
 
-install_packages make iproute2 nftables chromium chromium-driver python3-selenium
+install_packages make time iproute2 nftables chromium chromium-driver python3-selenium
 install_venv build/duckdb-venv duckdb==1.5.5
 install_venv build/delta-venv deltalake==1.8.0 pyarrow==27.0.0
 deploy/build.sh all tests

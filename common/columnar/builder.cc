@@ -1,5 +1,7 @@
 #include "common/columnar/builder.h"
 
+#include "common/columnar/copies.h"
+
 namespace minispark::sql {
 namespace {
 
@@ -8,13 +10,9 @@ constexpr int kFewRows = 4;
 
 // The rows from `begin` on, with more NULLs.
 Vector NullWhere(const Vector& vector, int begin, std::span<const uint8_t> nulls) {
-  std::vector<uint32_t> entries(nulls.size());
-  for (size_t i = 0; i < nulls.size(); ++i)
-    entries[i] = vector.EntryOf(begin + static_cast<int>(i));
-  Vector rows = vector.entries().Take(entries);
-  uint8_t* own = rows.mutable_nulls();
-  for (size_t i = 0; i < nulls.size(); ++i) own[i] |= nulls[i];
-  return rows;
+  std::vector<uint32_t> rows(nulls.size());
+  for (size_t i = 0; i < nulls.size(); ++i) rows[i] = nulls[i] != 0 ? kNoRow : begin + i;
+  return TakeOrNull(vector, rows);
 }
 
 // Copies the bytes of the long texts into `owner`, and gives their number.
@@ -23,7 +21,10 @@ int64_t OwnTexts(std::span<Text> texts, const uint8_t* nulls, Vector& owner) {
     if (nulls[i] != 0) texts[i] = Text{};
   }
   int64_t total = 0;
-  for (const Text& text : texts) total += text.is_inline() ? 0 : text.size();
+  for (const Text& text : texts) {
+    if (text.size() > kMaxRowBytes) ThrowRowTooLarge();
+    total += text.is_inline() ? 0 : text.size();
+  }
   if (total == 0) return 0;
   char* next = owner.AllocateText(total);
   for (Text& text : texts) {

@@ -21,12 +21,12 @@ void ForEachRow(std::string_view result, Take take) {
 
 // Frees each result once it is decoded.
 template <class T>
-std::vector<T> DecodeRows(std::vector<std::string> results) {
+std::vector<T> DecodeRows(std::vector<SharedBytes> results) {
   size_t count = 0;
-  for (const std::string& result : results) count += ByteReader(result).Get<uint64_t>();
+  for (const SharedBytes& result : results) count += ByteReader(result).Get<uint64_t>();
   std::vector<T> rows;
   rows.reserve(count);
-  for (std::string& result : results) {
+  for (SharedBytes& result : results) {
     ForEachRow<T>(std::exchange(result, {}), [&](T&& row) { rows.push_back(std::move(row)); });
   }
   return rows;
@@ -75,7 +75,7 @@ class LocalRows {
   const int kernel_;
   internal::ActionRun action_;
   int next_partition_ = 0;
-  std::string bytes_;
+  SharedBytes bytes_;
   ByteReader in_;
   uint64_t left_ = 0;
   std::optional<T> row_;

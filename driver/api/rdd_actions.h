@@ -172,10 +172,10 @@ class RddActions : public RddBase<T> {
   static Owned<A> MergeInDriver(const NodePtr& parts, std::optional<A> total, Merge merge,
                                 const char* operation, Where where) {
     Arena text;
-    const std::vector<std::string> results =
+    const std::vector<SharedBytes> results =
         ActionRun(*parts, operation, where)
             .RunAll(parts, kKernelId<CollectKernel<A>>, Serialize(kAllRows));
-    for (const std::string& result : results) {
+    for (const SharedBytes& result : results) {
       ForEachRow<A>(result, [&](A&& part) {
         if (total) {
           MergeInto(text, merge, *total, part);
@@ -200,7 +200,7 @@ class RddActions : public RddBase<T> {
       const std::vector<int> next =
           NextPartitionsToTake(scanned, node()->partitions, rows.size(), count);
       scanned += static_cast<int>(next.size());
-      for (const std::string& result :
+      for (const SharedBytes& result :
            action.Run(node(), kKernelId<CollectKernel<T>>, Serialize(count - rows.size()), next)) {
         ForEachRow<Owned<T>>(result, [&](Owned<T>&& row) {
           if (rows.size() < count) rows.push_back(std::move(row));
@@ -217,7 +217,7 @@ class RddActions : public RddBase<T> {
     std::vector<Owned<T>> rows;
     if (count == 0) return rows;
     FirstRecords first(SortKeys<ResultOf<F, T>>::Order(descending), count);
-    for (const std::string& result :
+    for (const SharedBytes& result :
          ActionRun(*node(), operation, where)
              .RunAll(node(), kKernelId<TopKernel<T, F>>,
                      Serialize(count, descending) + PackFunctions(key_of))) {

@@ -37,7 +37,7 @@ std::vector<SampleSpec> SplitsOf(const std::vector<double>& weights, std::option
 
 std::vector<int64_t> CountRows(ActionRun& action, const NodePtr& input, int count_kernel) {
   std::vector<int64_t> starts = {0};
-  for (const std::string& result : action.RunAll(input, count_kernel)) {
+  for (const SharedBytes& result : action.RunAll(input, count_kernel)) {
     starts.push_back(starts.back() + Deserialize<int64_t>(result));
   }
   return starts;

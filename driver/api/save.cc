@@ -13,14 +13,14 @@ void SaveParts(ActionRun& action, const NodePtr& input, int kernel, const std::s
   if (input->runtime->config().Flag(settings::kSyncOutput)) durability = Durability::kSynced;
   const std::unique_ptr<StagedFolder> folder =
       ValueOrThrow(ValueOrThrow(FileSystem::For(path))->StageFolder(path));
-  const std::vector<std::string> staged =
+  const std::vector<SharedBytes> staged =
       action.RunAll(input, kernel,
                     Serialize(StagingSpec{folder->staging_path(), compression,
                                           static_cast<uint32_t>(input->partitions), durability}));
   std::vector<StagedFolder::Rename> files;
   files.reserve(staged.size());
-  for (const std::string& name : staged) {
-    files.push_back({name, PartName(files.size(), staged.size(), compression)});
+  for (const SharedBytes& name : staged) {
+    files.push_back({std::string(name), PartName(files.size(), staged.size(), compression)});
   }
   ThrowIfError(folder->Publish(files, durability));
 }

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/config.h"
+#include "common/sql_settings.h"
 #include "driver/api/rdd_base.h"
 #include "driver/connect/python_environment.h"
 #include "driver/connect/types.h"
@@ -21,8 +23,6 @@ namespace minispark::connect {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr const char* kBatchRows = "spark.sql.execution.arrow.maxRecordsPerBatch";
 
 // PySpark's numbers for the kinds of aggregates.
 bool IsAggregate(int kind) { return kind == 202 || kind == 252; }
@@ -118,7 +118,7 @@ struct PythonFunction::State {
                         {"name", name},
                         {"version", version},
                         {"time_zone", session.time_zone()},
-                        {"batch_rows", session.Get(kBatchRows).value_or("0")}});
+                        {"batch_rows", session.config()->Number(settings::kArrowBatchRows)}});
     return python::Environment::Get().Prepare("minispark.udf", "the UDF " + name,
                                               std::move(description), code,
                                               frames.artifacts().SharedFiles(), frames.id());
@@ -152,7 +152,7 @@ struct PythonFunction::State {
     description["inputs"] = JsonOf(arguments.Schema());
     const internal::NodePtr node = Applied(Prepare("analyze", std::move(description)),
                                            ArrowFramesOf(arguments.Limit(1).Coalesce(1)));
-    const std::vector<std::string> results =
+    const std::vector<SharedBytes> results =
         internal::ActionRun(*node, "Analyze", {})
             .RunAll(node, internal::kKernelId<internal::CollectKernel<std::string>>,
                     internal::Serialize(UINT64_MAX));

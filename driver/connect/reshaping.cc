@@ -84,7 +84,7 @@ ast::RelationPtr Tail(const sql::DataFrame& input, int rows) {
   std::vector<sql::Batch> last;
   RunQuery(input, [&](internal::ActionRun& action, const internal::NodePtr& node) {
     for (int partition = node->partitions; rows > 0 && partition-- > 0;) {
-      const std::vector<std::string> results =
+      const std::vector<SharedBytes> results =
           action.Run(node, internal::kKernelId<sql::TailKernel>, internal::Serialize(int64_t{rows}),
                      {partition});
       auto batches = internal::Deserialize<std::vector<sql::Batch>>(results.at(0));

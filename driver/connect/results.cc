@@ -47,11 +47,10 @@ class Sender {
     Send(batches.empty() ? 0 : batches[0].rows, {stream, stream->data(), stream->size()});
   }
 
-  void SendResultOfTask(std::string bytes) {
-    const auto owner = std::make_shared<const std::string>(std::move(bytes));
-    for (ByteReader in(*owner); in.remaining() > 0;) {
+  void SendResultOfTask(const SharedBytes& result) {
+    for (ByteReader in(result); in.remaining() > 0;) {
       const auto header = in.Get<sql::ArrowResultKernel::Header>();
-      Send(header.rows, {owner, in.Take(header.bytes).data(), header.bytes});
+      Send(header.rows, {result.owner, in.Take(header.bytes).data(), header.bytes});
     }
   }
 
@@ -87,10 +86,10 @@ void SendRows(const sql::DataFrame& frame, Operation& operation) {
       next += std::ssize(partitions);
       action.ForgetResults();
       int64_t bytes = 1;
-      for (std::string& result : action.Run(node, internal::kKernelId<sql::ArrowResultKernel>,
+      for (SharedBytes& result : action.Run(node, internal::kKernelId<sql::ArrowResultKernel>,
                                             internal::Serialize(schema), partitions)) {
         bytes += std::ssize(result);
-        sender.SendResultOfTask(std::move(result));
+        sender.SendResultOfTask(std::exchange(result, {}));
       }
       wave = std::clamp(wave * operation.buffer_bytes() / bytes, cores, wave * kMostGrowth);
     }

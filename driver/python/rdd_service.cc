@@ -219,7 +219,7 @@ class Call {
 
   Json Collect() {
     const NodePtr node = Input().node();
-    for (const std::string& result :
+    for (const SharedBytes& result :
          internal::ActionRun(*node, Name(), Nowhere())
              .Run(node, kKernelId<internal::CollectKernel<std::string>>,
                   internal::Serialize(UINT64_MAX), request_.at("partitions"))) {

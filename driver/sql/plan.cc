@@ -1,5 +1,6 @@
 #include "driver/sql/plan.h"
 
+#include <algorithm>
 #include <map>
 
 #include "executor/sql/formats/conform.h"
@@ -102,6 +103,17 @@ Exprs ExprsOf(const Attributes& attributes) {
   Exprs exprs;
   for (const Attribute& attribute : attributes) exprs.push_back(attribute.AsExpr());
   return exprs;
+}
+
+const Attribute* FindAttribute(const Attributes& attributes, ColumnId id) {
+  const auto found = std::ranges::find(attributes, id, &Attribute::id);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+bool AreSame(const Exprs& a, const Exprs& b) {
+  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) {
+    return x == nullptr || y == nullptr ? x == y : IsSame(*x, *y);
+  });
 }
 
 Schema AllNullable(Schema fields) {

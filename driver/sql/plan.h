@@ -119,6 +119,13 @@ struct Window {
   Exprs partition_by;
   std::vector<SortKey> order_by;
   std::vector<WindowCall> calls;
+
+  // Only the first ranks of each partition are wanted, so later rows may be dropped beforehand.
+  struct RankLimit {
+    int most_rank = 1;
+    bool is_dense = false;
+  };
+  std::optional<RankLimit> limit = std::nullopt;
 };
 
 // A row for each element of an array or entry of a map. The input's output; then the position from
@@ -181,6 +188,10 @@ inline bool IsColumn(const ExprPtr& expr) { return expr->kind == Expr::Kind::kCo
 inline bool IsLiteral(const ExprPtr& expr) { return expr->kind == Expr::Kind::kLiteral; }
 std::vector<ColumnId> IdsOf(const Attributes& attributes);
 Exprs ExprsOf(const Attributes& attributes);
+// Null if there is none.
+const Attribute* FindAttribute(const Attributes& attributes, ColumnId id);
+// Some may be null.
+bool AreSame(const Exprs& a, const Exprs& b);
 // The same fields, in which everything but a map's keys may be NULL.
 Schema AllNullable(Schema fields);
 // Calls `visit` on every expression of the node itself that is not null. It may replace them.

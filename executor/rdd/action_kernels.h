@@ -5,8 +5,8 @@
 
 namespace minispark::internal {
 
-// Throws if the task's result alone passes spark.driver.maxResultSize.
-void CheckResultSize(const TaskContext& task);
+// Call it as the task's result grows. Throws if that alone passes spark.driver.maxResultSize.
+void CheckResultSize(TaskContext& task);
 
 // The result is a count and that many rows, at most as many as the payload says.
 template <class T>

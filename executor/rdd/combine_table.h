@@ -90,6 +90,8 @@ class CombineTable {
     SortByRank(items);
     for (size_t i = 0; i < count; ++i) {
       __builtin_prefetch(items[std::min(i + 16, count - 1)].item);
+      if constexpr (!Number<K>)
+        static_cast<Slot*>(items[std::min(i + 8, count - 1)].item)->key.Prefetch();
       visit_slot(*static_cast<Slot*>(items[i].item));
     }
   }
@@ -148,6 +150,8 @@ class CombineTable {
   static constexpr size_t kMinSlots = 4 * kStep;
   static constexpr size_t kFastGrowthSlots = (2 << 20) / sizeof(Slot);
   static constexpr int64_t kReserveAhead = 256 << 10;
+  // Past this, comparing a long key would wait for memory.
+  static constexpr int64_t kCachedTextBytes = 1 << 20;
 
   template <class V>
   void TrackRange(Step<V> rows) {
@@ -227,6 +231,11 @@ class CombineTable {
       const Key key = KeyOf(rows[i].first);
       probes[i] = {key, key.Hash() * multiplier >> shift};
       __builtin_prefetch(&slots[probes[i].index], 1);
+    }
+    if constexpr (!Number<K>) {
+      if (text_.used() > kCachedTextBytes) {
+        for (size_t i = 0; i < rows.size(); ++i) slots[probes[i].index].key.Prefetch();
+      }
     }
     for (size_t i = 0; i < rows.size(); ++i) {
       const Key key = probes[i].key;
@@ -317,6 +326,9 @@ class CombineTable {
       for (Slot& slot : slots.subspan(begin, std::min(kStep, slots.size() - begin))) {
         filled[count] = &slot;
         count += !slot.key.empty();
+      }
+      if constexpr (!Number<K>) {
+        for (size_t i = 0; i < count; ++i) filled[i]->key.Prefetch();
       }
       for (size_t i = 0; i < count; ++i) visit(*filled[i]);
     }

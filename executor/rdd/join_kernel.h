@@ -1,7 +1,7 @@
 #pragma once
 
-#include "executor/memory/overflow_buffer.h"
 #include "executor/rdd/group_table.h"
+#include "executor/rdd/overflow_buffer.h"
 
 namespace minispark::internal {
 

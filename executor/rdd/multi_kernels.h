@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/error.h"
-#include "executor/memory/overflow_buffer.h"
 #include "executor/rdd/group.h"
+#include "executor/rdd/overflow_buffer.h"
 #include "executor/rdd/partition_kernels.h"
 
 namespace minispark::internal {

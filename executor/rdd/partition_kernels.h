@@ -1,9 +1,9 @@
 // Operators that give a function a whole partition, as a stream.
 #pragma once
 
-#include "executor/memory/retained_text.h"
 #include "executor/rdd/coroutine.h"
 #include "executor/rdd/once_iterator.h"
+#include "executor/rdd/retained_text.h"
 #include "executor/rdd/row_kernels.h"
 
 namespace minispark {

@@ -1,6 +1,6 @@
 #include "executor/rdd/spilled_groups.h"
 
-#include "executor/memory/overflow_buffer.h"
+#include "executor/rdd/overflow_buffer.h"
 
 namespace minispark::internal {
 namespace {

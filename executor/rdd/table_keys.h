@@ -24,6 +24,13 @@ struct BytesKey : ShortText {
   bool is_long() const { return high >> 56 == 0xFF; }
   uint64_t Hash() const { return ShortText{is_long() ? 0 : low, high}.Hash(); }
 
+  // The start of a stored key's bytes.
+  void Prefetch() const {
+    if (!is_long()) return;
+    __builtin_prefetch(std::bit_cast<const char*>(low));
+    __builtin_prefetch(std::bit_cast<const char*>(low) + 64);
+  }
+
   std::string_view bytes() const {
     if (!is_long()) return view();
     const auto* stored = std::bit_cast<const char*>(low);

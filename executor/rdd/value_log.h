@@ -23,13 +23,13 @@ class ValueLog {
   template <class Write>
   void Add(std::span<const uint32_t> groups, Write&& write) {
     staged_.Clear();
-    entries_.resize(groups.size());
+    sizes_.resize(groups.size());
     for (size_t i = 0, start = 0; i < groups.size(); ++i, start = staged_.size()) {
       write(i, staged_);
       if (staged_.size() - start > kMaxRowBytes) ThrowRowTooLarge();
-      entries_[i] = {groups[i], static_cast<uint32_t>(staged_.size() - start)};
+      sizes_[i] = staged_.size() - start;
     }
-    Commit();
+    Commit(groups);
   }
 
   // What the log takes at its peak, in `Gather`, with this many groups.
@@ -53,19 +53,21 @@ class ValueLog {
   void ForEachValue(Visit&& visit) const {
     for (const Step& step : steps_) {
       const char* value = step.values;
-      for (const Entry entry : step.entries) {
-        visit(entry.group, std::string_view(std::exchange(value, value + entry.size), entry.size));
-      }
+      for (size_t i = 0; i < step.groups.size(); value += step.SizeOf(i++))
+        visit(step.groups[i].value, std::string_view(value, step.SizeOf(i)));
     }
   }
 
  private:
-  struct [[gnu::packed]] Entry {
-    uint32_t group;
-    uint32_t size;
+  struct [[gnu::packed]] Word {
+    uint32_t value;
   };
   struct Step {
-    std::span<const Entry> entries;
+    uint32_t SizeOf(size_t index) const { return sizes[sizes.size() > 1 ? index : 0].value; }
+
+    std::span<const Word> groups;
+    // Just one if they are all equal.
+    std::span<const Word> sizes;
     const char* values;
   };
   // Place g + 1 has the count and the end of group g.
@@ -74,11 +76,11 @@ class ValueLog {
     size_t count;
   };
 
-  void Commit();
+  void Commit(std::span<const uint32_t> groups);
   Place* places() const { return reinterpret_cast<Place*>(places_.data()); }
 
   ByteWriter staged_;
-  std::vector<Entry> entries_;
+  std::vector<uint32_t> sizes_;
   Arena storage_;
   std::vector<Step> steps_;
   size_t value_bytes_ = 0;

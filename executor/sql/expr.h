@@ -105,6 +105,11 @@ struct AggregateCall {
   ExprPtr filter;
 };
 
+// Of first, last and any_value, whose second argument says so.
+inline bool IgnoresNulls(const AggregateCall& call) {
+  return call.args.size() > 1 && call.args[1]->value.integer() != 0;
+}
+
 struct WindowFrame {
   struct Bound {
     enum class Kind : uint8_t { kUnbounded, kCurrentRow, kOffset };

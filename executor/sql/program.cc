@@ -112,12 +112,13 @@ void ForEachTruth(const Vector& truths, Indexes rows, const Visit& visit) {
   }
 }
 
-}  // namespace
-
+// Whether "in" has only literals after its first argument.
 bool ComparesWithLiterals(const Expr& call) {
   return std::all_of(call.args.begin() + 1, call.args.end(),
                      [](const ExprPtr& arg) { return arg->kind == Expr::Kind::kLiteral; });
 }
+
+}  // namespace
 
 Node* Program::Add(const ExprPtr& expr) {
   if (const auto known = by_address_.find(expr); known != by_address_.end())

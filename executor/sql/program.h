@@ -114,7 +114,4 @@ class Program {
   int slots_ = 0;
 };
 
-// Whether a comparison, or "in", has only literals after its first argument.
-bool ComparesWithLiterals(const Expr& call);
-
 }  // namespace minispark::sql

@@ -33,9 +33,9 @@ class Memory(unittest.TestCase):
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
         self.environment["MINISPARK_STATE_DIR"] = str(self.folder / "state")
 
-    def command(self, *arguments):
+    def command(self, *arguments, runner=()):
         return subprocess.run(
-            [MINISPARK, *arguments],
+            [*runner, MINISPARK, *arguments],
             env=self.environment,
             capture_output=True,
             text=True,
@@ -43,7 +43,7 @@ class Memory(unittest.TestCase):
             check=False,
         )
 
-    def sql(self, text):
+    def sql(self, text, runner=()):
         return self.command(
             "sql",
             "--master=local[2]",
@@ -53,7 +53,11 @@ class Memory(unittest.TestCase):
             "--format=json",
             "-e",
             text,
+            runner=runner,
         )
+
+    def peak_resident(self, text):
+        return int(self.sql(text, runner=["/usr/bin/time", "--format=%M"]).stderr) * 1024
 
     def row_of(self, text):
         result = self.sql(text)
@@ -103,6 +107,26 @@ class Memory(unittest.TestCase):
         rows = 5_000_000
         [median] = self.row_of(f"SELECT approx_percentile(id, 0.5) FROM range({rows})")
         self.assertAlmostEqual(median, rows / 2, delta=rows / 10_000)
+
+    def test_a_scan_holds_less_than_a_page_of_each_of_a_thousand_columns(self):
+        kinds = ["xxhash64(id, {})", "if(id % 3 = 0, NULL, rand({}))", "hex(xxhash64(id % 7, {}))"]
+        columns = [f"{kinds[n % 3].format(n)} AS c{n}" for n in range(1000)]
+        columns += ["repeat(string(id % 2), 50000) AS long_text"]
+        columns += ["id", "sequence(0, id % 5) AS list", "named_struct('a', string(id)) AS record"]
+        path = self.folder / "wide"
+        rows = f"SELECT {', '.join(columns)} FROM range(0, 20000, 1, 1)"
+        total = "SELECT count(*), bit_xor(xxhash64(*)) FROM {} WHERE id % 11 != 3"
+        roomy = self.command(
+            "sql",
+            "--format=json",
+            "-e",
+            f"INSERT OVERWRITE DIRECTORY '{path}' USING parquet {rows}; {total.format(f'({rows})')}",
+        )
+        self.assertEqual(roomy.stderr, "")
+        scan = total.format(f"parquet.`{path}`")
+        self.assertEqual(self.row_of(scan), list(json.loads(roomy.stdout).values()))
+        # The pages of one row group take over 100 MiB.
+        self.assertLess(self.peak_resident(scan) - self.peak_resident("SELECT 1"), 80 * MIB)
 
     def test_u7_one_partition_has_over_two_gibibytes_of_strings(self):
         rows = 2050

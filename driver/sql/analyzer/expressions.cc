@@ -8,6 +8,7 @@
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/python.h"
+#include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
@@ -29,7 +30,7 @@ using Kind = ast::Expr::Kind;
 // Gives a function what only the driver can make: a type from its name, or the text of a condition.
 void CompleteArguments(const ast::Expr& call, const Spellings& spellings, Exprs& args) {
   if (call.name == "assert_true" && args.size() == 1)
-    args.push_back(TextLiteral("'" + Spell(*call.args[0], spellings) + "' is not true!"));
+    args.push_back(StringLiteral("'" + Spell(*call.args[0], spellings) + "' is not true!"));
   if (IsAmong(call.name, "variant_get try_variant_get") && args.size() == 3) {
     if (args[2]->kind != Expr::Kind::kLiteral || !args[2]->type.is(TypeId::kString))
       throw SqlError("INVALID_SCHEMA.NON_STRING_LITERAL", "The type must be a string literal.");
@@ -81,10 +82,6 @@ void CheckScalar(const ast::Expr& call, bool is_known) {
     call.position.Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
                        call.name + " takes no DISTINCT, FILTER or IGNORE NULLS.");
   }
-}
-
-ExprPtr TextLiteral(std::string text) {
-  return MakeLiteral(TypeId::kString, Value::Bytes(std::move(text)));
 }
 
 ExprPtr IntegerLiteral(TypeId type, int64_t number) {
@@ -145,7 +142,7 @@ ExprPtr Resolver::Convert(const ast::Expr& expr, const ExprPtr& value) const {
   if (expr.kind == Kind::kTypedText) {
     const std::string& text = expr.value.bytes();
     Value parsed =
-        EvaluateConstant(ResolveCast(TextLiteral(text), expr.type, config_, CastMode::kTry));
+        EvaluateConstant(ResolveCast(StringLiteral(text), expr.type, config_, CastMode::kTry));
     if (parsed.is_null())
       expr.position.Fail("INVALID_TYPED_LITERAL",
                          "'" + text + "' is no " + Quoted(expr.type) + ".");
@@ -280,7 +277,7 @@ ExprPtr Resolver::StructOf(const ast::Exprs& fields, const Context& context) {
 
 ExprPtr Resolver::Struct(const Items& fields) const {
   Exprs args;
-  for (const Item& field : fields) args.insert(args.end(), {TextLiteral(field.name), field.expr});
+  for (const Item& field : fields) args.insert(args.end(), {StringLiteral(field.name), field.expr});
   ExprPtr made = Call("named_struct", std::move(args));
   if (std::ranges::all_of(fields, &std::string::empty, &Item::metadata)) return made;
   Schema described = made->type.children();

@@ -2,6 +2,7 @@
 
 #include "driver/sql/analyzer/selection.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
@@ -165,7 +166,7 @@ std::optional<Item> Resolver::FindColumn(const ast::Expr& name, const Context& c
     const Type owner = item->expr->type;
     const bool is_map = owner.is(TypeId::kMap);
     item = Item{
-        Call(is_map ? "get_item" : "get_field", {item->expr, TextLiteral(field)}, name.position)};
+        Call(is_map ? "get_item" : "get_field", {item->expr, StringLiteral(field)}, name.position)};
     for (const Field& child : owner.children()) {
       if (SameName(child.name, field)) item->metadata = child.metadata;
     }
@@ -210,7 +211,7 @@ void Resolver::FailUnknownColumn(const ast::Expr& name, const Context& context) 
 Items Resolver::FieldsOf(const Item& item) const {
   Items fields;
   for (const Field& field : item.expr->type.children())
-    fields.push_back({.expr = Call("get_field", {item.expr, TextLiteral(field.name)}),
+    fields.push_back({.expr = Call("get_field", {item.expr, StringLiteral(field.name)}),
                       .name = field.name,
                       .metadata = field.metadata});
   return fields;

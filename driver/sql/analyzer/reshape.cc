@@ -6,6 +6,7 @@
 #include "driver/sql/analyzer/selection.h"
 #include "driver/sql/parser/spelling.h"
 #include "executor/sql/display.h"
+#include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
@@ -61,7 +62,7 @@ ExprPtr Resolver::GeneratedRows(const ast::Expr& call, const Exprs& args) {
     Items fields;
     for (size_t i = 1; i < args.size(); ++i) {
       const ExprPtr path =
-          Call("concat", {TextLiteral("$['"), args[i], TextLiteral("']")}, call.position);
+          Call("concat", {StringLiteral("$['"), args[i], StringLiteral("']")}, call.position);
       fields.push_back(
           {Call("get_json_object", {args[0], path}, call.position), "c" + std::to_string(i - 1)});
     }
@@ -252,7 +253,7 @@ Scope Resolver::Unpivot(const ast::rel::Unpivot& node, const Scope& input,
   for (const auto& [label, columns] : groups) {
     Exprs& row = expand.projections.emplace_back();
     for (const Item& id : ids) row.push_back(id.expr);
-    row.push_back(TextLiteral(label));
+    row.push_back(StringLiteral(label));
     for (size_t i = 0; i < values.size(); ++i) row.push_back(Cast(columns[i].expr, values[i].type));
   }
   Scope scope = Scope::Of(MakePlan(std::move(expand), {input.plan}, std::move(output)));

@@ -290,7 +290,6 @@ inline constexpr std::string_view kGenerators =
     "explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple "
     "variant_explode variant_explode_outer";
 
-ExprPtr TextLiteral(std::string text);
 ExprPtr IntegerLiteral(TypeId type, int64_t number);
 // For a type that differs only in its fields' metadata, or in that they may be NULL.
 ExprPtr WithType(const ExprPtr& expr, Type type);

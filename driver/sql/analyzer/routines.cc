@@ -9,6 +9,7 @@
 #include "driver/sql/analyzer/resolver.h"
 #include "driver/sql/parser/parser.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
@@ -212,7 +213,7 @@ ExprPtr Resolver::OwnCall(const ast::Expr& call, const Context& context) {
   CheckCount(call, call.name == "window_time" ? 1 : 0);
   if (call.name == "window_time") return WindowTime(args[0], call.position);
   if (source_ == nullptr) ThrowUnsupported(call.name + " in " + context.place);
-  return TextLiteral(source_->CurrentDatabase());
+  return StringLiteral(source_->CurrentDatabase());
 }
 
 std::optional<Scope> Resolver::OwnTable(const ast::Expr& call) {

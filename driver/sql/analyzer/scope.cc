@@ -130,11 +130,6 @@ std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor
   return found;
 }
 
-const Attribute* FindAttribute(const Attributes& attributes, ColumnId id) {
-  const auto found = std::ranges::find(attributes, id, &Attribute::id);
-  return found == attributes.end() ? nullptr : &*found;
-}
-
 Attributes OutputFor(const Exprs& exprs, const PlanPtr& input) {
   const std::vector<ColumnId> ids = IdsOf(input->output);
   std::set<ColumnId> unused(ids.begin(), ids.end());

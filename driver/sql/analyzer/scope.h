@@ -86,8 +86,6 @@ std::vector<int> Places(size_t count);
 // The identities that a column of `ancestor` has in `lineage`, each with the number of steps.
 std::map<int, int> TraceIdentity(const Lineage& lineage, const Lineage& ancestor, int identity);
 
-// Null if there is none with this id.
-const Attribute* FindAttribute(const Attributes& attributes, ColumnId id);
 // A column for each expression. One of the input keeps its id, the first time.
 Attributes OutputFor(const Exprs& exprs, const PlanPtr& input);
 PlanPtr Project(const PlanPtr& input, Exprs exprs);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/spelling.h"
 
 namespace minispark::sql {

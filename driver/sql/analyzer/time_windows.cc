@@ -5,8 +5,8 @@
 #include "common/sql_settings.h"
 #include "common/status.h"
 #include "driver/sql/analyzer/selection.h"
-#include "driver/sql/optimizer/rewrite.h"
 #include "driver/sql/parser/literals.h"
+#include "executor/sql/functions/registry.h"
 
 namespace minispark::sql {
 namespace {
@@ -112,7 +112,7 @@ class WindowBuilder {
 
   PlanPtr Between(const ExprPtr& start, const ExprPtr& end) const {
     const ExprPtr ends =
-        Call("named_struct", {TextLiteral("start"), start, TextLiteral("end"), end});
+        Call("named_struct", {StringLiteral("start"), start, StringLiteral("end"), end});
     return AddColumn(plan_, window_.column, WithType(ends, window_.column.type));
   }
 
@@ -199,7 +199,7 @@ ExprPtr Resolver::WindowTime(const ExprPtr& window, const ast::Position& at) con
     at.Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
             Quoted(window->type) + " is not the type of a time window.");
   const ExprPtr instant = MakeLiteral(TypeId::kDayTimeInterval, Value::Integer(1));
-  return Call("-", {Call("get_field", {window, TextLiteral("end")}), instant});
+  return Call("-", {Call("get_field", {window, StringLiteral("end")}), instant});
 }
 
 Scope Resolver::Finish(Selection& selection) const {

@@ -45,7 +45,7 @@ class RecordFormat : public FileFormat {
                                     .kernel = internal::kKernelId<SchemaSource>,
                                     .payload = internal::Serialize(scan)});
     internal::ActionRun action(*node, "InferSchema", where);
-    for (const std::string& part : action.RunAll(node, internal::kKernelId<CollectSchema>)) {
+    for (const SharedBytes& part : action.RunAll(node, internal::kKernelId<CollectSchema>)) {
       MergeInferred(files, internal::Deserialize<Schema>(part), schema);
     }
     return FinishInference(files, schema);

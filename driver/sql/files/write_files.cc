@@ -118,7 +118,7 @@ std::vector<StagedFile> RunFileSink(WriteSpec spec, const internal::NodePtr& bat
                                     internal::Where where) {
   spec.tasks = batches->partitions;
   std::vector<StagedFile> files;
-  for (const std::string& result :
+  for (const SharedBytes& result :
        internal::ActionRun(*batches, "Write", where)
            .RunAll(batches, internal::kKernelId<FileSink>, internal::Serialize(spec))) {
     std::ranges::move(internal::Deserialize<std::vector<StagedFile>>(result),

@@ -47,7 +47,8 @@ PlanPtr Optimize(const PlanPtr& plan, const Config& config) {
   query = ForEachTree(InlineShared(query), [](const PlanPtr& tree) {
     return PruneColumns(ApplyRules(tree, {RemoveIdleNode, MergeProjects}));
   });
-  query = ShareEqualAggregates(UnifySubqueries(query), estimator);
+  query = UnifySubqueries(JoinWithTotals(query, estimator, config));
+  query = ForEachTree(ShareEqualAggregates(query, estimator), LimitRanks);
   return MakePlan(query->node, query->inputs, plan->output);
 }
 

@@ -72,7 +72,8 @@ struct Describer {
   }
   std::string operator()(const node::Window& window) const {
     return "Window " + Show(window.calls) + " partition " + Show(window.partition_by) + " order " +
-           Show(window.order_by);
+           Show(window.order_by) +
+           (window.limit ? " up to rank " + std::to_string(window.limit->most_rank) : "");
   }
   std::string operator()(const node::Generate& generate) const {
     return "Generate " + Show(generate.collection) + (generate.with_position ? " position" : "") +

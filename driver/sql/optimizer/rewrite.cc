@@ -141,12 +141,6 @@ bool Contains(const Exprs& exprs, const ExprPtr& expr) {
   return std::ranges::any_of(exprs, [&](const ExprPtr& other) { return IsSame(*expr, *other); });
 }
 
-bool AreSame(const Exprs& a, const Exprs& b) {
-  return std::ranges::equal(a, b, [](const ExprPtr& x, const ExprPtr& y) {
-    return x == nullptr || y == nullptr ? x == y : IsSame(*x, *y);
-  });
-}
-
 Attributes UsedOf(const Plan& plan, const Exprs& exprs) {
   ColumnSet used;
   for (const ExprPtr& expr : exprs) AddColumns(expr, used);

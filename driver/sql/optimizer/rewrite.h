@@ -40,8 +40,6 @@ void AddColumns(const ExprPtr& expr, ColumnSet& columns);
 bool UsesAny(const ExprPtr& expr, const ColumnSet& columns);
 bool UsesOnly(const ExprPtr& expr, const ColumnSet& columns);
 bool Contains(const Exprs& exprs, const ExprPtr& expr);
-// Some may be null.
-bool AreSame(const Exprs& a, const Exprs& b);
 // The outputs of the plan that the expressions use.
 Attributes UsedOf(const Plan& plan, const Exprs& exprs);
 

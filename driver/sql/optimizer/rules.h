@@ -84,6 +84,14 @@ std::optional<PlanPtr> CascadeGroupingSets(const Plan& plan, const node::Aggrega
 // The tree's columns have been pruned.
 PlanPtr OrderJoins(const PlanPtr& tree, Estimator& estimator);
 
+// windows.cc
+
+// Tells each Window if a Filter above passes only its first ranks.
+PlanPtr LimitRanks(const PlanPtr& tree);
+// Turns a Window of sums and the like over all rows, which one task would take, into an Aggregate
+// and a Join.
+PlanPtr JoinWithTotals(const PlanPtr& query, Estimator& estimator, const Config& config);
+
 // prune.cc
 
 PlanPtr PruneColumns(const PlanPtr& tree);

@@ -1,12 +1,12 @@
 #include "driver/sql/parser/sql_text.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
 #include "driver/sql/metadata.h"
 #include "driver/sql/parser/spelling.h"
+#include "executor/sql/functions/variant/schema.h"
 
 namespace minispark::sql {
 
@@ -15,10 +15,9 @@ std::string InBackticks(const std::string& name) {
 }
 
 std::string NameInSql(const std::string& name) {
-  const bool is_plain =
-      !name.empty() && !absl::ascii_isdigit(name[0]) &&
-      std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
-  return is_plain ? name : InBackticks(name);
+  std::string text;
+  PrintFieldName(name, text);
+  return text;
 }
 
 std::string TextInSql(const std::string& text) {

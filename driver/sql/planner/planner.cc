@@ -7,7 +7,6 @@
 #include "common/units.h"
 #include "driver/api/rdd_narrow.h"
 #include "driver/sql/parser/spelling.h"
-#include "driver/sql/planner/rank_limit.h"
 #include "driver/sql/planner/small_plans.h"
 #include "driver/sql/table.h"
 #include "driver/sql/tables/rdd_tables.h"
@@ -73,15 +72,6 @@ std::vector<ColumnId> Above(const std::vector<ColumnId>& ids, const Attributes& 
   return above;
 }
 
-// The Window that the plan is, or of which it only leaves out columns. Else null.
-const Plan* WindowGiving(const Plan& plan) {
-  if (plan.As<node::Window>() != nullptr) return &plan;
-  const auto* project = plan.As<node::Project>();
-  const bool only_prunes =
-      project != nullptr && std::ranges::equal(project->exprs, plan.output, IsTheColumn);
-  return only_prunes ? WindowGiving(*plan.inputs[0]) : nullptr;
-}
-
 bool IsGroupedBy(const Stream& stream, const Exprs& keys) {
   return stream.partitions() == 1 ||
          !Above(stream.grouped_by, Attributes(keys.size()), keys).empty();
@@ -139,10 +129,6 @@ Stream Planner::BuildSome(const PlanPtr& plan, const Attributes& kept,
           const PlanPtr& input = plan->inputs[0];
           if (input->As<node::Scan>() != nullptr)
             return Scan(*input, node.condition, kept, filters);
-          if (const Plan* window = WindowGiving(*input)) {
-            return Filter(Build(*window, *window->As<node::Window>(), filters, node.condition),
-                          node.condition, kept);
-          }
           return Filter(Build(input, filters), node.condition, kept);
         } else if constexpr (std::is_same_v<Node, node::Generate>) {
           // Above all, the collection is not repeated for each of its elements.
@@ -374,10 +360,10 @@ Stream Planner::Build(const Plan& plan, const node::Limit& limit,
 }
 
 Stream Planner::Build(const Plan& plan, const node::Window& window,
-                      const RuntimeFilters& /*filters*/, const ExprPtr& condition) {
+                      const RuntimeFilters& /*filters*/) {
   Stream input = InputToShuffle(plan);
   const Attributes columns = input.columns;
-  if (const std::optional<RankLimit> limit = RankLimitOf(plan, condition)) {
+  if (const auto& limit = window.limit) {
     const node::Window bound = Bound(window, input);
     const std::vector<ColumnId> grouped_by = input.grouped_by;
     input = stages_.Add<RankFilterOperator>(
@@ -402,9 +388,10 @@ Stream Planner::Build(const Plan& plan, const node::Window& window,
   for (const ExprPtr& key : window.partition_by) order.push_back({key});
   order.insert(order.end(), window.order_by.begin(), window.order_by.end());
   if (!order.empty() && !sorts_all) input = SortEach(input, order);
-  const auto [partition_by, order_by, calls] = Bound(window, input);
-  Stream stream = stages_.Add<WindowOperator>({"Window", Words(window.calls), {input}, plan.output},
-                                              WindowSpec{partition_by, order_by, calls});
+  const node::Window bound = Bound(window, input);
+  Stream stream =
+      stages_.Add<WindowOperator>({"Window", Words(window.calls), {input}, plan.output},
+                                  WindowSpec{bound.partition_by, bound.order_by, bound.calls});
   stream.grouped_by = input.grouped_by;
   return stream;
 }

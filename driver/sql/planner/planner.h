@@ -59,9 +59,7 @@ class Planner {
   Stream Build(const Plan& plan, const node::Expand& expand, const RuntimeFilters& filters);
   Stream Build(const Plan& plan, const node::Sort& sort, const RuntimeFilters& filters);
   Stream Build(const Plan& plan, const node::Limit& limit, const RuntimeFilters& filters);
-  // `condition` is what its output will be filtered by, if anything.
-  Stream Build(const Plan& plan, const node::Window& window, const RuntimeFilters& filters,
-               const ExprPtr& condition = nullptr);
+  Stream Build(const Plan& plan, const node::Window& window, const RuntimeFilters& filters);
   Stream Build(const Plan& plan, const node::Generate& generate, const RuntimeFilters& filters);
   Stream Build(const Plan& plan, const node::Repartition& repartition,
                const RuntimeFilters& filters);

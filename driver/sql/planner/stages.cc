@@ -233,14 +233,14 @@ Stream Stages::SortAll(const Stream& stream, std::vector<SortKey> keys, const st
 }
 
 std::vector<Batch> Stages::Collect(const Stream& stream) {
-  std::vector<std::string> results = WithSqlErrors([&] {
+  std::vector<SharedBytes> results = WithSqlErrors([&] {
     return ActionFor(*stream.node)
         .RunAll(stream.node, internal::kKernelId<internal::CollectKernel<Batch>>,
                 internal::Serialize(UINT64_MAX));
   });
   std::vector<Batch> batches;
-  for (std::string& result : results) {
-    const std::string bytes = std::move(result);
+  for (SharedBytes& result : results) {
+    const SharedBytes bytes = std::move(result);
     ByteReader in(bytes);
     for (auto left = in.Get<uint64_t>(); left > 0; --left)
       batches.push_back(internal::Read<Batch>(in));

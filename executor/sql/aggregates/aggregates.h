@@ -18,7 +18,7 @@ AggregateCall ResolveOrderedAggregate(const std::string& name, const Exprs& args
 
 class FunctionRegistry;
 // The scalar functions on what the sketch aggregates give.
-void RegisterSketchFunctions(FunctionRegistry& registry);
+void RegisterHllFunctions(FunctionRegistry& registry);
 void RegisterThetaFunctions(FunctionRegistry& registry);
 void RegisterKllFunctions(FunctionRegistry& registry);
 

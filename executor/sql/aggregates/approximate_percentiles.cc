@@ -4,7 +4,10 @@
 // moves up. That shifts any rank by at most rows / capacity for each level, so sixteen times the
 // accuracy keeps Spark's bound of rows / accuracy through sixteen levels. Until the first is full,
 // it is exact.
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "executor/sql/aggregates/summaries.h"
@@ -12,6 +15,31 @@
 
 namespace minispark::sql {
 namespace {
+
+// Turns a double's bits into an integer that compares as it does, and back.
+int64_t FlipNegative(int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
+
+// As 64-bit integers if there are many, since those are sorted with vector instructions.
+template <class T>
+void SortNumbers(std::vector<T>& values) {
+  constexpr size_t kMany = 256;
+  if (values.size() < kMany || sizeof(T) > sizeof(int64_t))
+    return std::sort(values.begin(), values.end(), [](T a, T b) { return SqlLess(a, b); });
+  std::vector<int64_t> keys(values.size());
+  std::ranges::transform(values, keys.begin(), [](T value) {
+    if constexpr (IntegerElement<T>)
+      return static_cast<int64_t>(value);
+    else
+      return FlipNegative(std::bit_cast<int64_t>(std::isnan(value) ? NAN : double{value}));
+  });
+  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+  std::ranges::transform(keys, values.begin(), [](int64_t key) {
+    if constexpr (IntegerElement<T>)
+      return static_cast<T>(key);
+    else
+      return static_cast<T>(std::bit_cast<double>(FlipNegative(key)));
+  });
+}
 
 // The arguments are the value; a fraction, or an array of them for an array of results; and the
 // accuracy.
@@ -56,8 +84,9 @@ class Levels {
     const auto by_value = [](const auto& a, const auto& b) { return kLess(a.first, b.first); };
     for (size_t height = 0; height < levels.size(); ++height) {
       const auto before = std::ssize(ranked);
-      for (const T value : levels[height]) ranked.emplace_back(value, int64_t{1} << height);
-      if (height == 0) std::sort(ranked.begin(), ranked.end(), by_value);
+      std::vector<T> level = levels[height];
+      if (height == 0) SortNumbers(level);
+      for (const T value : level) ranked.emplace_back(value, int64_t{1} << height);
       std::inplace_merge(ranked.begin(), ranked.begin() + before, ranked.end(), by_value);
     }
     int64_t rows = 0;
@@ -93,7 +122,7 @@ class Levels {
       if (levels.size() == height + 1) levels.emplace_back();
       std::vector<T>& level = levels[height];
       std::vector<T>& above = levels[height + 1];
-      if (height == 0) std::sort(level.begin(), level.end(), kLess);
+      if (height == 0) SortNumbers(level);
       // The least and the greatest stay, so that they are always exact.
       const size_t pairs = (level.size() - 2) / 2;
       const size_t before = above.size();

@@ -5,6 +5,20 @@
 #include "executor/sql/aggregates/aggregates.h"
 
 namespace minispark::sql {
+namespace {
+
+void AppendFromBytes(std::string_view bytes, VectorBuilder& out) {
+  const Layout layout = out.type().layout();
+  ByteReader in(bytes);
+  if (layout == Layout::kText) return out.AppendText(bytes);
+  if (layout < Layout::kText)
+    return VisitLayout(layout, [&]<class T>(T) { out.AppendElement(in.Get<T>()); });
+  Value value;
+  Read(in, value);
+  out.Append(value);
+}
+
+}  // namespace
 
 std::string_view BytesOfValue(const Vector& vector, int row, ByteWriter& scratch) {
   const Layout layout = vector.type().layout();
@@ -16,17 +30,6 @@ std::string_view BytesOfValue(const Vector& vector, int row, ByteWriter& scratch
   scratch.Clear();
   WriteValue(scratch, vector.ValueAt(row));
   return scratch.view();
-}
-
-void AppendFromBytes(std::string_view bytes, VectorBuilder& out) {
-  const Layout layout = out.type().layout();
-  ByteReader in(bytes);
-  if (layout == Layout::kText) return out.AppendText(bytes);
-  if (layout < Layout::kText)
-    return VisitLayout(layout, [&]<class T>(T) { out.AppendElement(in.Get<T>()); });
-  Value value;
-  Read(in, value);
-  out.Append(value);
 }
 
 Cells::Cells(Type type)

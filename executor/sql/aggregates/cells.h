@@ -10,7 +10,6 @@ namespace minispark::sql {
 
 // The bytes of a value that is not NULL. They may lie in `scratch`.
 std::string_view BytesOfValue(const Vector& vector, int row, ByteWriter& scratch);
-void AppendFromBytes(std::string_view bytes, VectorBuilder& out);
 
 // One value for each group, at first NULL.
 class Cells {

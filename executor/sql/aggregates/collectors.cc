@@ -11,15 +11,6 @@
 namespace minispark::sql {
 namespace {
 
-// With 0.0 for -0.0, so that a set does not depend on which came first.
-Vector WithOneZero(const Vector& values) {
-  if (!values.type().is_floating()) return values;
-  const Call call{.type = values.type(), .rows = values.size(), .args = {values.Flatten()}};
-  return VisitFloating(call.type.layout(), [&]<class T>(T) {
-    return MapAll<T, T>(call, [](T number) { return number + T{0}; });
-  });
-}
-
 // Values are logged as they come, each with its group, and laid side by side when they are asked
 // for.
 class Collector final : public Aggregator {
@@ -53,17 +44,11 @@ class Collector final : public Aggregator {
     auto* owner = owners.mutable_data<uint32_t>();
     groups == nullptr ? std::fill_n(owner, rows, 0) : std::copy_n(groups, rows, owner);
     Batch batch{rows, {owners, values}};
-    if (values.nulls() != nullptr)
-      batch = Keep(batch, [&](int row) { return !values.IsNull(row); });
+    if (values.nulls() != nullptr) batch = WithoutNulls(batch, values);
     if (seen_) {
       std::vector<uint32_t> ids(batch.rows);
-      uint32_t next = seen_->size();
-      seen_->Insert(batch, ids.data());
-      batch = Keep(batch, [&](int row) {
-        const bool is_new = ids[row] == next;
-        next += is_new;
-        return is_new;
-      });
+      const std::vector<uint32_t> added = seen_->InsertAndListNew(batch, ids.data());
+      if (added.size() < batch.rows) batch = batch.Take(added);
     }
     const uint32_t* kept = batch.columns[0].data<uint32_t>();
     if (groups_ > 1) owners_.insert(owners_.end(), kept, kept + batch.rows);
@@ -118,12 +103,11 @@ class Collector final : public Aggregator {
     std::vector<uint32_t> starts;
   };
 
-  template <class Test>
-  static Batch Keep(const Batch& batch, const Test& test) {
+  static Batch WithoutNulls(const Batch& batch, const Vector& values) {
     std::vector<uint32_t> rows;
     rows.reserve(batch.rows);
     for (int row = 0; row < batch.rows; ++row) {
-      if (test(row)) rows.push_back(row);
+      if (!values.IsNull(row)) rows.push_back(row);
     }
     return rows.size() == batch.rows ? batch : batch.Take(rows);
   }

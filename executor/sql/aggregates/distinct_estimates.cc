@@ -102,11 +102,9 @@ AggregatorPtr MakeHllSketch(const AggregateCall& call) {
   return std::make_unique<Summaries<Sketch>>(call);
 }
 
-void RegisterSketchFunctions(FunctionRegistry& registry) {
+void RegisterHllFunctions(FunctionRegistry& registry) {
   registry.AddScalar<Estimate>("hll_sketch_estimate");
   registry.AddScalar<Unite>("hll_union").Default(MakeBoolean(false));
-  RegisterThetaFunctions(registry);
-  RegisterKllFunctions(registry);
 }
 
 }  // namespace minispark::sql

@@ -115,9 +115,7 @@ class Fold final : public Aggregator {
 class EndRow final : public Aggregator {
  public:
   explicit EndRow(const AggregateCall& call)
-      : is_last_(call.function == "last"),
-        ignores_nulls_(call.args.size() > 1 && call.args[1]->value.integer() != 0),
-        values_(call.type) {}
+      : is_last_(call.function == "last"), ignores_nulls_(IgnoresNulls(call)), values_(call.type) {}
 
   std::vector<Type> StateTypes() const override { return {values_.type(), TypeId::kBoolean}; }
 

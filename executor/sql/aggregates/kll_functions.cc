@@ -151,7 +151,8 @@ AggregateCall ResolveKllAggregate(Binding& call) {
   if (call.args.size() > 1) {
     const Int128 width = call.ExpectConstant(1, TypeId::kInt).integer();
     if (width < KllSketch::kLeastWidth || width > UINT16_MAX)
-      call.Mismatch("VALUE_OUT_OF_RANGE", "k must be from 8 to 65535");
+      throw SqlError("KLL_SKETCH_K_OUT_OF_RANGE",
+                     "The k of " + call.name + " must be from 8 to 65535.");
   }
   return {call.name, call.args, TypeId::kBinary, false};
 }

@@ -12,7 +12,8 @@
 #include <limits>
 
 #include "common/columnar/sql_error.h"
-#include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/formats/stored_values.h"
+#include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/variant/variant.h"
 
@@ -46,7 +47,7 @@ void CopyTimes(const arrow::ArrayData& array, arrow::TimeUnit::type unit, Vector
     const int64_t time = out.IsNull(row) ? 0 : from[row];
     out.mutable_data<int64_t>()[row] = unit == arrow::TimeUnit::SECOND  ? ScaleUp(time, 1'000'000)
                                        : unit == arrow::TimeUnit::MILLI ? ScaleUp(time, 1000)
-                                       : unit == arrow::TimeUnit::NANO  ? ScaleDown(time, 1000)
+                                       : unit == arrow::TimeUnit::NANO  ? FloorDiv(time, 1000)
                                                                         : time;
   }
 }
@@ -143,7 +144,7 @@ void CopyValues(const arrow::ArrayData& array, Vector& out) {
       return CopyNumbers<uint64_t, Int128>(array, out);
     case Arrow::DATE64:
       for (int row = 0; row < out.size(); ++row) {
-        out.mutable_data<int32_t>()[row] = ScaleDown(array.GetValues<int64_t>(1)[row], 86'400'000);
+        out.mutable_data<int32_t>()[row] = FloorDiv(array.GetValues<int64_t>(1)[row], 86'400'000);
       }
       return;
     case Arrow::TIMESTAMP:

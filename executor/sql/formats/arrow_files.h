@@ -6,8 +6,8 @@
 
 #include "common/status.h"
 #include "common/storage/file_system.h"
-#include "executor/sql/formats/parquet/plain_values.h"
 #include "executor/sql/formats/stored_file.h"
+#include "executor/sql/formats/stored_values.h"
 
 namespace minispark::sql {
 

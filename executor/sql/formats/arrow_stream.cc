@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "common/columnar/copies.h"
 #include "common/columnar/sql_error.h"
 #include "executor/rdd/action_kernels.h"
 #include "executor/sql/formats/arrow_conversion.h"
@@ -73,10 +74,7 @@ Vector Relabelled(const Vector& vector, const Type& type) {
          ".");
   }
   const Vector flat = vector.Flatten();
-  Vector out = Vector::Flat(type, flat.size());
-  std::copy_n(flat.data<char>(), flat.size() * WidthOf(type.layout()), out.mutable_data<char>());
-  if (flat.nulls() != nullptr) std::copy_n(flat.nulls(), flat.size(), out.mutable_nulls());
-  out.KeepTextOf(flat);
+  Vector out = CopyAs(flat, type);
   std::vector<Vector> children;
   for (const Field& child : type.children())
     children.push_back(Relabelled(flat.child(children.size()), child.type).Flatten());

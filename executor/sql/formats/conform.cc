@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include "common/columnar/copies.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/text_conversion.h"
 #include "executor/sql/functions/variant/variant.h"
@@ -39,21 +40,6 @@ void ConvertNumbers(const Vector& from, Vector& to) {
       }
     });
   });
-}
-
-// With the NULLs of `from`, which is flat.
-Vector FlatLike(const Vector& from, const Type& type) {
-  Vector to = Vector::Flat(type, from.size());
-  if (from.nulls() != nullptr) std::memcpy(to.mutable_nulls(), from.nulls(), from.size());
-  return to;
-}
-
-// With its texts or ranges too.
-Vector CopyAs(const Vector& from, const Type& type) {
-  Vector to = FlatLike(from, type);
-  std::memcpy(to.mutable_data<char>(), from.data<char>(), WidthOf(type.layout()) * from.size());
-  to.KeepTextOf(from);
-  return to;
 }
 
 bool IsStoredVariant(const Type& type) {

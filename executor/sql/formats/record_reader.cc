@@ -155,10 +155,4 @@ void RecordBatcher::Flush() {
   if (batch.rows > 0) take_(batch);
 }
 
-std::string Excerpt(std::string_view text) {
-  size_t size = std::min<size_t>(text.size(), 60);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  return "'" + std::string(text.substr(0, size)) + (size < text.size() ? "...'" : "'");
-}
-
 }  // namespace minispark::sql

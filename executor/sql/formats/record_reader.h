@@ -7,6 +7,7 @@
 #include "common/columnar/builder.h"
 #include "executor/sql/formats/scan_spec.h"
 #include "executor/sql/formats/text_input.h"
+#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 
@@ -74,8 +75,5 @@ class RecordBatcher {
 
 [[noreturn]] void ThrowMalformed(const TextInput& input, std::string_view record,
                                  const std::string& cause);
-
-// Cut short and quoted, for a message.
-std::string Excerpt(std::string_view text);
 
 }  // namespace minispark::sql

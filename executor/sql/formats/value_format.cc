@@ -7,6 +7,7 @@
 
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/cast.h"
+#include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/variant/variant.h"
 
 namespace minispark::sql {
@@ -19,8 +20,6 @@ std::optional<DatetimePattern> PatternOf(const Options& options, const std::stri
   if (!pattern) return std::nullopt;
   return DatetimePattern(*pattern);
 }
-
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 size_t SkipDigits(std::string_view& text) {
   const size_t digits = std::ranges::find_if_not(text, IsDigit) - text.begin();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "executor/sql/functions/call.h"
+#include "executor/sql/functions/utf8.h"
 
 namespace minispark::sql {
 
@@ -11,12 +12,6 @@ inline std::nullopt_t FailUnlessTry(const Call& call, const char* condition,
                                     const std::string& message) {
   if (call.on_error == OnError::kNull) return std::nullopt;
   throw SqlError(condition, message);
-}
-
-// The start of a value, in quotes, for a message.
-inline std::string Excerpt(std::string_view text) {
-  constexpr size_t kLongest = 200;
-  return "'" + std::string(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
 }
 
 // Fills `result`, which is flat and has its NULLs. `write(row, out)` appends the text of each other

@@ -1,7 +1,9 @@
 #include "executor/sql/functions/decimal.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/multiprecision/cpp_int.hpp>
+#include <cmath>
 
 #include "executor/sql/functions/real_digits.h"
 #include "executor/sql/functions/text_conversion.h"
@@ -138,6 +140,20 @@ double ToDouble(Decimal value) {
   if (FitsPrecision(value.digits, 15) && value.scale <= Type::kMaxShortPrecision) {
     return static_cast<double>(static_cast<int64_t>(value.digits)) /
            static_cast<double>(static_cast<int64_t>(kPowersOfTen[value.scale]));
+  }
+  // Up to this scale, the quotient by a power of five has two bits more than a double. With the
+  // last one set for a remainder, it rounds as the exact quotient does.
+  constexpr int kMostDividedScale = 31;
+  if (value.digits != 0 && value.scale <= kMostDividedScale) {
+    const auto size = static_cast<__uint128_t>(value.digits < 0 ? -value.digits : value.digits);
+    const auto high = static_cast<uint64_t>(size >> 64);
+    const int shift =
+        std::countl_zero(high) + (high == 0 ? std::countl_zero(static_cast<uint64_t>(size)) : 0);
+    const __uint128_t fives = kPowersOfTen[value.scale] >> value.scale;
+    const __uint128_t quotient = (size << shift) / fives;
+    const auto rounded =
+        static_cast<double>(quotient | (quotient * fives != size << shift ? 1 : 0));
+    return std::ldexp(value.digits < 0 ? -rounded : rounded, -shift - value.scale);
   }
   std::string text;
   PrintDecimal(value.digits, value.scale, text);

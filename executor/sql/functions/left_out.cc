@@ -19,7 +19,7 @@ constexpr LeftOut kLeftOut[] = {
     {" st_ ", "needs the types GEOMETRY and GEOGRAPHY"},
     {" approx_top_k approx_top_k_accumulate "
      "approx_top_k_combine approx_top_k_estimate ",
-     "works on sketches"},
+     "needs a sketch of frequent items"},
     {" from_avro to_avro schema_of_avro from_protobuf to_protobuf ",
      "needs a format other than JSON, CSV and XML"},
     {" unwrap_udt ", "works on user-defined types"}};

@@ -72,18 +72,6 @@ std::vector<uint32_t> Ascending(size_t size, uint32_t first) {
   return numbers;
 }
 
-Vector TakeOrNull(const Vector& vector, Indexes rows) {
-  if (std::ranges::find(rows, kNoRow) == rows.end()) return vector.Take(rows);
-  if (vector.size() == 0) return Vector::Nulls(vector.type(), static_cast<int>(rows.size()));
-  std::vector<uint32_t> entries(rows.size());
-  for (size_t i = 0; i < rows.size(); ++i)
-    entries[i] = vector.EntryOf(rows[i] == kNoRow ? 0 : rows[i]);
-  Vector taken = vector.entries().Take(entries);
-  uint8_t* nulls = taken.mutable_nulls();
-  for (size_t i = 0; i < rows.size(); ++i) nulls[i] |= rows[i] == kNoRow;
-  return taken;
-}
-
 Vector Concatenate(std::span<const Vector> vectors) {
   if (vectors.size() == 1) return vectors[0];
   VectorBuilder all(vectors[0].type());

@@ -1,17 +1,14 @@
 // Whole-vector steps from which the functions on arrays, maps and structs are built.
 #pragma once
 
+#include "common/columnar/copies.h"
 #include "common/columnar/keys.h"
 #include "executor/sql/functions/call.h"
 
 namespace minispark::sql {
 
-// As an index, it stands for NULL.
-inline constexpr uint32_t kNoRow = -1;
-
 // `size` numbers from `first` on.
 std::vector<uint32_t> Ascending(size_t size, uint32_t first = 0);
-Vector TakeOrNull(const Vector& vector, Indexes rows);
 // One after the other. They have one type.
 Vector Concatenate(std::span<const Vector> vectors);
 // A flat binary vector whose bytes compare as the values do. It has their NULLs.

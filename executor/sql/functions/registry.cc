@@ -38,10 +38,11 @@ const FunctionRegistry::Table& Functions() {
           RegisterEncodingFunctions,  RegisterFormatFunctions,   RegisterLambdaFunctions,
           RegisterMapFunctions,       RegisterTaskFunctions,     RegisterCalendarIntervalFunctions,
           RegisterCharsetFunctions,   RegisterCipherFunctions,   RegisterNumberFormatFunctions,
-          RegisterSessionFunctions,   RegisterSketchFunctions,   RegisterUrlFunctions,
+          RegisterSessionFunctions,   RegisterHllFunctions,      RegisterUrlFunctions,
           RegisterVariantFunctions,   RegisterWordFunctions,     RegisterXpathFunctions,
           RegisterPythonCalls,        RegisterCsvFunctions,      RegisterJsonFunctions,
-          RegisterJsonPathFunctions,  RegisterXmlFunctions}) {
+          RegisterJsonPathFunctions,  RegisterXmlFunctions,      RegisterThetaFunctions,
+          RegisterKllFunctions}) {
       add(registry);
     }
     return table;

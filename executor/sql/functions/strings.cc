@@ -7,6 +7,7 @@
 
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/families.h"
+#include "executor/sql/functions/letter_case.h"
 #include "executor/sql/functions/nested.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
@@ -36,13 +37,7 @@ View ChangeCase(Call& call, View text) {
     for (char& letter : out = text) letter = InCase(letter, kUpper);
     return out;
   }
-  icu::StringByteSink<std::string> sink(&out);
-  UErrorCode status = U_ZERO_ERROR;
-  if constexpr (kUpper) {
-    icu::CaseMap::utf8ToUpper("", 0, text, sink, nullptr, status);
-  } else {
-    icu::CaseMap::utf8ToLower("", 0, text, sink, nullptr, status);
-  }
+  PutInCase(text, kUpper, out);
   return out;
 }
 

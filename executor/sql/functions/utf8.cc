@@ -104,4 +104,10 @@ void CheckTextSize(int64_t bytes) {
   if (bytes > static_cast<int64_t>(kMaxRowBytes)) ThrowRowTooLarge();
 }
 
+std::string Excerpt(std::string_view text) {
+  size_t size = std::min<size_t>(text.size(), 100);
+  while (size > 0 && size < text.size() && IsContinuation(text[size])) --size;
+  return "'" + std::string(text.substr(0, size)) + (size < text.size() ? "...'" : "'");
+}
+
 }  // namespace minispark::sql

@@ -56,4 +56,7 @@ size_t FindBytes(std::string_view text, std::string_view part);
 // Throws for a string longer than any row may be.
 void CheckTextSize(int64_t bytes);
 
+// Cut short between characters, and quoted, for a message.
+std::string Excerpt(std::string_view text);
+
 }  // namespace minispark::sql

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "executor/sql/expr.h"
-#include "executor/sql/operator.h"
+#include "executor/sql/operators/row_operators.h"
 
 namespace minispark::sql {
 
@@ -10,14 +10,13 @@ struct ExpandSpec {
 };
 
 // Gives each batch of its input once for each projection.
-class ExpandOperator final : public Operator {
+class ExpandOperator final : public UnaryOperator {
  public:
   explicit ExpandOperator(internal::KernelArgs& args);
 
  private:
   void Produce(TaskContext& task, int partition, const Emit& emit) const override;
 
-  const BatchSource& input_;
   const ExpandSpec spec_;
 };
 

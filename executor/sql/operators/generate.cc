@@ -58,12 +58,12 @@ Batch Assemble(const GenerateSpec& spec, const Batch& kept, const Vector& collec
 }  // namespace
 
 GenerateOperator::GenerateOperator(internal::KernelArgs& args)
-    : Operator(args), input_(args.Parent<BatchSource>()), spec_(args.Next<GenerateSpec>()) {}
+    : UnaryOperator(args), spec_(args.Next<GenerateSpec>()) {}
 
 void GenerateOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   Evaluator evaluator({spec_.collection});
   const int64_t batch_rows = BatchRows(task);
-  Pull(input_, task, partition, [&](const Batch& batch) {
+  Pull(input(), task, partition, [&](const Batch& batch) {
     const Vector collections = evaluator.Evaluate(batch).columns[0];
     const Batch kept = batch.Select(spec_.kept);
     const size_t limit =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "executor/sql/expr.h"
-#include "executor/sql/operator.h"
+#include "executor/sql/operators/row_operators.h"
 
 namespace minispark::sql {
 
@@ -16,14 +16,13 @@ struct GenerateSpec {
 };
 
 // A row for each element of an array or entry of a map, in batches of bounded size.
-class GenerateOperator final : public Operator {
+class GenerateOperator final : public UnaryOperator {
  public:
   explicit GenerateOperator(internal::KernelArgs& args);
 
  private:
   void Produce(TaskContext& task, int partition, const Emit& emit) const override;
 
-  const BatchSource& input_;
   const GenerateSpec spec_;
 };
 

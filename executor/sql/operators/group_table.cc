@@ -2,21 +2,14 @@
 
 #include <numeric>
 
+#include "common/columnar/copies.h"
+
 namespace minispark::sql {
 namespace {
 
 Batch FirstColumns(const Batch& batch, size_t count) {
   return {batch.rows,
           {batch.columns.begin(), batch.columns.begin() + static_cast<ptrdiff_t>(count)}};
-}
-
-// The group of both zeros shows as 0.0, whichever came first.
-void DropSignOfZeros(Vector& flat) {
-  VisitLayout(flat.type().layout(), [&]<class T>(T) {
-    if constexpr (std::is_floating_point_v<T>) {
-      for (T& value : std::span(flat.mutable_data<T>(), flat.size())) value += 0;
-    }
-  });
 }
 
 }  // namespace
@@ -42,17 +35,10 @@ GroupTable::GroupTable(const AggregateSpec& spec)
 
 const uint32_t* GroupTable::GroupsOf(const Batch& keys) {
   if (key_types_.empty()) return nullptr;
-  uint32_t next = index_.size();
   groups_.resize(keys.rows);
-  index_.Insert(keys, groups_.data());
-  if (index_.size() == next) return groups_.data();
-  scratch_.resize(keys.rows + 1);
-  size_t added = 0;
-  for (int row = 0; row < keys.rows; ++row) {
-    scratch_[added] = row;
-    added += groups_[row] == next + added;
-  }
-  keys_.Append(added == keys.rows ? keys : keys.Take({scratch_.data(), added}));
+  const std::vector<uint32_t> added = index_.InsertAndListNew(keys, groups_.data());
+  if (added.empty()) return groups_.data();
+  keys_.Append(added.size() == keys.rows ? keys : keys.Take(added));
   for (const Call& call : calls_) call.aggregator->GrowTo(index_.size());
   return groups_.data();
 }
@@ -121,9 +107,9 @@ void GroupTable::Drain(int batch_rows, bool as_states, const Emit& emit) {
       static_cast<int>(std::clamp<int64_t>(groups * kMaxBatchBytes / (bytes() + 1), 1, batch_rows));
   index_ = KeyIndex(key_types_);
   Batch keys = keys_.Finish();
-  for (Vector& column : keys.columns) DropSignOfZeros(column);
   for (int first = 0; first < groups; first += step) {
     Batch batch = keys.Slice(first, std::min(step, groups - first));
+    for (Vector& column : batch.columns) column = WithOneZero(column);
     for (const Call& call : calls_) {
       if (as_states) {
         std::ranges::move(call.aggregator->States(first, batch.rows),

@@ -12,14 +12,18 @@ namespace minispark::sql {
 namespace {
 
 constexpr int kBuildStep = 2048;
+// Fewer stay in the cache in any order.
+constexpr int kLeastClusteredRows = 100'000;
 // Key filters of the same shuffle go by the places of their columns.
 constexpr int kTablePurpose = -1;
 
 // The build side's rows, and for each key the list of those that have it. Probing is thread-safe.
 class JoinTable {
  public:
-  JoinTable(const JoinSpec& spec, Batch rows) : rows_(std::move(rows)) {
-    const Batch keys = JoinKeysOf(rows_, spec, /*is_probe=*/false);
+  JoinTable(const JoinSpec& spec, Batch rows)
+      : rows_(std::move(rows)), ranges_(RangeSearch::For(spec, rows_)) {
+    if (ranges_) return;
+    Batch keys = JoinKeysOf(rows_, spec, /*is_probe=*/false);
     std::optional<KeyBounds> bounds;
     if (spec.keys.size() == 1 && !spec.keys[0].matches_null && HasWordKeys(keys.columns[0].type()))
       Include(keys.columns[0], bounds);
@@ -28,13 +32,18 @@ class JoinTable {
     const size_t distinct = bounds && KeyBitmap::Suits(*bounds, rows_.rows)
                                 ? FillBitmap(keys.columns[0], *bounds, members, ids)
                                 : FillIndex(spec, keys, members, ids);
-    if (!spec.tests_existence() || spec.condition != nullptr) ListRows(distinct, members, ids);
+    if (spec.tests_existence() && spec.condition == nullptr) return;
+    ListRows(distinct, members, ids);
+    keys = {};
+    if (rows_.rows >= kLeastClusteredRows && members.size() >= 2 * distinct && !spec.keeps_build)
+      Cluster();
   }
 
   const Batch& rows() const { return rows_; }
 
   void Probe(const JoinSpec& spec, const Batch& probe, std::vector<uint32_t>& scratch,
              JoinOutput& output) const {
+    if (ranges_) return ranges_->Probe(probe, output);
     scratch.resize(2 * (probe.rows + 1));
     uint32_t* const found = scratch.data();
     uint32_t* const ids = found + probe.rows + 1;
@@ -44,10 +53,13 @@ class JoinTable {
       for (size_t i = 0; by_key_.size() > 0 && i < count; ++i) ids[i] = by_key_[ids[i]];
       output.AddDistinctPairs({found, count}, {ids, count});
     } else {
+      for (size_t i = 0; i < count; ++i) __builtin_prefetch(&starts_[ids[i]]);
+      const uint32_t* const listed = by_key_.size() > 0 ? by_key_.data() : nullptr;
       for (size_t i = 0; i < count; ++i) {
-        const uint32_t* partners = &by_key_[starts_[ids[i]]];
-        output.AddPairs(found[i], starts_[ids[i] + 1] - starts_[ids[i]],
-                        [=](uint32_t place) { return partners[place]; });
+        const uint32_t first = starts_[ids[i]];
+        output.AddPairs(found[i], starts_[ids[i] + 1] - first, [=](uint32_t place) {
+          return listed != nullptr ? listed[first + place] : first + place;
+        });
       }
     }
     output.End();
@@ -100,6 +112,15 @@ class JoinTable {
     for (size_t i = 0; i < count; ++i) by_key_[starts_[ids[i] + 1]++] = members[i];
   }
 
+  // Lays the rows of each key side by side, so that all partners of a row cost one cache miss.
+  void Cluster() {
+    const Indexes order(by_key_.data(), by_key_.size());
+    if (std::ranges::is_sorted(order)) return;
+    for (Vector& column : rows_.columns) column = column.Take(order);
+    rows_.rows = static_cast<int>(order.size());
+    by_key_ = DenseArray<uint32_t>();
+  }
+
   // The table has no key with a NULL that must be equal, so such a probe row finds none.
   size_t Find(const JoinSpec& spec, const Batch& keys, uint32_t* found, uint32_t* ids) const {
     if (bitmap_) {
@@ -119,11 +140,13 @@ class JoinTable {
     return count;
   }
 
-  const Batch rows_;
+  Batch rows_;
+  // If there is one, it stands in for all below.
+  const std::optional<RangeSearch> ranges_;
   // One of these numbers the keys.
   std::optional<KeyBitmap> bitmap_;
   std::optional<KeyIndex> index_;
-  // The rows by their keys' ids. Empty if each id is its row.
+  // The rows by their keys' ids. Empty if they lie in that order.
   DenseArray<uint32_t> by_key_;
   // Where each id's rows start in that. Empty if each has one.
   DenseArray<uint32_t> starts_;
@@ -138,12 +161,8 @@ void ProbeAll(const JoinSpec& spec, const JoinTable& table, const BatchSource& i
   std::vector<uint8_t> matched(spec.keeps_build ? table.rows().rows : 0);
   output.SetBuild(table.rows(), spec.keeps_build ? matched.data() : nullptr);
   std::vector<uint32_t> scratch;
-  std::optional<RangeSearch> ranges = RangeSearch::For(spec, table.rows());
-  Reservation reservation(task.memory);
-  if (ranges) reservation.Resize(ranges->bytes());
-  Pull(input, task, partition, [&](const Batch& batch) {
-    ranges ? ranges->Probe(batch, output) : table.Probe(spec, batch, scratch, output);
-  });
+  Pull(input, task, partition,
+       [&](const Batch& batch) { table.Probe(spec, batch, scratch, output); });
   if (spec.keeps_build) output.AddUnmatchedBuild(table.rows(), matched.data());
 }
 
@@ -185,18 +204,20 @@ void BroadcastJoinOperator::Produce(TaskContext& task, int partition, const Emit
 
 void ShuffledHashJoinOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   struct TooLarge {};
+  Reservation reservation(task.memory);
+  BatchBuilder rows(spec().build_types);
   try {
-    Reservation reservation(task.memory);
-    BatchBuilder rows(spec().build_types);
     Pull(build(), task, partition, [&](const Batch& batch) {
       rows.Append(batch);
       if (!reservation.TryResize(JoinTableBytes(rows.rows(), rows.bytes() * 3 / 2)))
         throw TooLarge();
     });
-    ProbeAll(spec(), JoinTable(spec(), rows.Finish()), input(), task, partition, emit);
   } catch (const TooLarge&) {
-    SortMergeJoinOperator::Produce(task, partition, emit);
+    rows = {};
+    reservation.Resize(0);
+    return SortMergeJoinOperator::Produce(task, partition, emit);
   }
+  ProbeAll(spec(), JoinTable(spec(), rows.Finish()), input(), task, partition, emit);
 }
 
 }  // namespace minispark::sql

@@ -171,6 +171,17 @@ bool KeyIndex::InsertByCodes(const Batch& keys, uint32_t* ids) {
   return true;
 }
 
+std::vector<uint32_t> KeyIndex::InsertAndListNew(const Batch& keys, uint32_t* ids) {
+  const size_t before = size();
+  Insert(keys, ids);
+  std::vector<uint32_t> rows(size() - before);
+  for (size_t row = 0, listed = 0; listed < rows.size(); ++row) {
+    rows[listed] = row;
+    listed += ids[row] == before + listed;
+  }
+  return rows;
+}
+
 void KeyIndex::Find(const Batch& keys, uint32_t* ids) const {
   table_.Find(Pack(*this, keys).data(), {ids, static_cast<size_t>(keys.rows)});
   for (size_t i = 0; flag_words_ == 0 && i < columns_.size(); ++i) {

@@ -16,6 +16,8 @@ class KeyIndex {
   explicit KeyIndex(const std::vector<Type>& types);
 
   void Insert(const Batch& keys, uint32_t* ids);
+  // Also gives the first row of each key that it lacked.
+  std::vector<uint32_t> InsertAndListNew(const Batch& keys, uint32_t* ids);
   // kNoId for a key that it lacks.
   void Find(const Batch& keys, uint32_t* ids) const;
 

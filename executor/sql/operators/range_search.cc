@@ -35,8 +35,10 @@ std::optional<Comparison> FindComparison(const JoinSpec& spec, bool build_is_bel
 }
 
 // None if the expression fails for a row: the condition may never come to that row.
-std::vector<Head> HeadsOf(KeyMaker& maker, const Batch& rows) {
+std::vector<Head> HeadsOf(const ExprPtr& expr, const Batch& rows) {
+  if (expr == nullptr) return {};
   try {
+    KeyMaker maker({{expr}});
     const Vector keys = maker.KeysOf(rows);
     std::vector<Head> heads(rows.rows);
     std::ranges::transform(std::span(keys.data<Text>(), heads.size()), heads.begin(), HeadOf);
@@ -62,12 +64,11 @@ std::optional<RangeSearch> RangeSearch::For(const JoinSpec& spec, const Batch& b
   if (!spec.keys.empty() || build.rows < kLeastBuildRows) return std::nullopt;
   Batch placed = build;
   placed.columns.insert(placed.columns.begin(), spec.probe_types.size(), Vector());
-  const auto prepare = [&](bool build_is_below, std::optional<KeyMaker>& limit) {
+  const auto prepare = [&](bool build_is_below, ExprPtr& limit) {
     const std::optional<Comparison> sides = FindComparison(spec, build_is_below);
     if (!sides) return std::vector<Head>();
-    KeyMaker maker({{sides->build}});
-    std::vector<Head> heads = HeadsOf(maker, placed);
-    if (!heads.empty()) limit.emplace(std::vector<SortKey>{{sides->probe}});
+    std::vector<Head> heads = HeadsOf(sides->build, placed);
+    if (!heads.empty()) limit = sides->probe;
     return heads;
   };
   RangeSearch search;
@@ -90,9 +91,9 @@ std::optional<RangeSearch> RangeSearch::For(const JoinSpec& spec, const Batch& b
   return search;
 }
 
-void RangeSearch::Probe(const Batch& probe, JoinOutput& output) {
-  const std::vector<Head> ceilings = ceiling_ ? HeadsOf(*ceiling_, probe) : std::vector<Head>();
-  const std::vector<Head> floors = floor_ ? HeadsOf(*floor_, probe) : std::vector<Head>();
+void RangeSearch::Probe(const Batch& probe, JoinOutput& output) const {
+  const std::vector<Head> ceilings = HeadsOf(ceiling_, probe);
+  const std::vector<Head> floors = HeadsOf(floor_, probe);
   output.Begin(probe);
   for (int row = 0; row < probe.rows; ++row) {
     const auto ends_before = [&](Head reach) { return reach < floors[row]; };

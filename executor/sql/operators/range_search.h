@@ -15,16 +15,14 @@ class RangeSearch {
   // Nothing if it does not apply, or would not pay.
   static std::optional<RangeSearch> For(const JoinSpec& spec, const Batch& build);
 
-  void Probe(const Batch& probe, JoinOutput& output);
-  int64_t bytes() const {
-    return std::ssize(order_) * int64_t{sizeof(uint32_t) + 2 * sizeof(Head)};
-  }
+  // Thread-safe.
+  void Probe(const Batch& probe, JoinOutput& output) const;
 
  private:
   // A probe row's partners have a start at or below its `ceiling_`, and an end at or above its
-  // `floor_`. Either may be missing.
-  std::optional<KeyMaker> ceiling_;
-  std::optional<KeyMaker> floor_;
+  // `floor_`. Either may be null.
+  ExprPtr ceiling_;
+  ExprPtr floor_;
   // The build rows by their starts, those starts, and the greatest end up to each.
   std::vector<uint32_t> order_;
   std::vector<Head> starts_;

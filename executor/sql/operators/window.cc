@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "common/columnar/builder.h"
+#include "common/columnar/copies.h"
+#include "common/columnar/keys.h"
 #include "common/columnar/sql_error.h"
 #include "executor/sql/evaluator.h"
-#include "executor/sql/functions/nested.h"
 #include "executor/sql/operators/frame_aggregator.h"
 
 namespace minispark::sql {
@@ -189,9 +190,7 @@ class ValueCall {
         end_(window.frame, true, order_by) {
     if (call_.distinct) ThrowUnsupported("DISTINCT in a window function");
     Exprs conditions = ConjunctsOf(call_.filter);
-    const bool ignores_nulls =
-        window.ignore_nulls ||
-        (IsEndOfFrame(call_) && call_.args.size() > 1 && call_.args[1]->value.integer() != 0);
+    const bool ignores_nulls = window.ignore_nulls || (IsEndOfFrame(call_) && IgnoresNulls(call_));
     if (ignores_nulls && !(is_offset_ && IntegerArgument(call_, 1) == 0))
       conditions.push_back(MakeCall("isnotnull", TypeId::kBoolean, {call_.args[0]}));
     if (!conditions.empty()) counted_.emplace(MakeAnd(conditions));
@@ -390,7 +389,7 @@ class Chunk {
 }  // namespace
 
 WindowOperator::WindowOperator(internal::KernelArgs& args)
-    : Operator(args), input_(args.Parent<BatchSource>()), spec_(args.Next<WindowSpec>()) {}
+    : UnaryOperator(args), spec_(args.Next<WindowSpec>()) {}
 
 void WindowOperator::Produce(TaskContext& task, int partition, const Emit& emit) const {
   Exprs order_exprs;
@@ -400,7 +399,7 @@ void WindowOperator::Produce(TaskContext& task, int partition, const Emit& emit)
   ChangeFinder peers(order_exprs);
   ChangeFinder partitions(spec_.partition_by);
   Chunk chunk(task, spec_);
-  Pull(input_, task, partition, [&](const Batch& batch) {
+  Pull(input(), task, partition, [&](const Batch& batch) {
     if (batch.rows == 0) return;
     Vector starts = Vector::Flat(TypeId::kByte, batch.rows);
     int8_t* marks = starts.mutable_data<int8_t>();

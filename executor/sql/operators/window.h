@@ -1,7 +1,7 @@
 #pragma once
 
 #include "executor/sql/expr.h"
-#include "executor/sql/operator.h"
+#include "executor/sql/operators/row_operators.h"
 
 namespace minispark::sql {
 
@@ -13,14 +13,13 @@ struct WindowSpec {
 
 // Gives its input's rows in their order, with one more column for each call. The rows of a window
 // partition must come together, sorted by `order_by`.
-class WindowOperator final : public Operator {
+class WindowOperator final : public UnaryOperator {
  public:
   explicit WindowOperator(internal::KernelArgs& args);
 
  private:
   void Produce(TaskContext& task, int partition, const Emit& emit) const override;
 
-  const BatchSource& input_;
   const WindowSpec spec_;
 };
 

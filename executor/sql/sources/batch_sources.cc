@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "executor/sql/operators/row_operators.h"
+
 namespace minispark::sql {
 
 std::string Pack(const Batch& batch) {
@@ -37,13 +39,7 @@ Batch RddScan::Unpack(std::string_view bytes) const {
 
 void RddScan::Produce(TaskContext& task, int partition, const Emit& emit) const {
   const int most = BatchRows(task);
-  const auto give = [&](const Batch& whole) {
-    const Batch batch = whole.Select(columns_);
-    if (batch.rows <= most) return emit(batch);
-    for (int at = 0; at < batch.rows; at += most) {
-      emit(batch.Slice(at, std::min(most, batch.rows - at)));
-    }
-  };
+  const auto give = [&](const Batch& whole) { EmitInSlices(whole.Select(columns_), most, emit); };
   if (!packed_) return Pull(static_cast<const BatchSource&>(input_), task, partition, give);
   static_cast<const PackedSource&>(input_).ForEachBatch(task, partition,
                                                         [&](std::span<const std::string> batches) {

@@ -102,3 +102,78 @@ SELECT p[0], abs(p[1] - 100000) <= 400, abs(p[2] - 200000) <= 400, abs(p[3] - 39
 FROM (SELECT approx_percentile(id * 7919 % 400000, array(0, 0.25, 0.5, 0.99, 1), 1000) AS p FROM range(0, 400000, 1, 3));
 ---- rows
 0 | true | true | true | 399999
+
+-- Totals over all rows of a large table are joined on, and no one task takes the rows.
+CREATE TEMP VIEW numbered AS SELECT id, if(id % 3 = 0, NULL, id) AS x FROM range(0, 300000, 1, 4);
+
+EXPLAIN SELECT id, sum(x) OVER () FROM numbered;
+---- contains
+Join
+! Window
+
+SELECT id, total, n, least, mean, few FROM (
+  SELECT id, sum(x) OVER () AS total, count(x) OVER () AS n, min(x) OVER () AS least,
+         avg(id) OVER () AS mean, count(*) FILTER (WHERE id < 5) OVER () AS few
+  FROM (SELECT * FROM numbered ORDER BY id DESC))
+LIMIT 2;
+----
+id: bigint | total: bigint | n: bigint | least: bigint | mean: double | few: bigint
+299999 | 30000000000 | 200000 | 1 | 149999.5 | 5
+299998 | 30000000000 | 200000 | 1 | 149999.5 | 5
+
+-- Volatile calls see the one partition that Spark has.
+SELECT max(i), max(n) FROM (
+  SELECT monotonically_increasing_id() AS i, n FROM (SELECT count(*) OVER () AS n FROM numbered));
+---- rows
+299999 | 300000
+
+SELECT count(*) = max(n), sum(r) = max(total) FROM (
+  SELECT r, count(*) OVER () AS n, sum(r) OVER () AS total
+  FROM (SELECT bigint(rand() * 1000) AS r FROM numbered) WHERE r > 100);
+---- rows
+true | true
+
+-- A large table with several rows for each key is laid out by key. Its NULL keys find no partner.
+CREATE TEMP VIEW repeated AS
+SELECT id, if(id % 7 = 0, NULL, id % 40000) AS k, repeat(string(id), 4) AS text, array(id) AS list
+FROM range(0, 120000, 1, 3);
+
+SELECT /*+ BROADCAST(b) */ count(*), count(b.id), count_if(b.id % 40000 = a.id AND b.id % 7 != 0
+  AND b.text = repeat(string(b.id), 4) AND b.list[0] = b.id)
+FROM range(40001) AS a LEFT JOIN repeated AS b ON a.id = b.k;
+---- rows
+102858 | 102857 | 102857
+
+-- A long decimal becomes the double that its digits do.
+SELECT count_if(double(a) != double(string(a))), count_if(double(b) != double(string(b))),
+       count_if(double(c) != double(string(c)))
+FROM (SELECT CAST(digits AS DECIMAL(38, 0)) AS a,
+             CAST(digits || 'e-6' AS DECIMAL(38, 6)) AS b,
+             CAST(digits || 'e-31' AS DECIMAL(38, 31)) AS c
+      FROM (SELECT left(xxhash64(id) || abs(xxhash64(id, 1)), 2 + int(id % 37)) AS digits FROM range(50000)));
+---- rows
+0 | 0 | 0
+
+-- Halfway between two doubles, and just past it.
+SELECT double(9007199254740993.000000BD), double(9007199254740993.000001BD), double(-9007199254740995.0BD);
+---- rows
+9.007199254740992E15 | 9.007199254740994E15 | -9.007199254740996E15
+
+-- A letter changes its case as it does in a text that ends with one that becomes two.
+SELECT count_if(upper(letter) || ' SS' != upper(letter || ' ß')),
+       count_if(lower(letter) || ' i̇' != lower(letter || ' İ')), count_if(upper(letter) != letter) > 1400
+FROM (SELECT 'é' || decode(unhex(lpad(hex(id), 8, '0')), 'UTF-32') AS letter FROM range(1, 130000)
+      WHERE id NOT BETWEEN 55296 AND 57343 AND id NOT IN (65279, 65534));
+---- rows
+0 | 0 | true
+
+SELECT lower('ΟΔΟΣ ΣΑ'), upper('ɐⱥ𐐨'), hex(lower(string(x'C389E24142C3')));
+---- rows
+οδος σα | ⱯȺ𐐀 | C3A9E26162C3
+
+-- Many values are sorted as integers.
+SELECT approx_percentile(x, array(0, 0.002, 0.25, 0.998, 1)), approx_percentile(float(x), 0.25)
+FROM (SELECT CASE id WHEN 0 THEN double('NaN') WHEN 1 THEN double('inf') WHEN 2 THEN double('-inf')
+             ELSE id - 500.5D END AS x FROM range(512));
+---- rows
+[-Infinity, -497.5, -371.5, Infinity, NaN] | -371.5

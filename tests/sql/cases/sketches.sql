@@ -141,3 +141,6 @@ SELECT kll_sketch_get_quantile_bigint(kll_sketch_agg_bigint(x), 1.5) FROM t;
 
 SELECT kll_sketch_agg_bigint(1.5D);
 ---- error DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
+
+SELECT kll_sketch_agg_bigint(id, 7) FROM range(3);
+---- error KLL_SKETCH_K_OUT_OF_RANGE

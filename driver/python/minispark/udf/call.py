@@ -47,7 +47,7 @@ class Call:
 
     def slices(self, batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         """As long as `spark.sql.execution.arrow.maxRecordsPerBatch` lets them be."""
-        most = int(self.description["batch_rows"])
+        most = self.description["batch_rows"]
         if not 0 < most < batch.num_rows:
             return iter([batch])
         return (batch.slice(at, most) for at in range(0, batch.num_rows, most))

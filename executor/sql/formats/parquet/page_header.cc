@@ -1,7 +1,7 @@
 // Arrow parses these only on its way to decompressing the page into a buffer of its own.
 #include "executor/sql/formats/parquet/page_header.h"
 
-#include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/formats/stored_values.h"
 
 namespace minispark::sql {
 namespace {

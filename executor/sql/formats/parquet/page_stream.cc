@@ -3,7 +3,6 @@
 #include <arrow/util/compression.h>
 #include <arrow/util/crc32.h>
 
-#include <array>
 #include <bit>
 #include <map>
 #include <mutex>
@@ -25,40 +24,46 @@ class BufferPool {
   static std::shared_ptr<char> Take(int64_t size) {
     static BufferPool& pool = *new BufferPool;
     const size_t needed = std::max(size, kSmallestRead) + PageBytes::kPadding;
-    const int size_class = std::bit_width(needed - 1);
-    if (size_class > kLargestClass) {
+    if (needed > kLargestPooled) {
       std::shared_ptr<char> buffer(new char[needed], std::default_delete<char[]>());
       AdviseHugePages(buffer.get(), needed);
       return buffer;
     }
-    return {pool.Pop(size_class), [size_class](char* buffer) { pool.Push(size_class, buffer); }};
+    // Four sizes from each power of two to the next.
+    const size_t step = std::bit_floor(needed) / 4;
+    const size_t rounded = (needed + step - 1) / step * step;
+    return {pool.Pop(rounded), [rounded](char* buffer) { pool.Push(rounded, buffer); }};
   }
 
  private:
-  static constexpr int kLargestClass = 23;
-  static constexpr int64_t kMaxIdleBytes = 48 << 20;
+  static constexpr size_t kLargestPooled = 8 << 20;
+  static constexpr size_t kMaxIdleBytes = 24 << 20;
 
-  char* Pop(int size_class) {
+  char* Pop(size_t size) {
     const std::lock_guard lock(mutex_);
-    std::vector<std::unique_ptr<char[]>>& idle = idle_[size_class];
-    if (idle.empty()) return new char[size_t{1} << size_class];
+    std::vector<std::unique_ptr<char[]>>& idle = idle_[size];
+    if (idle.empty()) return new char[size];
     char* buffer = idle.back().release();
     idle.pop_back();
-    idle_bytes_ -= 1 << size_class;
+    idle_bytes_ -= size;
     return buffer;
   }
 
-  void Push(int size_class, char* buffer) {
+  void Push(size_t size, char* buffer) {
     std::unique_ptr<char[]> owned(buffer);
     const std::lock_guard lock(mutex_);
-    if (idle_bytes_ > kMaxIdleBytes) return;
-    idle_[size_class].push_back(std::move(owned));
-    idle_bytes_ += 1 << size_class;
+    // Buffers of sizes that nobody asks for any more must not fill it for good.
+    for (auto& [other_size, idle] : idle_) {
+      for (; idle_bytes_ > kMaxIdleBytes && !idle.empty(); idle.pop_back())
+        idle_bytes_ -= other_size;
+    }
+    idle_[size].push_back(std::move(owned));
+    idle_bytes_ += size;
   }
 
   std::mutex mutex_;
-  std::array<std::vector<std::unique_ptr<char[]>>, kLargestClass + 1> idle_;
-  int64_t idle_bytes_ = 0;
+  std::map<size_t, std::vector<std::unique_ptr<char[]>>> idle_;
+  size_t idle_bytes_ = 0;
 };
 
 bool Decompress(int codec_type, std::string_view from, char* to, int64_t size) {
@@ -128,7 +133,16 @@ PageBytes PageStream::Load(const StoredPage& page) {
                   header.uncompressed_bytes - levels)) {
     throw DamagedData("A page does not decompress.");
   }
+  if (header.stored_bytes > kSmallestRead) KeepWindowFrom(page.offset + header.stored_bytes);
   return {buffer, {buffer.get(), static_cast<size_t>(header.uncompressed_bytes)}};
+}
+
+void PageStream::KeepWindowFrom(int64_t offset) {
+  const std::string_view rest = window_.bytes.substr(offset - window_offset_);
+  const auto copy = std::make_shared<char[]>(rest.size() + PageBytes::kPadding);
+  std::ranges::copy(rest, copy.get());
+  window_ = {copy, {copy.get(), rest.size()}};
+  window_offset_ = offset;
 }
 
 }  // namespace minispark::sql

@@ -37,6 +37,8 @@ class PageStream {
  private:
   // At least `size` bytes from `offset` on, unless the file ends first.
   std::string_view Fetch(int64_t offset, int64_t size);
+  // Frees the compressed bytes of a page, of which a wide scan would hold hundreds.
+  void KeepWindowFrom(int64_t offset);
 
   StoredFile& file_;
   const int codec_;

@@ -1,6 +1,7 @@
 #include "executor/sql/formats/parquet/plain_values.h"
 
 #include "common/columnar/sql_error.h"
+#include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
@@ -44,7 +45,7 @@ void SetDecimal(const char* bytes, size_t size, Layout layout, char* out, int in
 int64_t MicrosAt(const char* bytes, PlainForm::Kind kind) {
   const auto time = LoadAs<int64_t>(bytes);
   if (kind == PlainForm::Kind::kMillis) return ScaleUp(time, 1000);
-  if (kind == PlainForm::Kind::kNanos) return ScaleDown(time, 1000);
+  if (kind == PlainForm::Kind::kNanos) return FloorDiv(time, 1000);
   // Spark lets this wrap around, both when it writes and when it reads.
   const uint64_t days = LoadAs<int32_t>(bytes + sizeof time) - kJulianDayOf1970;
   return static_cast<int64_t>(days * kMicrosPerDay + time / 1000);
@@ -53,14 +54,6 @@ int64_t MicrosAt(const char* bytes, PlainForm::Kind kind) {
 }  // namespace
 
 void ThrowShortPage() { throw DamagedData("A page ends before its last value."); }
-
-int64_t ScaleUp(int64_t time, int64_t factor) {
-  int64_t scaled = 0;
-  if (__builtin_mul_overflow(time, factor, &scaled)) {
-    throw SqlError("DATETIME_OVERFLOW", "A stored time is too large to count in microseconds.");
-  }
-  return scaled;
-}
 
 template <class Visit>
 void PlainDecoder::ReadSized(const RowSet& values, Visit visit) {

@@ -1,35 +1,15 @@
 // Parquet's PLAIN encoding.
 #pragma once
 
-#include <cstring>
-#include <stdexcept>
 #include <string_view>
 
 #include "common/columnar/vector.h"
 #include "executor/sql/formats/row_set.h"
+#include "executor/sql/formats/stored_values.h"
 
 namespace minispark::sql {
 
-// What the decoders throw. Their caller adds the file and the column.
-class DamagedData : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 [[noreturn]] void ThrowShortPage();
-
-template <class T>
-T LoadAs(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-// To a finer unit of time, which throws on overflow, and to a coarser one, rounding down.
-int64_t ScaleUp(int64_t time, int64_t factor);
-inline int64_t ScaleDown(int64_t time, int64_t factor) {
-  return time / factor - (time % factor < 0 ? 1 : 0);
-}
 
 // How a column's stored values become the elements of its vector.
 struct PlainForm {

@@ -2,10 +2,19 @@
 
 #include "common/storage/file_system.h"
 #include "executor/sql/formats/conform.h"
-#include "executor/sql/formats/parquet/column_reader.h"
+#include "executor/sql/formats/parquet/slab_reader.h"
 
 namespace minispark::sql {
 namespace {
+
+// Pages up to this much count among the buffers in flight, which have no budget.
+constexpr int64_t kUnreservedBytes = 16 << 20;
+
+// About what a chunk takes when it is decoded.
+double WeightOf(const ParquetChunk& chunk) {
+  return 1 + static_cast<double>(chunk.uncompressed_bytes) +
+         static_cast<double>(chunk.entries) * sizeof(int64_t);
+}
 
 class ParquetScan {
  public:
@@ -17,7 +26,8 @@ class ParquetScan {
         rebaser_(*footer_, spec.options),
         file_(info),
         sources_(spec.stored.size()),
-        readers_(spec.stored.size()) {
+        readers_(spec.stored.size()),
+        reservation_(pipeline.task().memory) {
     for (const int column : spec.StoredColumnsUsed()) sources_[column] = Find(spec.stored[column]);
   }
   ~ParquetScan() { pipeline_.task().metrics.input_bytes += file_.bytes_read(); }
@@ -40,36 +50,78 @@ class ParquetScan {
   }
 
  private:
+  template <class Visit>
+  void ForEachChunk(const ParquetRowGroup& group, Visit visit) const {
+    for (const ParquetColumn* source : sources_) {
+      if (source != nullptr) std::ranges::for_each(group.ChunksOf(*source), visit);
+    }
+  }
+
   // Has a remote file fetch the chunks that these row groups need.
   void Announce(std::span<const ParquetRowGroup> groups) {
     std::vector<ByteRange> ranges;
     for (const ParquetRowGroup& group : groups) {
-      for (const ParquetColumn* source : sources_) {
-        if (source == nullptr) continue;
-        for (const ParquetChunk& chunk : group.ChunksOf(*source)) {
-          ranges.push_back(
-              {static_cast<uint64_t>(chunk.offset), static_cast<uint64_t>(chunk.stored_bytes)});
-        }
-      }
+      ForEachChunk(group, [&](const ParquetChunk& chunk) {
+        ranges.push_back(
+            {static_cast<uint64_t>(chunk.offset), static_cast<uint64_t>(chunk.stored_bytes)});
+      });
     }
     file_.WillRead(ranges);
   }
 
   double RowBytes(const ParquetRowGroup& group) const {
     double bytes = 0;
-    for (const ParquetColumn* source : sources_) {
-      if (source == nullptr) continue;
-      for (const ParquetChunk& chunk : group.ChunksOf(*source)) {
-        // However well the items of lists are encoded, each takes an element of a vector.
-        const auto items = static_cast<double>(std::max<int64_t>(0, chunk.entries - group.rows));
-        bytes += std::max(static_cast<double>(chunk.uncompressed_bytes), items * sizeof(int64_t));
-      }
-    }
+    ForEachChunk(group, [&](const ParquetChunk& chunk) {
+      // However well the items of lists are encoded, each takes an element of a vector.
+      const auto items = static_cast<double>(std::max<int64_t>(0, chunk.entries - group.rows));
+      bytes += std::max(static_cast<double>(chunk.uncompressed_bytes), items * sizeof(int64_t));
+    });
     return 1 + bytes / static_cast<double>(std::max<int64_t>(1, group.rows));
+  }
+
+  // Reserves a page of every column. If that is refused, it shares out less among slabs.
+  void ReserveFor(const ParquetRowGroup& group) {
+    int64_t largest = 0;
+    const auto page_bytes = [&](bool peeks) {
+      int64_t sum = largest = 0;
+      ForEachChunk(group, [&](const ParquetChunk& chunk) {
+        const int64_t bytes = ReaderBytes(file_, chunk, peeks);
+        sum += bytes;
+        largest = std::max(largest, bytes);
+      });
+      return sum;
+    };
+    slab_share_ = 0;
+    reservation_.Resize(0);
+    const int64_t most = page_bytes(/*peeks=*/false);
+    if (most <= kUnreservedBytes) return;
+    try {
+      const int64_t bytes = page_bytes(/*peeks=*/most > reservation_.limit() / 8);
+      if (bytes <= kUnreservedBytes || reservation_.TryResize(bytes)) return;
+      reservation_.Resize(std::max<int64_t>(0, reservation_.limit() / 2));
+      // A slab is cut from a whole page.
+      if (largest >= bytes / 2) return;
+    } catch (const DamagedData&) {
+      // Reading the column reports it by name.
+      return;
+    }
+    double weights = 0;
+    ForEachChunk(group, [&](const ParquetChunk& chunk) { weights += WeightOf(chunk); });
+    slab_share_ = static_cast<double>(std::max(kUnreservedBytes, reservation_.bytes())) / weights;
+  }
+
+  std::unique_ptr<ColumnReader> Open(const ParquetColumn& column, const Type& wanted) {
+    const OpenRowGroup group{file_, *footer_, rebaser_, group_};
+    if (slab_share_ == 0) return ColumnReader::Open(group, column, wanted);
+    double weight = 0;
+    for (const ParquetChunk& chunk : footer_->groups[group_].ChunksOf(column))
+      weight += WeightOf(chunk);
+    return OpenInSlabs(group, column, wanted, static_cast<int64_t>(slab_share_ * weight));
   }
 
   void ScanGroup(const ParquetRowGroup& group, int64_t begin, int64_t end) {
     for (std::unique_ptr<ColumnReader>& reader : readers_) reader.reset();
+    ReserveFor(group);
     const auto read = [&](int column, RowSet rows) {
       rows.first += begin;
       return Read(column, rows);
@@ -95,10 +147,7 @@ class ParquetScan {
     if (sources_[column] == nullptr) return Vector::Nulls(field.type, rows.count);
     try {
       std::unique_ptr<ColumnReader>& reader = readers_[column];
-      if (reader == nullptr) {
-        reader =
-            ColumnReader::Open({file_, *footer_, rebaser_, group_}, *sources_[column], field.type);
-      }
+      if (reader == nullptr) reader = Open(*sources_[column], field.type);
       return Conform(reader->Read(rows, /*levels=*/nullptr), field.type);
     } catch (const DamagedData& error) {
       ThrowUnreadable(path_, "Its column `" + field.name + "` is damaged in row group " +
@@ -116,6 +165,9 @@ class ParquetScan {
   std::vector<const ParquetColumn*> sources_;
   std::vector<std::unique_ptr<ColumnReader>> readers_;
   int group_ = 0;
+  Reservation reservation_;
+  // How much of a chunk's weight its slab may take. Zero while pages are held.
+  double slab_share_ = 0;
 };
 
 }  // namespace

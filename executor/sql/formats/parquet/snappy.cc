@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "common/serialization/bytes.h"
 #include "executor/sql/formats/byte_search.h"
-#include "executor/sql/formats/parquet/plain_values.h"
+#include "executor/sql/formats/stored_values.h"
 
 namespace minispark::sql {
 namespace {

@@ -1,4 +1,4 @@
-#include "executor/memory/retained_text.h"
+#include "executor/rdd/retained_text.h"
 
 #include <sys/mman.h>
 

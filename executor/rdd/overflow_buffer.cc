@@ -1,4 +1,4 @@
-#include "executor/memory/overflow_buffer.h"
+#include "executor/rdd/overflow_buffer.h"
 
 #include <sys/mman.h>
 
