@@ -107,7 +107,7 @@ class ParquetScan {
     }
     double weights = 0;
     ForEachChunk(group, [&](const ParquetChunk& chunk) { weights += WeightOf(chunk); });
-    slab_share_ = static_cast<double>(std::max(kUnreservedBytes, reservation_.bytes())) / weights;
+    slab_share_ = static_cast<double>(1 + reservation_.bytes()) / weights;
   }
 
   std::unique_ptr<ColumnReader> Open(const ParquetColumn& column, const Type& wanted) {
