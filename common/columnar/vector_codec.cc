@@ -20,14 +20,24 @@ void VisitWidth(int width, Visit visit) {
   if (width == 8) visit(uint64_t{});
 }
 
+// Inlined, its results would live in the writer's memory, and GCC would not vectorize the loop.
 template <class T>
-void WriteIntegers(ByteWriter& out, const T* __restrict values, size_t count) {
+[[gnu::noinline]] std::pair<T, T> LeastAndMost(const T* values, size_t count) {
   T least = count == 0 ? 0 : values[0];
   T most = least;
   for (size_t i = 0; i < count; ++i) {
-    least = std::min(least, values[i]);
-    most = std::max(most, values[i]);
+    const T value = values[i];
+    least = value < least ? value : least;
+    most = value > most ? value : most;
   }
+  return {least, most};
+}
+
+template <class T>
+void WriteIntegers(ByteWriter& out, const T* __restrict values, size_t count) {
+  const std::pair<T, T> bounds = LeastAndMost(values, count);
+  const T least = bounds.first;
+  const T most = bounds.second;
   const auto spread = static_cast<__uint128_t>(most) - static_cast<__uint128_t>(least);
   uint8_t width = 1;
   while (width < sizeof(T) && spread >> (8 * width) != 0) width *= 2;

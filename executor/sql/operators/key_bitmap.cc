@@ -26,15 +26,16 @@ uint64_t SpreadOf(KeyBounds bounds) {
 }  // namespace
 
 void Include(const Vector& keys, std::optional<KeyBounds>& bounds) {
-  auto [least, most] = bounds.value_or(KeyBounds{INT64_MAX, INT64_MIN});
   VisitKeys(keys, [&](const auto* values, const uint8_t* nulls) {
+    int64_t least = bounds ? bounds->least : INT64_MAX;
+    int64_t most = bounds ? bounds->most : INT64_MIN;
     for (int row = 0, rows = keys.size(); row < rows; ++row) {
       if (nulls != nullptr && nulls[row] != 0) continue;
       least = std::min<int64_t>(least, values[row]);
       most = std::max<int64_t>(most, values[row]);
     }
+    if (least <= most) bounds = {least, most};
   });
-  if (least <= most) bounds = {least, most};
 }
 
 bool KeyBitmap::Suits(KeyBounds bounds, int64_t rows) {
