@@ -151,8 +151,7 @@ AggregateCall ResolveKllAggregate(Binding& call) {
   if (call.args.size() > 1) {
     const Int128 width = call.ExpectConstant(1, TypeId::kInt).integer();
     if (width < KllSketch::kLeastWidth || width > UINT16_MAX)
-      throw SqlError("KLL_SKETCH_K_OUT_OF_RANGE",
-                     "The k of " + call.name + " must be from 8 to 65535.");
+      call.Mismatch("TYPE_CHECK_FAILURE_WITH_HINT", "k must be from 8 to 65535");
   }
   return {call.name, call.args, TypeId::kBinary, false};
 }

@@ -143,4 +143,4 @@ SELECT kll_sketch_agg_bigint(1.5D);
 ---- error DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE
 
 SELECT kll_sketch_agg_bigint(id, 7) FROM range(3);
----- error KLL_SKETCH_K_OUT_OF_RANGE
+---- error DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT
