@@ -116,12 +116,8 @@ class Memory(unittest.TestCase):
         path = self.folder / "wide"
         rows = f"SELECT {', '.join(columns)} FROM range(0, 20000, 1, 1)"
         total = "SELECT count(*), bit_xor(xxhash64(*)) FROM {} WHERE id % 11 != 3"
-        roomy = self.command(
-            "sql",
-            "--format=json",
-            "-e",
-            f"INSERT OVERWRITE DIRECTORY '{path}' USING parquet {rows}; {total.format(f'({rows})')}",
-        )
+        write = f"INSERT OVERWRITE DIRECTORY '{path}' USING parquet {rows}"
+        roomy = self.command("sql", "--format=json", "-e", f"{write}; {total.format(f'({rows})')}")
         self.assertEqual(roomy.stderr, "")
         scan = total.format(f"parquet.`{path}`")
         self.assertEqual(self.row_of(scan), list(json.loads(roomy.stdout).values()))

@@ -106,6 +106,8 @@ class SparkSession(connect.SparkSession):  # type: ignore[misc]
     builder = _NewBuilder()
 
     def __init__(self, sparkContext: SparkContext) -> None:
+        # A closed channel lingers, and would print a note when the driver ends.
+        os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
         super().__init__(sparkContext._driver.call("connect"))
         self.sparkContext = self._sc = sparkContext
         # It would wait for a server that has gone.

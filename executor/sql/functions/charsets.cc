@@ -13,15 +13,7 @@ namespace {
 
 using View = std::string_view;
 
-View MakeValid(Call& call, View text) {
-  if (IsValidUtf8(text)) return text;
-  std::string& out = call.Scratch();
-  while (!text.empty()) {
-    const char* start = text.data();
-    out += TakeValidChar(text) ? View(start, text.data()) : "\uFFFD";
-  }
-  return out;
-}
+View MakeValid(Call& call, View text) { return Mended(text, call.Scratch()); }
 
 std::optional<View> Validate(Call& call, View text) {
   if (IsValidUtf8(text)) return text;

@@ -24,6 +24,8 @@ std::atomic<uint64_t> known[2][1 << 16];
 size_t SizeOf(Letter letter) { return 0x4322'1111'1111'1111 >> (letter >> 2 & 0x3C) & 7; }
 
 void AskIcu(std::string_view text, bool upper, std::string& out) {
+  std::string buffer;
+  text = Mended(text, buffer);
   out.clear();
   icu::StringByteSink<std::string> sink(&out);
   UErrorCode status = U_ZERO_ERROR;

@@ -6,7 +6,7 @@
 namespace minispark::sql {
 
 // Sets `out` to the text in upper or lower case, by Unicode's rules for no language in particular.
-// Three bytes after the text may be read.
+// A broken character becomes U+FFFD. Three bytes after the text may be read.
 void PutInCase(std::string_view text, bool upper, std::string& out);
 
 }  // namespace minispark::sql

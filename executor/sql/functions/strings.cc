@@ -12,6 +12,7 @@
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/utf8.h"
+#include "executor/sql/functions/valid_utf8.h"
 
 namespace minispark::sql {
 namespace {
@@ -50,6 +51,8 @@ View InitCap(Call& call, View text) {
     for (size_t at = 1; at < text.size(); ++at) out[at] = InCase(text[at], text[at - 1] == ' ');
     return call.scratch;
   }
+  std::string buffer;
+  text = Mended(text, buffer);
   icu::StringByteSink<std::string> sink(&call.Scratch());
   while (!text.empty()) {
     const View word = text.substr(0, std::min(text.find(' '), text.size()) + 1);

@@ -31,4 +31,15 @@ inline bool IsValidUtf8(std::string_view text) {
   return true;
 }
 
+// The text itself if it is valid. Else a copy in the empty `buffer`, with U+FFFD for each broken
+// character.
+inline std::string_view Mended(std::string_view text, std::string& buffer) {
+  if (IsValidUtf8(text)) return text;
+  while (!text.empty()) {
+    const char* start = text.data();
+    buffer += TakeValidChar(text) ? std::string_view(start, text.data()) : "\uFFFD";
+  }
+  return buffer;
+}
+
 }  // namespace minispark::sql

@@ -169,7 +169,12 @@ FROM (SELECT 'é' || decode(unhex(lpad(hex(id), 8, '0')), 'UTF-32') AS letter FR
 
 SELECT lower('ΟΔΟΣ ΣΑ'), upper('ɐⱥ𐐨'), hex(lower(string(x'C389E24142C3')));
 ---- rows
-οδος σα | ⱯȺ𐐀 | C3A9E26162C3
+οδος σα | ⱯȺ𐐀 | C3A9EFBFBD6162EFBFBD
+
+SELECT hex(upper(t)), hex(initcap(t)) FROM VALUES (string(x'F09041')), (string(x'41FF42')) AS v(t);
+---- rows
+EFBFBD41 | EFBFBD61
+41EFBFBD42 | 41EFBFBD62
 
 -- Many values are sorted as integers.
 SELECT approx_percentile(x, array(0, 0.002, 0.25, 0.998, 1)), approx_percentile(float(x), 0.25)
