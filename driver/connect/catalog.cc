@@ -122,7 +122,7 @@ class Calls {
   }
   std::vector<Row> Function(const std::string& name) const {
     std::vector<Row> rows = Functions({});
-    std::erase_if(rows, [&](const Row& row) { return !sql::SameLetters(row[0].bytes(), name); });
+    std::erase_if(rows, [&](const Row& row) { return !SameLetters(row[0].bytes(), name); });
     return rows;
   }
 
@@ -132,7 +132,7 @@ class Calls {
     Run({.kind = Kind::kCreateTable,
          .name = name,
          .columns = call.has_schema() ? TypeOf(call.schema()).children() : sql::Schema(),
-         .format = sql::Lower(call.source()),
+         .format = Lower(call.source()),
          .options = {call.options().begin(), call.options().end()},
          .location = call.path(),
          .comment = comment});
@@ -182,10 +182,10 @@ ast::RelationPtr RunCatalogCall(const pb::Catalog& call,
       return calls.Databases(
           calls.Run({.kind = Kind::kShowDatabases, .pattern = PatternOf(call.list_databases())}));
     case kGetDatabase:
-      return calls.Databases({{Words(sql::Lower(NameOf(call.get_database().db_name()).back()))}});
+      return calls.Databases({{Words(Lower(NameOf(call.get_database().db_name()).back()))}});
     case kDatabaseExists:
       return Answer(relations.catalog()
-                        .FindDatabase(sql::Lower(NameOf(call.database_exists().db_name()).back()))
+                        .FindDatabase(Lower(NameOf(call.database_exists().db_name()).back()))
                         .has_value());
     case kListTables: {
       const pb::ListTables& list = call.list_tables();
@@ -219,10 +219,10 @@ ast::RelationPtr RunCatalogCall(const pb::Catalog& call,
     case kCreateExternalTable:
       return calls.CreateTable(call.create_external_table(), "");
     case kDropTempView:
-      return calls.DropView({"", sql::Lower(call.drop_temp_view().view_name())});
+      return calls.DropView({"", Lower(call.drop_temp_view().view_name())});
     case kDropGlobalTempView:
       return calls.DropView(
-          {sql::kGlobalTempDatabase, sql::Lower(call.drop_global_temp_view().view_name())});
+          {sql::kGlobalTempDatabase, Lower(call.drop_global_temp_view().view_name())});
     case kIsCached:
       return Answer(calls.IsCached(NameOf(call.is_cached().table_name())));
     case kCacheTable:

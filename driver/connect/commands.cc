@@ -54,10 +54,9 @@ void Register(const Message& message, const pb::Command& command, Session& sessi
   } else {
     routine.expand = [function](const ast::Expr& call) { return function.Call(call); };
   }
-  session.state()->relations().routines().Put(sql::Lower(message.function_name()),
+  session.state()->relations().routines().Put(Lower(message.function_name()),
                                               std::make_shared<ast::Routine>(std::move(routine)));
-  session.frames().NoteRegistration(sql::Lower(message.function_name()),
-                                    command.SerializeAsString());
+  session.frames().NoteRegistration(Lower(message.function_name()), command.SerializeAsString());
 }
 
 void Register(const pb::Command& command, Session& session) {

@@ -156,7 +156,7 @@ ast::Exprs Translator::Matches(const pb::Expression::UnresolvedRegex& regex) con
 
 ast::ExprPtr Translator::Call(const std::string& name, const Expressions& args, bool distinct) {
   ast::Expr call{
-      .kind = Kind::kCall, .name = sql::Lower(name), .args = Exprs(args), .distinct = distinct};
+      .kind = Kind::kCall, .name = Lower(name), .args = Exprs(args), .distinct = distinct};
   if (sql::IsAmong(call.name, "distributed_sequence_id distributed_id"))
     sql::ThrowUnsupported("the pandas API on Spark");
   if (call.name == "==") call.name = "=";

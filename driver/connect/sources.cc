@@ -25,7 +25,7 @@ ast::RelationPtr Translator::Read(const pb::Relation& relation) {
   sql::FileSource files{session_->FormatOr(source.format()),
                         {source.paths().begin(), source.paths().end()}};
   if (files.format == "jdbc") sql::ThrowUnsupported("JDBC");
-  for (const auto& [key, value] : source.options()) files.options[sql::Lower(key)] = value;
+  for (const auto& [key, value] : source.options()) files.options[Lower(key)] = value;
   if (auto path = files.options.extract("path")) files.paths.push_back(path.mapped());
   if (!source.schema().empty()) files.schema = SchemaOfText(source.schema());
 
@@ -59,7 +59,7 @@ ast::RelationPtr Translator::ReadTable(const pb::Read::NamedTable& table) {
   const std::optional<sql::TableEntry> entry = relations.catalog().Find(full);
   if (!entry || entry->is_view()) return named;
   sql::FileSource files = sql::FilesOf(*entry);
-  for (const auto& [key, value] : table.options()) files.options[sql::Lower(key)] = value;
+  for (const auto& [key, value] : table.options()) files.options[Lower(key)] = value;
   sources_[full] = entry->revision;
   relations.NoteUse(files, sources_);
   return ast::Make(rel::Alias{full.name}, {ast::Make(rel::Scan{session_->Open(files)})});

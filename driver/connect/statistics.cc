@@ -14,7 +14,7 @@ ast::ExprPtr Statistic(const std::string& name, const FrameColumn& column) {
   const ast::ExprPtr number = column.field.type.is(TypeId::kString)
                                   ? Cast(column.expr, TypeId::kDouble, "try_cast")
                                   : column.expr;
-  const std::string lower = sql::Lower(name);
+  const std::string lower = Lower(name);
   if (sql::IsAmong(lower, "count min max approx_count_distinct"))
     return ast::Call(lower, {column.expr});
   if (sql::IsAmong(lower, "mean stddev")) return ast::Call(lower, {number});

@@ -105,7 +105,7 @@ ast::RelationPtr Translator::LateralJoin(const pb::LateralJoin& join) {
 ast::RelationPtr Translator::AsOfJoin(const pb::AsOfJoin& join) {
   const sql::DataFrame left = Frame(join.left());
   const sql::DataFrame right = Frame(join.right());
-  const std::string how = sql::Lower(join.join_type());
+  const std::string how = Lower(join.join_type());
   if (!sql::IsAmong(how, "inner left leftouter left_outer"))
     sql::ThrowUnsupported("an as-of join of the type " + how);
   const std::string& direction = join.direction();

@@ -132,8 +132,7 @@ ast::RelationPtr Translator::Step(const pb::Relation& relation) {
     }
     case kUnresolvedTableValuedFunction: {
       const auto& function = relation.unresolved_table_valued_function();
-      return ast::Make(
-          rel::Function{sql::Lower(function.function_name()), Exprs(function.arguments())});
+      return ast::Make(rel::Function{Lower(function.function_name()), Exprs(function.arguments())});
     }
     case kSql:
       return Query(relation);

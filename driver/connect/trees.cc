@@ -39,8 +39,7 @@ std::vector<FrameColumn> ColumnsOf(const sql::DataFrame& frame, const ast::Names
 }
 
 bool SameName(const sql::DataFrame& frame, const std::string& a, const std::string& b) {
-  return frame.session()->config()->Flag(settings::kCaseSensitive) ? a == b
-                                                                   : sql::SameLetters(a, b);
+  return frame.session()->config()->Flag(settings::kCaseSensitive) ? a == b : SameLetters(a, b);
 }
 
 sql::AnalyzedPtr AnalyzedOf(const sql::DataFrame& frame) {

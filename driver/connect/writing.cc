@@ -87,8 +87,8 @@ void Write(const pb::WriteOperation& write, Session& session, Translator& transl
   writer.PartitionBy({write.partitioning_columns().begin(), write.partitioning_columns().end()});
   std::string path = write.path();
   for (const auto& [key, value] : write.options()) {
-    if (sql::Lower(key) == "path" && path.empty()) path = value;
-    if (sql::Lower(key) != "path" || write.has_table()) writer.Option(key, value);
+    if (Lower(key) == "path" && path.empty()) path = value;
+    if (Lower(key) != "path" || write.has_table()) writer.Option(key, value);
   }
   if (write.has_table()) {
     writer.SaveAsTable(write.table().table_name());
@@ -104,7 +104,7 @@ void Write(const pb::WriteOperationV2& write, Session& session, Translator& tran
   ast::Statement statement{.kind = Kind::kInsert,
                            .name = NameOf(write.table_name()),
                            .query = rows.relation(),
-                           .format = sql::Lower(write.provider()),
+                           .format = Lower(write.provider()),
                            .options = {write.options().begin(), write.options().end()},
                            .by_name = true};
   for (const pb::Expression& key : write.partitioning_columns()) {

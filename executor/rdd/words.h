@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "common/letters.h"
 #include "executor/rdd/byte_masks.h"
 
 namespace minispark {
@@ -84,13 +85,6 @@ inline WordRange<std::string_view> Words(std::string_view text) { return WordRan
 template <std::same_as<std::string> Temporary>
 WordRange<std::string> Words(Temporary&& text) {
   return WordRange(std::forward<Temporary>(text));
-}
-
-// With A to Z in lower case. Other bytes stay as they are.
-inline std::string Lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c += c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0;
-  return lower;
 }
 
 }  // namespace minispark

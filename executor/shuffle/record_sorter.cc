@@ -6,6 +6,8 @@
 #include <bit>
 #include <numeric>
 
+#include "common/serialization/load.h"
+
 namespace minispark {
 namespace {
 
@@ -13,12 +15,6 @@ namespace {
 constexpr size_t kFewRecords = 6;
 // Says how many of a word's key bytes are real, or that more follow.
 constexpr int kLengthBits = 3;
-
-uint64_t Load(const char* bytes) {
-  uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
 
 // How far from `depth` on all the keys agree.
 size_t SharedPrefix(std::span<const SortRecord> records, std::span<const uint64_t> indexes,
@@ -29,7 +25,8 @@ size_t SharedPrefix(std::span<const SortRecord> records, std::span<const uint64_
     const SortRecord& record = records[indexes[i]];
     end = std::min<size_t>(end, record.key_size);
     for (size_t at = depth; at < end; at += 8) {
-      if (const uint64_t difference = Load(first.key_data + at) ^ Load(record.key_data + at)) {
+      if (const uint64_t difference =
+              LoadAs<uint64_t>(first.key_data + at) ^ LoadAs<uint64_t>(record.key_data + at)) {
         end = std::min<size_t>(end, at + std::countr_zero(difference) / 8);
       }
     }
@@ -96,7 +93,7 @@ void RecordSorter::Refine(std::span<const SortRecord> records, Tie tie) {
     const SortRecord& record = records[word];
     const size_t rest = record.key_size - depth;
     const uint64_t real_bytes = ~(~uint64_t{0} >> (8 * std::min(rest, key_bytes)));
-    const uint64_t key = __builtin_bswap64(Load(record.key_data + depth)) & real_bytes;
+    const uint64_t key = __builtin_bswap64(LoadAs<uint64_t>(record.key_data + depth)) & real_bytes;
     word |= (key | std::min(rest, key_bytes + 1) << index_bits) ^ flip;
   }
   vectorized_->sort(words.data(), words.size(), hwy::SortAscending());

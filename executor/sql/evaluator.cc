@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "common/serialization/load.h"
 #include "executor/sql/program.h"
 
 namespace minispark::sql {
@@ -137,8 +138,7 @@ class Selection {
     uint32_t* next = rows_.data();
     Four first = {0, 0, 0, 0};
     for (size_t row = 0, rows = size_; row < rows; row += 8, first += 8) {
-      uint64_t word = 0;
-      std::memcpy(&word, flags + row, sizeof word);
+      const auto word = LoadAs<uint64_t>(flags + row);
       const auto* places =
           reinterpret_cast<const Four*>(kPlacesOfBits[word * 0x0102040810204080 >> 56].data());
       reinterpret_cast<Four*>(next)[0] = places[0] + first;

@@ -17,6 +17,15 @@
 namespace minispark::remote {
 namespace {
 
+// The certificates that servers are checked against: those in SSL_CERT_FILE, else the system's.
+std::string TrustedCertificates() {
+  static const auto* const kPath = [] {
+    const char* of_system = curl_version_info(CURLVERSION_NOW)->cainfo;
+    return new std::string(GetEnv("SSL_CERT_FILE").value_or(of_system != nullptr ? of_system : ""));
+  }();
+  return *kPath;
+}
+
 constexpr int64_t kConnectMillis = 10'000;
 constexpr int64_t kBufferBytes = 256 << 10;
 
@@ -173,14 +182,6 @@ std::string DecodeQueryValue(std::string text) {
   int size = 0;
   const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), 0, &size), curl_free);
   return {decoded.get(), static_cast<size_t>(size)};
-}
-
-std::string TrustedCertificates() {
-  static const auto* const kPath = [] {
-    const char* of_system = curl_version_info(CURLVERSION_NOW)->cainfo;
-    return new std::string(GetEnv("SSL_CERT_FILE").value_or(of_system != nullptr ? of_system : ""));
-  }();
-  return *kPath;
 }
 
 absl::Duration DelayBeforeRetry(int retries) {

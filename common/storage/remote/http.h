@@ -21,9 +21,6 @@ std::string EncodeQuery(const Query& query);
 // A '+' is a space.
 std::string DecodeQueryValue(std::string text);
 
-// The certificates that servers are checked against: those in SSL_CERT_FILE, else the system's.
-std::string TrustedCertificates();
-
 // Grows from about 50 ms to 10 s, and is partly random. `retries` counts those made so far.
 absl::Duration DelayBeforeRetry(int retries);
 

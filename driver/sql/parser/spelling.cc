@@ -8,13 +8,7 @@
 
 namespace minispark::sql {
 
-std::string Lower(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
-
 std::string Upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
-
-bool SameLetters(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, absl::ascii_tolower, absl::ascii_tolower);
-}
 
 bool IsAmong(std::string_view word, std::string_view words) {
   for (size_t start = 0; start < words.size();) {

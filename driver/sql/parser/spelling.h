@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "common/letters.h"
+
 namespace minispark::sql {
 
-// These three know only the ASCII letters.
-std::string Lower(std::string_view text);
+// Of A to Z only, as `Lower`.
 std::string Upper(std::string_view text);
-bool SameLetters(std::string_view a, std::string_view b);
 
 // Whether `word` is one of `words`, which have spaces between them, in any case.
 bool IsAmong(std::string_view word, std::string_view words);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/serialization/load.h"
 #include "executor/sql/aggregates/aggregates.h"
 #include "executor/sql/aggregates/cells.h"
 #include "executor/sql/functions/nested.h"
@@ -221,9 +222,7 @@ class Extreme final : public Aggregator {
       // The four bytes that a Text has at hand rule out most rows.
       const uint32_t first_four = __builtin_bswap32(key.low_word() >> 32) ^ flip_;
       if (first_four > heads_[group] >> 32) return;
-      uint64_t head = 0;
-      std::memcpy(&head, key.data(), sizeof head);
-      head = __builtin_bswap64(head) ^ flip_;
+      const uint64_t head = __builtin_bswap64(LoadAs<uint64_t>(key.data())) ^ flip_;
       if (head > heads_[group]) return;
       if (head == heads_[group] && !keys_.IsNull(group)) {
         const int order = key.view().compare(keys_.text(group));

@@ -7,18 +7,14 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+
+#include "common/serialization/load.h"
 #endif
 
 namespace minispark::sql {
 
 // The compiler turns operations on it into those of the machine's vectors.
 using ByteVector = uint8_t __attribute__((vector_size(16)));
-
-inline ByteVector LoadBytes(const char* at) {
-  ByteVector bytes;
-  std::memcpy(&bytes, at, sizeof bytes);
-  return bytes;
-}
 
 // For the result of a comparison. Its size if no byte is set.
 template <class Mask>
@@ -38,7 +34,7 @@ template <class Matches>
 [[gnu::always_inline]] inline const char* FindByte(const char* at, const char* end,
                                                    Matches matches) {
   for (; end - at >= std::ptrdiff_t{sizeof(ByteVector)}; at += sizeof(ByteVector)) {
-    const unsigned first = FirstSet(matches(LoadBytes(at)));
+    const unsigned first = FirstSet(matches(LoadAs<ByteVector>(at)));
     if (first < sizeof(ByteVector)) return at + first;
   }
   while (at < end && !matches(static_cast<uint8_t>(*at))) ++at;

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include "common/columnar/copies.h"
+#include "common/letters.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/text_conversion.h"
 #include "executor/sql/functions/variant/variant.h"
@@ -78,7 +79,7 @@ std::optional<int> FindField(const Schema& fields, std::string_view name) {
   std::optional<int> found;
   for (int i = 0; i < fields.size(); ++i) {
     if (fields[i].name == name) return i;
-    if (!found && absl::EqualsIgnoreCase(fields[i].name, {name.data(), name.size()})) found = i;
+    if (!found && SameLetters(fields[i].name, name)) found = i;
   }
   return found;
 }

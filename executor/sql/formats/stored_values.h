@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/columnar/sql_error.h"
+#include "common/serialization/load.h"
 
 namespace minispark::sql {
 
@@ -14,13 +15,6 @@ class DamagedData : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
-
-template <class T>
-T LoadAs(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
 
 // To a finer unit of time, which throws on overflow.
 inline int64_t ScaleUp(int64_t time, int64_t factor) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/letters.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/cast.h"
 #include "executor/sql/functions/scanner.h"
@@ -39,8 +40,8 @@ bool StartsWithDate(std::string_view text) {
 }
 
 std::optional<bool> ParseTrueOrFalse(std::string_view text) {
-  if (absl::EqualsIgnoreCase({text.data(), text.size()}, "true")) return true;
-  if (absl::EqualsIgnoreCase({text.data(), text.size()}, "false")) return false;
+  if (SameLetters(text, "true")) return true;
+  if (SameLetters(text, "false")) return false;
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "common/config.h"
+#include "common/letters.h"
 #include "common/sql_settings.h"
 #include "executor/sql/evaluator.h"
 #include "executor/sql/functions/coercion.h"
@@ -22,7 +23,7 @@ bool NeedsZone(const Type& type) {
 // What a constant such as 'today' stands for in a cast to a date or time. Null for any other.
 ExprPtr NamedMoment(const Binding& cast, const Expr& text) {
   if (text.kind != Expr::Kind::kLiteral || !text.type.is(TypeId::kString)) return nullptr;
-  const std::string word = LowerName(TrimBlanks(text.value.bytes()));
+  const std::string word = Lower(TrimBlanks(text.value.bytes()));
   if (word == "now") return cast.Resolve("now", {});
   if (word == "epoch") return MakeLiteral(TypeId::kDate, Value::Integer(0));
   if (word != "yesterday" && word != "today" && word != "tomorrow") return nullptr;
@@ -207,10 +208,6 @@ ExprPtr Fold(const ExprPtr& expr) {
     // It is an error only if a row gets there.
     return expr;
   }
-}
-
-std::string LowerName(std::string_view name) {
-  return absl::AsciiStrToLower({name.data(), name.size()});
 }
 
 }  // namespace minispark::sql

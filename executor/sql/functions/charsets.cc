@@ -1,6 +1,7 @@
 // Strings as bytes in other charsets, and whether they are valid UTF-8.
 #include <unicode/ucnv.h>
 
+#include "common/letters.h"
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
@@ -24,7 +25,7 @@ std::optional<View> Validate(Call& call, View text) {
 
 class Charset {
  public:
-  Charset(View name, bool encodes) : name_(LowerName(name)), encodes_(encodes) {
+  Charset(View name, bool encodes) : name_(Lower(name)), encodes_(encodes) {
     constexpr View kNames = " iso-8859-1 us-ascii utf-8 utf-16 utf-16be utf-16le utf-32 ";
     if (name.find(' ') != View::npos || kNames.find(" " + name_ + " ") == View::npos) {
       throw SqlError("INVALID_PARAMETER_VALUE.CHARSET",

@@ -2,6 +2,7 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
+#include "common/letters.h"
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
@@ -42,8 +43,8 @@ const Mode* CheckedMode(const Call& call, View name, View padding, Binary key, B
                   "An AES key has 16, 24 or 32 bytes, not " + std::to_string(size) + ".");
   }
   for (const Mode& mode : kModes) {
-    if (!EqualsIgnoringCase(name, mode.name) ||
-        !(EqualsIgnoringCase(padding, "DEFAULT") || EqualsIgnoringCase(padding, mode.padding))) {
+    if (!SameLetters(name, mode.name) ||
+        !(SameLetters(padding, "DEFAULT") || SameLetters(padding, mode.padding))) {
       continue;
     }
     if (aad.bytes.empty() || mode.tag_bytes > 0) return &mode;
@@ -142,8 +143,8 @@ std::optional<Binary> Decrypt(Call& call, Binary input, Binary key, View name, V
 // Equal values must not share a random initialization vector.
 ExprPtr ResolveEncrypt(Binding& call) {
   const ExprPtr made = call.MakeByOverload();
-  const bool repeats = EqualsIgnoringCase(call.args[2]->value.bytes(), "ECB") ||
-                       !Fold(call.args[4])->value.bytes().empty();
+  const bool repeats =
+      SameLetters(call.args[2]->value.bytes(), "ECB") || !Fold(call.args[4])->value.bytes().empty();
   return repeats ? made : AsVolatile(made);
 }
 

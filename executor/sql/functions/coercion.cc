@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/letters.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/variant/casts.h"
@@ -40,7 +41,7 @@ std::optional<Type> WiderNested(const Type& a, const Type& b, bool ansi) {
   for (size_t i = 0; i < children.size(); ++i) {
     const Field& other = b.children()[i];
     const std::optional<Type> wider = WiderType(children[i].type, other.type, ansi);
-    if (!wider || LowerName(children[i].name) != LowerName(other.name)) return std::nullopt;
+    if (!wider || Lower(children[i].name) != Lower(other.name)) return std::nullopt;
     children[i].nullable |= other.nullable || (!ansi && children[i].type != other.type);
     children[i].type = *wider;
   }

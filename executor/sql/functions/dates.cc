@@ -1,6 +1,7 @@
 // Functions of dates, and the parts of dates, times and intervals.
 #include <algorithm>
 
+#include "common/letters.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
@@ -56,8 +57,8 @@ Date LastDay(Date date) {
 std::optional<Date> NextDay(Call& call, Date date, View name) {
   for (int day = 0; day < 7; ++day) {
     const View full = kDayNames[day];
-    if (EqualsIgnoringCase(
-            name, name.size() == 2 || name.size() == 3 ? full.substr(0, name.size()) : full)) {
+    if (SameLetters(name,
+                    name.size() == 2 || name.size() == 3 ? full.substr(0, name.size()) : full)) {
       return DateAdd(date, (day - Weekday(date) + 6) % 7 + 1);
     }
   }
@@ -94,7 +95,7 @@ Unit TruncationUnit(View name) {
                                               {"millisecond", {1000}},
                                               {"microsecond", {1}}};
   for (const auto& [spelling, unit] : kUnits) {
-    if (EqualsIgnoringCase(name, spelling)) return unit;
+    if (SameLetters(name, spelling)) return unit;
   }
   return {};
 }
@@ -178,7 +179,7 @@ ExprPtr PartOfInterval(const Binding& call, const ExprPtr& interval, View functi
 ExprPtr Extract(Binding& call) {
   const Value field = call.ExpectConstant(0, TypeId::kString);
   if (field.is_null()) return NullLiteral(TypeId::kDouble);
-  const std::string function(FunctionForField(LowerName(field.bytes())));
+  const std::string function(FunctionForField(Lower(field.bytes())));
   ExprPtr source = call.args[1];
   if (source->type.is(TypeId::kCalendarInterval)) {
     if (function == "day") return call.Resolve("$interval_days", {source});

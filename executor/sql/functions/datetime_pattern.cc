@@ -5,6 +5,7 @@
 
 #include "common/columnar/sql_error.h"
 #include "common/config.h"
+#include "common/letters.h"
 #include "common/sql_settings.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/legacy_patterns.h"
@@ -392,7 +393,7 @@ struct DatetimePattern::Steps {
 };
 
 std::string PatternPrefix(const Config& config) {
-  const bool is_legacy = EqualsIgnoringCase(config.Text(settings::kTimeParserPolicy), "LEGACY");
+  const bool is_legacy = SameLetters(config.Text(settings::kTimeParserPolicy), "LEGACY");
   return std::string(is_legacy ? kLegacyPrefix : "");
 }
 

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/letters.h"
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
@@ -115,7 +116,7 @@ ExprPtr ToBinary(Binding& call) {
   call.args.resize(2, StringLiteral("hex"));
   call.Expect(0, TypeId::kString);
   const Value& given = call.ExpectConstant(1, TypeId::kString);
-  const std::string format = LowerName(given.bytes());
+  const std::string format = Lower(given.bytes());
   if (format == "utf-8" || format == "utf8") return call.Cast(call.args[0], TypeId::kBinary);
   if (format == "hex" || format == "base64") {
     return call.Resolve("$strict_bytes", {call.args[0], StringLiteral(format)});

@@ -1,5 +1,6 @@
 #include "common/columnar/builder.h"
 #include "common/config.h"
+#include "common/letters.h"
 #include "common/sql_settings.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/families.h"
@@ -21,7 +22,7 @@ ExprPtr ResolveUniqueKeys(Binding& call) {
     call.name = "map";
     call.Mismatch("INVALID_MAP_KEY_TYPE", "a key cannot hold a map or a variant");
   }
-  const std::string policy = LowerName(call.config.Text(settings::kMapKeyDedupPolicy));
+  const std::string policy = Lower(call.config.Text(settings::kMapKeyDedupPolicy));
   if (policy != "exception" && policy != "last_win") {
     throw SqlError("INVALID_CONF_VALUE.OUT_OF_RANGE_OF_OPTIONS",
                    "spark.sql.mapKeyDedupPolicy must be EXCEPTION or LAST_WIN.");

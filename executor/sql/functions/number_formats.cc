@@ -1,6 +1,7 @@
 // to_number and to_char, with formats such as 'S$9,990.00'.
 #include <algorithm>
 
+#include "common/letters.h"
 #include "executor/sql/functions/call_helpers.h"
 #include "executor/sql/functions/coercion.h"
 #include "executor/sql/functions/decimal.h"
@@ -210,7 +211,7 @@ Vector ToNumber(Call& call) {
 }
 
 ExprPtr BytesToChar(Binding& call) {
-  const std::string format = LowerName(call.ExpectConstant(1, TypeId::kString).bytes());
+  const std::string format = Lower(call.ExpectConstant(1, TypeId::kString).bytes());
   if (format == "base64" || format == "hex") return call.Resolve(format, {call.args[0]});
   if (format == "utf-8") return call.Resolve("decode", call.args);
   throw SqlError(

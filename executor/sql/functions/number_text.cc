@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "common/letters.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/text_conversion.h"
@@ -15,8 +16,8 @@ std::optional<T> ParseFloating(std::string_view text) {
   Scanner in{TrimBlanks(text)};
   const T sign = in.TakeSign() ? -1 : 1;
   if (!in.at_digit() && !in.rest.starts_with('.')) {
-    if (EqualsIgnoringCase(in.rest, "nan")) return std::numeric_limits<T>::quiet_NaN();
-    if (!EqualsIgnoringCase(in.rest, "inf") && !EqualsIgnoringCase(in.rest, "infinity")) {
+    if (SameLetters(in.rest, "nan")) return std::numeric_limits<T>::quiet_NaN();
+    if (!SameLetters(in.rest, "inf") && !SameLetters(in.rest, "infinity")) {
       return std::nullopt;
     }
     return sign * std::numeric_limits<T>::infinity();
@@ -112,10 +113,10 @@ std::optional<Int128> ParseDecimal(std::string_view text, int precision, int sca
 std::optional<bool> ParseBoolean(std::string_view text) {
   text = TrimBlanks(text);
   for (const std::string_view word : {"true", "t", "yes", "y", "1"}) {
-    if (EqualsIgnoringCase(text, word)) return true;
+    if (SameLetters(text, word)) return true;
   }
   for (const std::string_view word : {"false", "f", "no", "n", "0"}) {
-    if (EqualsIgnoringCase(text, word)) return false;
+    if (SameLetters(text, word)) return false;
   }
   return std::nullopt;
 }

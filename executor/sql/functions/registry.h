@@ -112,7 +112,5 @@ ExprPtr NullLiteral(const Type& type = TypeId::kNull);
 bool IsConstant(const Expr& expr);
 // A literal, if the expression is constant and can be evaluated without an error. Else itself.
 ExprPtr Fold(const ExprPtr& expr);
-// ASCII only: for names of units and fields.
-std::string LowerName(std::string_view name);
 
 }  // namespace minispark::sql

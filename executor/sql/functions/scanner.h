@@ -6,14 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "common/letters.h"
 #include "executor/sql/functions/text_conversion.h"
 
 namespace minispark::sql {
 
 inline bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
-inline char LowerAscii(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
-}
 
 // Each `Take` moves on only if it finds what it looks for.
 struct Scanner {
@@ -28,10 +26,7 @@ struct Scanner {
 
   // In any case.
   bool TakeWord(std::string_view word) {
-    if (rest.size() < word.size()) return false;
-    for (size_t i = 0; i < word.size(); ++i) {
-      if (LowerAscii(rest[i]) != LowerAscii(word[i])) return false;
-    }
+    if (!SameLetters(rest.substr(0, word.size()), word)) return false;
     rest.remove_prefix(word.size());
     return true;
   }
@@ -62,10 +57,6 @@ struct Scanner {
 
   std::string_view rest;
 };
-
-inline bool EqualsIgnoringCase(std::string_view text, std::string_view word) {
-  return text.size() == word.size() && Scanner{text}.TakeWord(word);
-}
 
 // With zeros in front, up to `width` digits.
 void PrintPadded(uint64_t number, size_t width, std::string& out);

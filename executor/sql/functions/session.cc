@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "common/host.h"
+#include "common/letters.h"
 #include "executor/sql/functions/families.h"
 #include "executor/sql/functions/registry.h"
 #include "executor/sql/functions/scanner.h"
@@ -35,7 +36,7 @@ ExprPtr Collate(Binding& call) {
   const std::string& name = call.ExpectConstant(1, TypeId::kString).bytes();
   Scanner in{name};
   in.TakeWord("system.builtin.");
-  if (!EqualsIgnoringCase(in.rest, "utf8_binary")) {
+  if (!SameLetters(in.rest, "utf8_binary")) {
     ThrowUnsupported("the collation " + name + ". Strings compare as UTF8_BINARY");
   }
   return call.Cast(call.args[0], TypeId::kString);

@@ -1,4 +1,5 @@
 #include "common/config.h"
+#include "common/letters.h"
 #include "common/sql_settings.h"
 #include "executor/sql/formats/conform.h"
 #include "executor/sql/functions/families.h"
@@ -33,7 +34,7 @@ Vector NamedStruct(Call& call) { return MakeStructs(call.type, call.args, call.r
 
 bool IsNamed(const Field& field, const std::string& name, const Binding& call) {
   return call.config.Flag(settings::kCaseSensitive) ? field.name == name
-                                                    : LowerName(field.name) == LowerName(name);
+                                                    : Lower(field.name) == Lower(name);
 }
 
 // The second argument becomes the field's own spelling, and a third its place.

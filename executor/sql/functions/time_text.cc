@@ -1,5 +1,6 @@
 #include <absl/strings/ascii.h>
 
+#include "common/letters.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/decimal.h"
 #include "executor/sql/functions/scanner.h"
@@ -102,7 +103,7 @@ std::optional<int64_t> ParseInterval(std::string_view text, const Type& type) {
   const bool negative = in.TakeSign();
   const size_t close = in.rest.rfind('\'');
   if (!in.rest.starts_with('\'') || close == 0 ||
-      !EqualsIgnoringCase(TrimBlanks(in.rest.substr(close + 1)), UnitsOf(type))) {
+      !SameLetters(TrimBlanks(in.rest.substr(close + 1)), UnitsOf(type))) {
     return std::nullopt;
   }
   return ParseAmount(in.rest.substr(1, close - 1), type, negative);

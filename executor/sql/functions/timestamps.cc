@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "common/columnar/builder.h"
+#include "common/letters.h"
 #include "executor/sql/functions/calendar.h"
 #include "executor/sql/functions/calendar_interval.h"
 #include "executor/sql/functions/coercion.h"
@@ -86,7 +87,7 @@ int64_t UnitNamed(View name) {
                                                  {"millisecond", 1000},
                                                  {"microsecond", 1}};
   for (const auto& [spelling, size] : kUnits) {
-    if (EqualsIgnoringCase(name, spelling)) return size;
+    if (SameLetters(name, spelling)) return size;
   }
   throw SqlError("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
                  "'" + std::string(name) + "' is not a unit from YEAR to MICROSECOND.");

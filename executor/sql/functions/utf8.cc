@@ -23,7 +23,7 @@ std::optional<int32_t> CountRegularChars(std::string_view text) {
   uint64_t trouble = 0;
   for (size_t at = 0; at < text.size(); at += 8) {
     const size_t from = std::min(at, text.size() - 8);
-    const uint64_t word = WordAt(&text[from]) >> 8 * (at - from);
+    const uint64_t word = LoadAs<uint64_t>(&text[from]) >> 8 * (at - from);
     // Each mask has the high bit of the bytes that it is about.
     const uint64_t continuations = word & ~(word << 1) & kHighBits;
     const uint64_t leads = word & word << 1 & kHighBits;
@@ -43,8 +43,8 @@ std::optional<int32_t> CountRegularChars(std::string_view text) {
 
 bool IsAscii(std::string_view text) {
   if (text.size() < 8) return std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; });
-  uint64_t bits = WordAt(text.end() - 8);
-  for (size_t at = 0; at + 8 < text.size(); at += 8) bits |= WordAt(&text[at]);
+  uint64_t bits = LoadAs<uint64_t>(text.end() - 8);
+  for (size_t at = 0; at + 8 < text.size(); at += 8) bits |= LoadAs<uint64_t>(&text[at]);
   return (bits & kHighBits) == 0;
 }
 

@@ -6,15 +6,12 @@
 #include <string>
 #include <string_view>
 
+#include "common/serialization/load.h"
+
 namespace minispark::sql {
 
 // For reading eight bytes at a time.
 inline constexpr uint64_t kHighBits = 0x8080'8080'8080'8080;
-inline uint64_t WordAt(const char* bytes) {
-  uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
 
 inline bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 
@@ -35,7 +32,8 @@ inline std::string_view TakeChar(std::string_view& text) {
 // The first `count` characters, or as many as there are.
 inline std::string_view FirstChars(std::string_view text, int64_t count) {
   size_t at = 0;
-  for (; count >= 8 && at + 8 <= text.size() && (WordAt(&text[at]) & kHighBits) == 0; count -= 8)
+  for (; count >= 8 && at + 8 <= text.size() && (LoadAs<uint64_t>(&text[at]) & kHighBits) == 0;
+       count -= 8)
     at += 8;
   for (; count > 0 && at < text.size(); --count) at += CharSize(text, at);
   return text.substr(0, at);

@@ -44,14 +44,14 @@ constexpr auto kCopyTags = [] {
 struct Steps {
   void Plan(const char* in, size_t count) {
     for (size_t i = 0; i < count; i += sizeof(ByteVector)) {
-      const auto tags = LoadBytes(in + i);
+      const auto tags = LoadAs<ByteVector>(in + i);
       ByteVector skipped = {};
       ByteVector copies = tags;
       for (uint8_t literal = 1; literal <= 4; ++literal) {
         const auto is_literal =
             reinterpret_cast<ByteVector>(tags == static_cast<uint8_t>(4 * (literal - 1)));
         skipped |= is_literal & static_cast<uint8_t>(1 + literal);
-        copies |= is_literal & LoadBytes(in + i + 1 + literal);
+        copies |= is_literal & LoadAs<ByteVector>(in + i + 1 + literal);
       }
       const ByteVector step = skipped + 1 + (copies & 3);
       std::memcpy(&to_copy[i], &skipped, sizeof skipped);
@@ -118,8 +118,8 @@ class Decompressor {
       }
       std::memcpy(out, block + at + 1, 4);
       out += literal;
-      const auto low = LoadBytes(out - offset);
-      const auto high = LoadBytes(out - offset + sizeof low);
+      const auto low = LoadAs<ByteVector>(out - offset);
+      const auto high = LoadAs<ByteVector>(out - offset + sizeof low);
       std::memcpy(out, &low, sizeof low);
       std::memcpy(out + sizeof low, &high, sizeof high);
       out += length;

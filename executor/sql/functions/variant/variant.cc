@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "common/columnar/builder.h"
 #include "common/columnar/sql_error.h"
+#include "common/serialization/load.h"
 #include "executor/sql/formats/json/document.h"
 #include "executor/sql/functions/scanner.h"
 #include "executor/sql/functions/utf8.h"
@@ -37,9 +38,7 @@ uint32_t UnsignedAt(View bytes, size_t at, size_t size) {
 
 template <class T>
 T NumberAt(View bytes, size_t at) {
-  T number;
-  std::memcpy(&number, Part(bytes, at, sizeof number).data(), sizeof number);
-  return number;
+  return LoadAs<T>(Part(bytes, at, sizeof(T)).data());
 }
 
 VariantBasic BasicOf(View value) { return static_cast<VariantBasic>(UnsignedAt(value, 0, 1) & 3); }
