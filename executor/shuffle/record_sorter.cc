@@ -3,6 +3,7 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 
@@ -13,6 +14,10 @@ namespace {
 
 // Up to this many records, comparing keys beats packing them.
 constexpr size_t kFewRecords = 6;
+// Up to this many words, counting beats Highway's sort, which asks the kernel for a random seed.
+constexpr size_t kFewWords = 40;
+// Up to this many records, all their keys can be on their way from memory at once.
+constexpr size_t kPrefetchedRecords = 256;
 // Says how many of a word's key bytes are real, or that more follow.
 constexpr int kLengthBits = 3;
 
@@ -32,6 +37,18 @@ size_t SharedPrefix(std::span<const SortRecord> records, std::span<const uint64_
     }
   }
   return end;
+}
+
+// Takes at most `kFewWords`, which all differ.
+void SortByCounting(std::span<uint64_t> words) {
+  std::array<uint64_t, kFewWords> given;
+  std::ranges::copy(words, given.begin());
+  const std::span<const uint64_t> all(given.data(), words.size());
+  for (const uint64_t word : all) {
+    size_t smaller = 0;
+    for (const uint64_t other : all) smaller += other < word;
+    words[smaller] = word;
+  }
 }
 
 }  // namespace
@@ -74,6 +91,9 @@ std::span<const uint64_t> RecordSorter::Sort(std::span<const SortRecord> records
 
 void RecordSorter::Refine(std::span<const SortRecord> records, Tie tie) {
   const std::span<uint64_t> words(words_.data() + tie.begin, tie.end - tie.begin);
+  if (words.size() <= kPrefetchedRecords) {
+    for (const uint64_t index : words) __builtin_prefetch(records[index].key_data + tie.depth);
+  }
   if (words.size() <= kFewRecords) {
     const auto rest = [&](uint64_t index) { return records[index].key().substr(tie.depth); };
     for (size_t i = 1; i < words.size(); ++i) {
@@ -96,7 +116,11 @@ void RecordSorter::Refine(std::span<const SortRecord> records, Tie tie) {
     const uint64_t key = __builtin_bswap64(LoadAs<uint64_t>(record.key_data + depth)) & real_bytes;
     word |= (key | std::min(rest, key_bytes + 1) << index_bits) ^ flip;
   }
-  vectorized_->sort(words.data(), words.size(), hwy::SortAscending());
+  if (words.size() <= kFewWords) {
+    SortByCounting(words);
+  } else {
+    vectorized_->sort(words.data(), words.size(), hwy::SortAscending());
+  }
 
   for (size_t begin = 0, end = 0; begin < words.size(); begin = end) {
     const uint64_t key = words[begin] >> index_bits;

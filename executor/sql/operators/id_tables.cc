@@ -11,6 +11,8 @@ namespace {
 
 // A smaller table is in the cache anyway.
 constexpr size_t kPrefetchedSlots = 32 << 10;
+constexpr size_t kPrefetchedKeys = 128 << 10;
+constexpr size_t kPrefetchedPlaces = 128 << 10;
 // An array is used while it has at most this many places for each key, or is small.
 constexpr uint64_t kDirectPlacesPerKey = 16;
 constexpr uint64_t kSmallDirectPlaces = 8 << 10;
@@ -39,10 +41,16 @@ void IdSlots::Reserve(size_t keys) {
     Find(slot, [](uint32_t) { return false; }) = slot;
 }
 
-void IdSlots::Prefetch(std::span<const uint64_t> hashes) const {
+void IdSlots::Prefetch(std::span<const uint64_t> hashes, const void* keys, size_t key_bytes) const {
   if (slots_.size() < kPrefetchedSlots) return;
-  for (const uint64_t hash : hashes)
-    __builtin_prefetch(&slots_[(hash >> 32) & (slots_.size() - 1)], 0, 2);
+  const size_t mask = slots_.size() - 1;
+  for (const uint64_t hash : hashes) __builtin_prefetch(&slots_[(hash >> 32) & mask], 0, 2);
+  if (slots_.size() < kPrefetchedKeys) return;
+  for (const uint64_t hash : hashes) {
+    const uint64_t slot = slots_[(hash >> 32) & mask];
+    const size_t id = (slot ^ hash) >> 32 == 0 ? IdIn(slot) : 0;
+    __builtin_prefetch(static_cast<const char*>(keys) + id * key_bytes, 0, 2);
+  }
 }
 
 // Gives the new size. With a `kWidth` of 0 the width is the table's.
@@ -54,8 +62,8 @@ size_t WordTable::Probe(const uint64_t* words, std::span<uint32_t> ids, size_t s
     for (size_t i = 0; i < width; ++i)
       hashes[row] = internal::HashWord(hashes[row] + words[row * width + i]);
   }
-  slots_.Prefetch(hashes);
   uint64_t* keys = keys_.data();
+  slots_.Prefetch(hashes, keys, width * sizeof *keys);
   for (size_t row = 0; row < ids.size(); ++row) {
     const uint64_t* key = words + row * width;
     uint64_t& slot = slots_.Find(hashes[row], [&](uint32_t id) {
@@ -111,6 +119,9 @@ void WordTable::InsertDirectly(const uint64_t* words, std::span<uint32_t> ids) {
   uint64_t* const keys = keys_.data();
   const uint64_t base = direct_base_;
   uint32_t size = size_;
+  if (direct_.size() >= kPrefetchedPlaces) {
+    for (size_t row = 0; row < ids.size(); ++row) __builtin_prefetch(&places[words[row] - base], 1);
+  }
   // Without branches, since whether a key is new is hard to foresee.
   for (size_t row = 0; row < ids.size(); ++row) {
     uint32_t& place = places[words[row] - base];
@@ -162,7 +173,7 @@ void TextTable::Insert(const Text* texts, std::span<uint32_t> ids) {
   texts_.Resize(size + ids.size());
   slots_.Reserve(texts_.size());
   const std::vector<uint64_t> hashes = HashesOf(texts, ids.size());
-  slots_.Prefetch(hashes);
+  slots_.Prefetch(hashes, texts_.data(), sizeof(Text));
   for (size_t row = 0; row < ids.size(); ++row) {
     const Text& text = texts[row];
     uint64_t& slot = slots_.Find(hashes[row], [&](uint32_t id) { return texts_[id] == text; });
@@ -178,7 +189,7 @@ void TextTable::Insert(const Text* texts, std::span<uint32_t> ids) {
 void TextTable::Find(const Text* texts, std::span<uint32_t> ids) const {
   if (slots_.empty()) return std::fill(ids.begin(), ids.end(), kNoId);
   const std::vector<uint64_t> hashes = HashesOf(texts, ids.size());
-  slots_.Prefetch(hashes);
+  slots_.Prefetch(hashes, texts_.data(), sizeof(Text));
   for (size_t row = 0; row < ids.size(); ++row) {
     ids[row] = IdSlots::IdIn(
         slots_.Find(hashes[row], [&](uint32_t id) { return texts_[id] == texts[row]; }));

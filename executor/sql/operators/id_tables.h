@@ -21,7 +21,8 @@ class IdSlots {
   int64_t bytes() const { return slots_.bytes(); }
   bool empty() const { return slots_.size() == 0; }
 
-  void Prefetch(std::span<const uint64_t> hashes) const;
+  // Also fetches the keys that those slots name, which lie `key_bytes` apart.
+  void Prefetch(std::span<const uint64_t> hashes, const void* keys, size_t key_bytes) const;
 
   // The slot that has the key's id, or the empty one where it belongs.
   template <class IsKey>
