@@ -363,14 +363,17 @@ Stream Planner::Build(const Plan& plan, const node::Window& window,
                       const RuntimeFilters& /*filters*/) {
   Stream input = InputToShuffle(plan);
   const Attributes columns = input.columns;
-  if (const auto& limit = window.limit) {
+  const auto drop_later_ranks = [&] {
+    const auto& limit = window.limit;
+    if (!limit) return;
     const node::Window bound = Bound(window, input);
     const std::vector<ColumnId> grouped_by = input.grouped_by;
     input = stages_.Add<RankFilterOperator>(
         {"RankFilter", "first " + std::to_string(limit->most_rank), {input}, columns},
         RankFilterSpec{bound.partition_by, bound.order_by, limit->most_rank, limit->is_dense});
     input.grouped_by = grouped_by;
-  }
+  };
+  drop_later_ranks();
   // Many tasks sort runs, and one merges them.
   const bool sorts_all =
       window.partition_by.empty() && !window.order_by.empty() && input.partitions() > 1;
@@ -383,6 +386,8 @@ Stream Planner::Build(const Plan& plan, const node::Window& window,
     input = stages_.ReadByKeys(
         stages_.End(input, keys, stages_.PartitionsFor(EstimateOf(plan.inputs[0]).bytes())));
     input = Project(input, ExprsOf(columns), columns);
+    // Each task before the shuffle has kept its own first ranks.
+    drop_later_ranks();
   }
   std::vector<SortKey> order;
   for (const ExprPtr& key : window.partition_by) order.push_back({key});

@@ -12,8 +12,8 @@ struct RankFilterSpec {
   bool is_dense = false;
 };
 
-// Goes before the shuffle of a window of which only the first ranks are wanted. It drops many of
-// the rows that rank later, and never one of the others.
+// Goes before the shuffle and the sort of a window of which only the first ranks are wanted. It
+// drops many of the rows that rank later, and never one of the others.
 class RankFilterOperator final : public UnaryOperator {
  public:
   explicit RankFilterOperator(internal::KernelArgs& args);
