@@ -31,6 +31,7 @@ minispark_layer(
   shipped_files.cc
   shuffle/bucket_writer.cc
   shuffle/frame.cc
+  shuffle/frame_store.cc
   shuffle/output_copy.cc
   shuffle/record_sorter.cc
   shuffle/shuffle_reader.cc

@@ -117,7 +117,7 @@ class Aggregator {
 
  private:
   void Spill() {
-    if (!spill_) spill_.emplace(task_, KeyOrder());
+    if (!spill_) spill_.emplace(task_, KeyOrder(), SortedRunWriter::kSpill);
     SpillKeys<K> keys;
     ByteWriter bytes;
     table_.ForEach([&](const K& key, const C& value, uint64_t) {

@@ -138,7 +138,7 @@ class JoinKernel : public Source<JoinedRow<K, V, W, kAllLeft, kAllRight>> {
       SpillRows(spill, kLeftSide, rows, left_place);
     });
 
-    SortedRunWriter in_order(task, KeyOrder());
+    SortedRunWriter in_order(task, KeyOrder(), SortedRunWriter::kSpill);
     OverflowBuffer large_groups(task);
     ByteWriter row;
     const auto pair_up = [&](std::string_view key_bytes, std::span<const ValueRun> runs) {

@@ -11,7 +11,8 @@ namespace minispark::internal {
 // mapped from a file.
 class SpilledGroups {
  public:
-  SpilledGroups(TaskContext& task, int sides) : task_(task), sides_(sides), sorter_(task, {}) {}
+  SpilledGroups(TaskContext& task, int sides)
+      : task_(task), sides_(sides), sorter_(task, {}, SortedRunWriter::kSpill) {}
 
   // All of one side must come before any of the next. `write(ByteWriter&)` appends the value.
   template <class Write>

@@ -30,6 +30,11 @@ class Frame {
   [[nodiscard]] bool Verify();
   // Both of the above. Throws.
   void Load(const File& file, Extent extent);
+  // Instead: stands for bytes that the caller keeps, with their padding.
+  void View(std::string_view payload, uint32_t rows) {
+    payload_ = payload;
+    rows_ = rows;
+  }
 
   // At least 16 bytes after it may be read.
   std::string_view payload() const { return payload_; }

@@ -70,29 +70,6 @@ std::vector<RunFrame> FindFrames(FrameSource& source, std::vector<RunFrame> leav
   return Overlapping(std::move(frames), order, range);
 }
 
-class SpillSource final : public FrameSource {
- public:
-  SpillSource(TaskContext& task, const File& file) : task_(task), file_(file) {}
-
-  void Request(std::vector<FrameRef> frames) override {
-    frames_ = std::move(frames);
-    next_ = 0;
-  }
-
-  bool Next(Frame& frame) override {
-    if (next_ == frames_.size()) return false;
-    task_.StopIfKilled();
-    frame.Load(file_, frames_[next_++].extent);
-    return true;
-  }
-
- private:
-  TaskContext& task_;
-  const File& file_;
-  std::vector<FrameRef> frames_;
-  size_t next_ = 0;
-};
-
 class Merger {
  public:
   Merger(KeyOrder order, KeyRange range, size_t runs)
@@ -213,11 +190,10 @@ void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
   });
 }
 
-void MergeSortedRuns(TaskContext& task, const File& file, std::vector<Directory> root,
+void MergeSortedRuns(TaskContext& task, FrameSource& source, std::vector<Directory> root,
                      KeyOrder order, const SortedBatchHandler& consume) {
   std::vector<RunFrame> leaves;
   for (size_t run = 0; run < root.size(); ++run) AddEntries(std::move(root[run]), run, {}, leaves);
-  SpillSource source(task, file);
   MergeRange(task, source, std::move(leaves), order, {}, consume);
 }
 

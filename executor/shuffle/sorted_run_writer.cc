@@ -48,21 +48,21 @@ std::vector<KeySample> Quantiles(std::vector<KeySample> samples, KeyOrder order,
 }  // namespace
 
 SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, int maps, int reducers)
-    : SortedRunWriter(task, order, FrameWriter::ForShuffle(task), reducers,
+    : SortedRunWriter(task, order, FrameWriter::ForShuffle(task), /*holds=*/false, reducers,
                       kSamplesPerPartition * std::max(1, reducers / maps)) {}
 
-SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order)
-    : SortedRunWriter(task, order, FrameWriter::ForSpill(task), 1, 0) {}
+SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, Use use)
+    : SortedRunWriter(task, order, FrameWriter::ForSpill(task), use == kSort, 1, 0) {}
 
-SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, int reducers,
-                                 size_t sample_size)
+SortedRunWriter::SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, bool holds,
+                                 int reducers, size_t sample_size)
     : task_(task),
       order_(order),
       reservation_(task.memory),
       run_bytes_(RunBytes(reservation_.limit(), reducers)),
       frame_bytes_(FrameBytes(run_bytes_, reducers)),
       sample_size_(sample_size),
-      file_(std::move(file)),
+      store_(task, std::move(file), holds),
       sorter_(order) {
   reservation_.Resize(run_bytes_);
 }
@@ -74,7 +74,7 @@ void SortedRunWriter::WriteRun() {
   ByteWriter frame;
   uint32_t rows = 0;
   const auto end_frame = [&] {
-    frames.back().frame = file_.Append(frame.view(), std::exchange(rows, 0));
+    frames.back().frame = store_.Append(frame.view(), std::exchange(rows, 0));
     frame.Clear();
   };
   frame.Reserve(std::min(frame_bytes_, text_.used()) * 2);
@@ -89,7 +89,7 @@ void SortedRunWriter::WriteRun() {
   for (size_t begin = 0; begin < frames.size(); begin += kEntriesPerLeaf) {
     const Directory leaf(frames.begin() + begin,
                          frames.begin() + std::min(frames.size(), begin + kEntriesPerLeaf));
-    leaves.push_back({leaf.front().first_key, file_.Append(internal::Serialize(leaf), 1)});
+    leaves.push_back({leaf.front().first_key, store_.Append(internal::Serialize(leaf), 1)});
   }
   if (sample_size_ > 0) SampleRun(order);
   records_.clear();
@@ -113,9 +113,9 @@ void SortedRunWriter::SampleRun(std::span<const uint64_t> order) {
 void SortedRunWriter::Commit() {
   if (!records_.empty()) WriteRun();
   if (root_.empty()) return;
-  const Extent root = file_.Append(internal::Serialize(root_), 1);
-  file_.Close();
-  task_.map_output_digest = file_.digest();
+  const Extent root = store_.Append(internal::Serialize(root_), 1);
+  store_.file().Close();
+  task_.map_output_digest = store_.file().digest();
   task_.map_output.push_back({.reducer = 0, .extent = root, .bytes = root.length});
   if (samples_.size() > sample_size_) {
     samples_ = Quantiles(std::move(samples_), order_, sample_size_, Phase(task_.info.partition));
@@ -129,7 +129,7 @@ void SortedRunWriter::Merge(const SortedBatchHandler& consume) {
   records_.shrink_to_fit();
   text_ = Arena();
   reservation_.Resize(0);
-  MergeSortedRuns(task_, file_.FlushedFile(), std::move(root_), order_, consume);
+  MergeSortedRuns(task_, store_, std::move(root_), order_, consume);
 }
 
 std::vector<std::string> ChooseBounds(const std::vector<std::string>& summaries, KeyOrder order,

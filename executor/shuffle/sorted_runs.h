@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "executor/memory/arena.h"
-#include "executor/shuffle/frame.h"
+#include "executor/shuffle/frame_store.h"
 #include "executor/shuffle/record_sorter.h"
 
 namespace minispark {
@@ -39,8 +39,9 @@ class SortedRunWriter {
  public:
   // For a shuffle: end with `Commit`.
   SortedRunWriter(TaskContext& task, KeyOrder order, int maps, int reducers);
-  // For a sort within one task, such as a spill: end with `Merge`.
-  SortedRunWriter(TaskContext& task, KeyOrder order);
+  // For a sort within one task: end with `Merge`. A spill keeps no finished run in memory.
+  enum Use { kSort, kSpill };
+  SortedRunWriter(TaskContext& task, KeyOrder order, Use use = kSort);
 
   void Add(std::string_view key, std::string_view row) {
     if (row.size() > kMaxRowBytes || key.size() > kMaxRowBytes) ThrowRowTooLarge();
@@ -58,7 +59,7 @@ class SortedRunWriter {
  private:
   static constexpr size_t kBytesPerRecord = sizeof(SortRecord) + sizeof(uint64_t);
 
-  SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, int reducers,
+  SortedRunWriter(TaskContext& task, KeyOrder order, FrameWriter file, bool holds, int reducers,
                   size_t sample_size);
 
   // A key that leads its row, or follows the length that does, is not stored twice.
@@ -82,7 +83,7 @@ class SortedRunWriter {
   const size_t run_bytes_;
   const size_t frame_bytes_;
   const size_t sample_size_;
-  FrameWriter file_;
+  FrameStore store_;
   RecordSorter sorter_;
   Arena text_;
   std::vector<SortRecord> records_;
@@ -99,8 +100,8 @@ void MergeSortedRuns(TaskContext& task, int stage, KeyOrder order,
                      const std::vector<std::string>& bounds, int partition,
                      const SortedBatchHandler& consume);
 
-// Gives all records of the runs in one file.
-void MergeSortedRuns(TaskContext& task, const File& file, std::vector<Directory> root,
+// Gives all records of one task's runs.
+void MergeSortedRuns(TaskContext& task, FrameSource& source, std::vector<Directory> root,
                      KeyOrder order, const SortedBatchHandler& consume);
 
 }  // namespace minispark
