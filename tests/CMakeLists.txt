@@ -100,6 +100,18 @@ if(MINISPARK_SANITIZE)
   set_tests_properties(${suites} PROPERTIES TIMEOUT 7200)
 endif()
 
+# Runs the tests of Python modules in the current folder.
+function(minispark_python_test name python)
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest ${ARGN}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(tests ${PROJECT_SOURCE_DIR}/tests)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${tests}/connect:${tests}/support")
+endfunction()
+set(python ${PROJECT_BINARY_DIR}/venv/bin/python)
+# tests/run.sh installs deltalake there.
+set(delta_python ${PROJECT_BINARY_DIR}/delta-venv/bin/python)
+
 add_subdirectory(compile_errors)
 add_subdirectory(docs)
 if(MINISPARK_SQL)

@@ -1,6 +1,6 @@
 """Times TPC-H from MinIO on loopback in minispark, DuckDB and Sail, and compares their answers.
 
-    PYTHONPATH=tests/storage s3_scan.py DATA [--runs N]
+    PYTHONPATH=tests/storage:tests/support s3_scan.py DATA [--runs N]
 
 DATA is as for tpc.py. Query 23 reads every column of lineitem. It needs tpc.py's packages, pysail,
 duckdb-extension-httpfs, and tests/storage/install_servers.sh. No engine keeps data between queries.
@@ -16,7 +16,8 @@ from pyarrow import fs
 
 import tpc
 from paths import MINISPARK
-from servers import Minio, Server, free_port, wait_until
+from servers import Minio, Server, free_port
+from waiting import wait_until
 
 
 def upload(data: Path, minio: Minio) -> tpc.Tables:

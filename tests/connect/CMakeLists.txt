@@ -2,10 +2,7 @@ add_dependencies(tests minispark_cli minispark_connect_server)
 set(conformance ${PROJECT_SOURCE_DIR}/tests/conformance)
 set(with_server ${conformance}/with_server.sh ${PROJECT_BINARY_DIR})
 
-add_test(NAME connect
-         COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python -B -m unittest discover -p *_test.py
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(connect PROPERTIES ENVIRONMENT MINISPARK_BINARY_DIR=${PROJECT_BINARY_DIR})
+minispark_python_test(connect ${python} discover -p *_test.py)
 add_test(NAME conformance
          COMMAND ${with_server} 2 run.py ${conformance}/dataframe ${conformance}/reported
                  ${conformance}/udf)

@@ -13,7 +13,8 @@ import pyarrow as pa
 from pyspark.sql import functions as sf
 from pyspark.sql.connect.proto import base_pb2
 
-from harness import ENDLESS, Relay, ServerCase, wait_until
+from harness import ENDLESS, Relay, ServerCase
+from waiting import wait_until
 
 
 def field(number, size):

@@ -2,7 +2,9 @@
 
 import subprocess
 
-from harness import MINISPARK, PATIENCE_SECONDS, ServerCase
+from harness import ServerCase
+from process_case import MINISPARK
+from waiting import PATIENCE_SECONDS
 
 
 class Foreground(ServerCase):

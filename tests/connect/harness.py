@@ -9,7 +9,6 @@ import socket
 import subprocess
 import tempfile
 import threading
-import time
 import unittest
 import uuid
 import warnings
@@ -21,18 +20,11 @@ from pyspark.sql import SparkSession
 from pyspark.sql.connect.client.retries import DefaultPolicy
 from pyspark.sql.connect.proto import base_pb2, base_pb2_grpc
 
-MINISPARK = Path(os.environ["MINISPARK_BINARY_DIR"]) / "bin/minispark"
-PATIENCE_SECONDS = 120
+from process_case import MINISPARK
+from waiting import PATIENCE_SECONDS, wait_until
+
 # It would run for days.
 ENDLESS = "SELECT sum(xxhash64(id) % 7) FROM range(0, 100000000000000, 1, 8)"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)
-    return result
 
 
 class Server:

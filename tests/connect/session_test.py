@@ -5,7 +5,8 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import Observation
 from pyspark.sql import functions as sf
 
-from harness import ENDLESS, ServerCase, wait_until
+from harness import ENDLESS, ServerCase
+from waiting import wait_until
 
 
 class Sessions(ServerCase):

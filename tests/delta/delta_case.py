@@ -2,14 +2,15 @@
 
 import json
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
 
-from command_case import BUILD, PATIENCE_SECONDS, CommandCase
+from command_case import CommandCase
+from process_case import BUILD
+from waiting import wait_until
 
 UNGUARDED = "SET spark.databricks.delta.retentionDurationCheck.enabled=false"
 
@@ -40,12 +41,9 @@ class DeltaCase(CommandCase):
         """Runs it up to its commit. Gives a function that lets it go on, and gives its process."""
         marker = self.folder / "paused"
         process = self.start(statement, STEPS_PAUSE=str(marker))
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not marker.exists():
-            self.assertLess(time.monotonic(), deadline)
-            if process.poll() is not None:
-                self.fail(process.communicate())
-            time.sleep(0.002)
+        wait_until(lambda: marker.exists() or process.poll() is not None)
+        if not marker.exists():
+            self.fail(process.communicate())
         return lambda: marker.unlink() or process
 
     def theirs(self, version=None):

@@ -9,7 +9,7 @@ import pyarrow as pa
 from delta_case import UNGUARDED, DeltaCase
 from deltalake import write_deltalake
 
-from command_case import BUILD
+from process_case import BUILD
 
 CREATE = (
     "CREATE TABLE $t USING delta PARTITIONED BY (p) "

@@ -4,14 +4,14 @@ import itertools
 import os
 import subprocess
 import tempfile
-import time
 import unittest
 from functools import cache
 from pathlib import Path
 
+from waiting import PATIENCE_SECONDS
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
-PATIENCE_SECONDS = 90
 # From a range that is set aside for tests.
 GATEWAY = "198.18.0.254"
 TEXT = "b a c\na b a\n"
@@ -26,14 +26,6 @@ def run(*command, check=True, **options):
     )
     assert not check or done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}"
     return done
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
-    return result
 
 
 def processes(*pattern):

@@ -9,8 +9,9 @@ import signal
 import sys
 from pathlib import Path
 
-from hosts import BUILD, COUNTS, GATEWAY, ROOT, TEXT, ServersCase, run, wait_until
+from hosts import BUILD, COUNTS, GATEWAY, ROOT, TEXT, ServersCase, run
 from pods import Pod
+from waiting import wait_until
 
 TOOLS = Path(os.environ["CACHE"]) / "kubernetes/bin"
 SERVICES = "198.19.0.0/24"

@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hosts import BUILD, ROOT, Host, processes, run, wait_until
+from hosts import BUILD, ROOT, Host, processes, run
+from waiting import wait_until
 
 Json = dict[str, Any]
 

@@ -29,7 +29,7 @@ deploy/build.sh minispark_cli minispark_sql_shell minispark_connect_server minis
 
 # In these namespaces no server can reach the machine's network, or outlive the tests. The shell
 # stays, to reap orphans.
-export MINISPARK_OWN_NAMESPACES=1
+export MINISPARK_OWN_NAMESPACES=1 PYTHONPATH=$ROOT/tests/support
 exec unshare --net --mount --uts --pid --kill-child --mount-proc bash -c '"$@"; exit' - \
   build/venv/bin/python -B -m unittest discover --start-directory tests/schedulers \
   --pattern "${kind}_test.py" "$@"

@@ -10,20 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from hosts import (
-    BUILD,
-    COUNTS,
-    GATEWAY,
-    PATIENCE_SECONDS,
-    ROOT,
-    TEXT,
-    Host,
-    ServersCase,
-    end,
-    processes,
-    run,
-    wait_until,
-)
+from hosts import BUILD, COUNTS, GATEWAY, ROOT, TEXT, Host, ServersCase, end, processes, run
+from waiting import PATIENCE_SECONDS, wait_until
 
 MIB = 1 << 20
 CONFIGURATION = """

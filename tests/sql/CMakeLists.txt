@@ -34,19 +34,14 @@ minispark_sql_shape(dataframes 2 $<TARGET_FILE:dataframe_tests> --gtest_brief=1)
 
 if(TARGET minispark_sql_shell)
   add_dependencies(tests minispark_sql_shell join_strategy version_diff)
-  add_test(NAME sql_command
-           COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py ${PROJECT_BINARY_DIR})
-  add_test(NAME sql_memory
-           COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/memory_test.py ${PROJECT_BINARY_DIR})
+  minispark_python_test(sql_command python3 command_test)
+  minispark_python_test(sql_memory python3 memory_test)
   # tests/run.sh installs DuckDB there.
   add_test(NAME sql_differential
            COMMAND ${PROJECT_BINARY_DIR}/duckdb-venv/bin/python -B
                    ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py $<TARGET_FILE:minispark_cli>)
-  set_tests_properties(sql_command sql_memory sql_differential PROPERTIES TIMEOUT 300)
+  set_tests_properties(sql_differential PROPERTIES TIMEOUT 300)
   if(MINISPARK_PYARROW)
-    add_test(NAME sql_pyarrow
-             COMMAND ${PROJECT_BINARY_DIR}/venv/bin/python ${CMAKE_CURRENT_SOURCE_DIR}/pyarrow_test.py
-                     ${PROJECT_BINARY_DIR})
-    set_tests_properties(sql_pyarrow PROPERTIES TIMEOUT 120)
+    minispark_python_test(sql_pyarrow ${python} pyarrow_test)
   endif()
 endif()

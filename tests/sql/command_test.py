@@ -1,4 +1,4 @@
-"""Tests `minispark sql`, the SQL examples and the manual's SQL: command_test.py BUILD_DIR"""
+"""Tests `minispark sql`, the SQL examples and the manual's SQL."""
 
 import fcntl
 import json
@@ -7,42 +7,16 @@ import pty
 import re
 import select
 import shutil
-import subprocess
-import sys
-import tempfile
 import termios
 import time
-import unittest
-from pathlib import Path
 
-BUILD = Path(sys.argv.pop(1)).resolve()
-MINISPARK = BUILD / "bin/minispark"
-ROOT = Path(__file__).resolve().parents[2]
-PATIENCE_SECONDS = 60
+from process_case import BUILD, MINISPARK, ROOT, ProcessCase
+from waiting import PATIENCE_SECONDS
 
 
-class CommandCase(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
-        self.environment |= {"MINISPARK_STATE_DIR": str(self.folder / "state"), "TERM": "xterm"}
-
-    def launch(self, *command, **options):
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        process = subprocess.Popen(
-            command, env=self.environment, cwd=self.folder, text=True, **(pipes | options)
-        )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
-
-    def run_command(self, *command, given=""):
-        process = self.launch(*command)
-        out, err = process.communicate(given, PATIENCE_SECONDS)
-        return process.returncode, out, err
-
+class SqlCase(ProcessCase):
     def sql(self, *arguments, given=""):
-        code, out, err = self.run_command(MINISPARK, "sql", *arguments, given=given)
+        code, out, err = self.outcome("sql", *arguments, given=given)
         self.assertEqual((code, err), (0, ""))
         return out
 
@@ -50,7 +24,7 @@ class CommandCase(unittest.TestCase):
         return self.sql("--format", "csv", "-e", text, *arguments)
 
 
-class Scripts(CommandCase):
+class Scripts(SqlCase):
     def test_formats(self):
         query = """SELECT 'a,"b"' AS t, '' AS e, NULL AS n, map(1, array(1.5, NULL)) AS m"""
         self.assertEqual(self.csv(query), 't,e,n,m\n"a,""b""","",,"{1 -> [1.5, NULL]}"\n')
@@ -63,31 +37,30 @@ class Scripts(CommandCase):
     def test_text_cannot_steer_a_terminal(self):
         text = "\x1b[2J\x9b"
         self.assertIn("|\\u001B[2J\\u009B|", self.sql("-e", f"SELECT '{text}' AS `{text}`"))
-        _, _, err = self.run_command(MINISPARK, "sql", "-e", f"SELECT `{text}`")
+        _, _, err = self.outcome("sql", "-e", f"SELECT `{text}`")
         self.assertIn("\\u001B", err)
         self.assertNotIn("\x1b", err)
 
     def test_a_script_stops_at_its_first_error(self):
         (self.folder / "a.sql").write_text("\ufeffSELECT ';' a -- b;\n;\nSELECT b;\nSELECT 3")
-        code, out, err = self.run_command(MINISPARK, "sql", "--format", "csv", "-f", "a.sql")
+        code, out, err = self.outcome("sql", "--format", "csv", "-f", "a.sql")
         self.assertEqual((code, out), (1, "a\n;\n"))
         self.assertRegex(err, r"^minispark: a.sql:3: \[UNRESOLVED_COLUMN")
 
     def test_wrong_command_lines(self):
-        self.assertEqual(self.run_command(MINISPARK, "sql", "--format", "xml")[0], 2)
-        self.assertEqual(self.run_command(MINISPARK, "sql", "-e", "SET", "-f", "a")[0], 2)
-        code, _, err = self.run_command(MINISPARK, "sql", "-f", "absent.sql")
+        self.assertEqual(self.outcome("sql", "--format", "xml")[0], 2)
+        self.assertEqual(self.outcome("sql", "-e", "SET", "-f", "a")[0], 2)
+        code, _, err = self.outcome("sql", "-f", "absent.sql")
         self.assertEqual(code, 1)
         self.assertIn("Cannot read absent.sql: No such file", err)
 
     def test_says_that_sql_was_not_built(self):
-        code, _, err = self.run_command(shutil.copy(MINISPARK, self.folder), "sql", "-e", "SET")
-        self.assertEqual(code, 1)
-        self.assertIn("minispark-sql, which was not built", err)
+        alone = self.launch("sql", "-e", "SET", program=shutil.copy(MINISPARK, self.folder))
+        self.assert_failed(alone, "minispark-sql, which was not built")
 
     def test_timing_and_settings(self):
         flags = ["--timing", "--master", "local[1]", "-c", "spark.sql.ansi.enabled=false"]
-        code, out, err = self.run_command(MINISPARK, "sql", *flags, "-e", "SELECT 1 / 0")
+        code, out, err = self.outcome("sql", *flags, "-e", "SELECT 1 / 0")
         self.assertEqual(code, 0)
         self.assertIn("|NULL ", out)
         self.assertRegex(err, r"^Time: \d+\.\d{3} s, 1 row\n$")
@@ -100,12 +73,12 @@ class Scripts(CommandCase):
             self.assertEqual(self.sql(given=statements), stated)
 
 
-class Catalog(CommandCase):
+class Catalog(SqlCase):
     def test_two_processes_change_one_warehouse(self):
         self.csv("CREATE TABLE log (who INT)")
         step = "CREATE VIEW IF NOT EXISTS v{0} AS SELECT {1} n; INSERT INTO log SELECT n FROM v{0};"
         writers = [
-            self.launch(MINISPARK, "sql", "-e", "".join(step.format(i, who) for i in range(20)))
+            self.launch("sql", "-e", "".join(step.format(i, who) for i in range(20)))
             for who in (1, 2)
         ]
         self.assertEqual([writer.communicate()[1] for writer in writers], ["", ""])
@@ -119,19 +92,19 @@ class Catalog(CommandCase):
         (self.folder / "a.sql").write_text(replace * 500)
         self.csv(replace)
         for _ in range(5):
-            writer = self.launch(MINISPARK, "sql", "--timing", "-f", "a.sql")
+            writer = self.launch("sql", "--timing", "-f", "a.sql")
             writer.stderr.readline()
             writer.kill()
             self.assertEqual(self.csv("SELECT * FROM v;" + replace), "n\n20000\n")
 
 
-class Shell(CommandCase):
+class Shell(SqlCase):
     def start(self):
+        self.environment["TERM"] = "xterm"
         self.terminal, theirs = pty.openpty()
         self.addCleanup(os.close, self.terminal)
         self.unread = b""
         self.shell = self.launch(
-            MINISPARK,
             "sql",
             **dict.fromkeys(["stdin", "stdout", "stderr"], theirs),
             start_new_session=True,
@@ -179,11 +152,11 @@ class Shell(CommandCase):
         self.assertTrue(termios.tcgetattr(self.terminal)[3] & termios.ECHO)
 
 
-class Examples(CommandCase):
+class Examples(SqlCase):
     """The rows are those that Spark 4.1.2 gives."""
 
     def rows_of(self, example):
-        code, out, err = self.run_command(MINISPARK, "submit", BUILD / "examples" / example)
+        code, out, err = self.outcome("submit", BUILD / "examples" / example)
         self.assertEqual((code, err), (0, ""))
         return [re.sub(r"\| *", "|", line) for line in out.splitlines() if line.startswith("|")]
 
@@ -212,7 +185,3 @@ class Examples(CommandCase):
                 "|5|added|NULL|",
             ],
         )
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,16 +1,11 @@
-"""SQL on more data than an executor's memory holds: memory_test.py BUILD_DIR"""
+"""SQL on more data than an executor's memory holds."""
 
 import json
-import os
 import resource
-import subprocess
-import sys
-import tempfile
-import unittest
 import zlib
-from pathlib import Path
 
-MINISPARK = Path(sys.argv.pop(1)).resolve() / "bin/minispark"
+from process_case import MINISPARK, ProcessCase
+
 MIB = 1 << 20
 BUDGET = 16 * MIB
 
@@ -27,24 +22,9 @@ def checksum(number):
     return zlib.crc32(str(number).rjust(1000, "x").encode())
 
 
-class Memory(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
-        self.environment["MINISPARK_STATE_DIR"] = str(self.folder / "state")
-
-    def command(self, *arguments, runner=()):
-        return subprocess.run(
-            [*runner, MINISPARK, *arguments],
-            env=self.environment,
-            capture_output=True,
-            text=True,
-            timeout=200,
-            check=False,
-        )
-
+class Memory(ProcessCase):
     def sql(self, text):
-        return self.command(
+        return self.outcome(
             "sql",
             "--master=local[2]",
             f"--executor-memory={BUDGET // MIB}m",
@@ -57,16 +37,18 @@ class Memory(unittest.TestCase):
 
     def peak_resident(self, text, memory):
         arguments = ["sql", "--master=local[2]", f"--executor-memory={memory}", "-e", text]
-        return int(self.command(*arguments, runner=["/usr/bin/time", "--format=%M"]).stderr)
+        timed = self.launch("--output=peak", "--format=%M", MINISPARK, *arguments, program="time")
+        self.finish(timed)
+        return int((self.folder / "peak").read_text())
 
     def row_of(self, text):
-        result = self.sql(text)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        return list(json.loads(result.stdout).values())
+        code, out, err = self.sql(text)
+        self.assertEqual((code, err), (0, ""))
+        return list(json.loads(out).values())
 
     def assert_spills(self, query, operator, expected):
         self.assertEqual(self.row_of(f"{SKEWED}; {query}"), expected)
-        stages = json.loads(self.command("stages", "last", "--json").stdout)
+        stages = json.loads(self.command("stages", "last", "--json"))
         spilled = sum(stage["spill_bytes"] for stage in stages if operator in stage["name"])
         self.assertGreater(spilled, BUDGET, [stage["name"] for stage in stages])
         self.assertLess(max(stage["peak_memory"] for stage in stages), BUDGET)
@@ -91,6 +73,16 @@ class Memory(unittest.TestCase):
             [len(HOT_IDS), sum(checksum(n) * (place % 7) for place, n in enumerate(HOT_IDS, 1))],
         )
 
+    def test_a_sort_that_fits_does_not_spill(self):
+        query = (
+            "SELECT max(n) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY text) n FROM skewed)"
+        )
+        flags = ["--master=local[2]", "--executor-memory=2g", "--format=json"]
+        out = self.command("sql", *flags, "-e", f"{SKEWED}; {query}")
+        self.assertEqual(list(json.loads(out).values()), [len(HOT_IDS)])
+        stages = json.loads(self.command("stages", "last", "--json"))
+        self.assertEqual(sum(stage["spill_bytes"] for stage in stages), 0)
+
     def test_u5_a_group_spills_its_hot_key(self):
         self.assert_spills(
             "SELECT k, count(DISTINCT text) AS n FROM skewed GROUP BY k ORDER BY n DESC LIMIT 1",
@@ -99,9 +91,9 @@ class Memory(unittest.TestCase):
         )
 
     def test_u5_one_value_that_cannot_fit_fails_naming_the_operator(self):
-        result = self.sql(f"{SKEWED}; SELECT size(collect_list(text)) FROM skewed GROUP BY k")
-        self.assertEqual(result.returncode, 1)
-        self.assertIn("A single group of an aggregate", result.stderr)
+        code, _, err = self.sql(f"{SKEWED}; SELECT size(collect_list(text)) FROM skewed GROUP BY k")
+        self.assertEqual(code, 1)
+        self.assertIn("A single group of an aggregate", err)
 
     def test_approximate_percentiles_of_more_than_the_memory_holds(self):
         rows = 5_000_000
@@ -118,9 +110,8 @@ class Memory(unittest.TestCase):
         total = "SELECT count(*), bit_xor(xxhash64(*)) FROM {} WHERE id % 11 != 3"
         write = f"INSERT OVERWRITE DIRECTORY '{path}' USING parquet {rows}"
         roomy = self.command("sql", "--format=json", "-e", f"{write}; {total.format(f'({rows})')}")
-        self.assertEqual(roomy.stderr, "")
         scan = total.format(f"parquet.`{path}`")
-        self.assertEqual(self.row_of(scan), list(json.loads(roomy.stdout).values()))
+        self.assertEqual(self.row_of(scan), list(json.loads(roomy).values()))
         self.assertLess(self.peak_resident(scan, "16m"), self.peak_resident(scan, "4g") * 2 / 3)
 
     def test_u7_one_partition_has_over_two_gibibytes_of_strings(self):
@@ -134,7 +125,3 @@ class Memory(unittest.TestCase):
         self.assertEqual(row, [1, rows * (MIB + 1), rows // 2])
         largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
         self.assertLess(largest_child, 1024 * MIB)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,22 +1,17 @@
-"""Parquet that pyarrow writes or reads, against `minispark sql`: pyarrow_test.py BUILD_DIR"""
+"""Parquet that pyarrow writes or reads, against `minispark sql`."""
 
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import unittest
 import zlib
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import orc
 
-MINISPARK = Path(sys.argv.pop(1)).resolve() / "bin/minispark"
+from process_case import ProcessCase
+
 ROWS = 5000
 SEEDS = 16
 NOON = datetime(1960, 1, 1, 12)
@@ -157,15 +152,10 @@ def at_path(value, path):
     return value if value is None or not path else at_path(value[path[0]], path[1:])
 
 
-class Parquet(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class Parquet(ProcessCase):
     def sql(self, text, *flags):
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("MINISPARK_")}
-        environment |= {"MINISPARK_STATE_DIR": str(self.folder / "state"), "TZ": "UTC"}
-        command = [MINISPARK, "sql", "--format", "json", "-e", text, *flags]
-        out = subprocess.check_output(command, env=environment, text=True, timeout=60)
+        self.environment["TZ"] = "UTC"
+        out = self.command("sql", "--format", "json", "-e", text, *flags)
         return [json.loads(line) for line in out.splitlines()]
 
     def test_reads_each_layout(self):
@@ -281,7 +271,7 @@ class Parquet(unittest.TestCase):
         self.assertEqual(read({})[1]["day"], "1000-03-07")
         self.assertEqual(read({version: "3.5.0"}, ", datetimeRebaseMode 'legacy'"), read({}))
         self.assertEqual(read(flagged, int96=True)[1]["at"], read({})[1]["at"])
-        with self.assertRaises(subprocess.CalledProcessError):
+        with self.assertRaisesRegex(AssertionError, "READ_ANCIENT_DATETIME"):
             read({}, ", datetimeRebaseMode 'exception'")
 
     def test_orc_has_sparks_julian_days(self):
@@ -299,7 +289,3 @@ class Parquet(unittest.TestCase):
         self.sql(f"CREATE TABLE t LOCATION '{copy}' AS SELECT n FROM parquet.`{source}`")
         written = pq.read_metadata(next(copy.glob("part-*")))
         self.assertEqual(json.loads(written.metadata[key]), schema)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
 
-from command_case import BUILD
+from process_case import BUILD
 
 JOB = BUILD / "tests/storage/storage_job"
 # 12 MB that do not compress, in one file.

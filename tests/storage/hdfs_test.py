@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 from any_storage import DeltaTables, Files, words
 from proxy import Exchange, Proxy
-from servers import Hdfs, free_port, wait_until
+from servers import Hdfs, free_port
 from storage_case import StorageCase
+from waiting import wait_until
 
 READ = "SELECT * FROM text.`$d/file`"
 # A worker's folder is named after its host.

@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from any_storage import DIGEST, LARGE, DeltaTables, Files
-from command_case import BUILD
+from process_case import BUILD
 from proxy import Exchange, Proxy
-from servers import CACHE, PATIENCE_SECONDS, Minio, free_port, request
+from servers import CACHE, Minio, free_port, request
 from storage_case import StorageCase
+from waiting import PATIENCE_SECONDS
 
 S3A = "spark.hadoop.fs.s3a."
 READ = "SELECT * FROM text.`$d/file`"

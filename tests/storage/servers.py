@@ -7,8 +7,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -16,17 +14,11 @@ from urllib.parse import quote, urlsplit
 
 from pyarrow import fs
 
+from waiting import PATIENCE_SECONDS, wait_until
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "minispark"
-PATIENCE_SECONDS = 60
 # Else AWS's libraries may look for credentials on the network.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.02)
 
 
 def request(

@@ -1,72 +1,25 @@
-"""Runs minispark and its jobs in a folder that is the test's own."""
+"""Runs SQL statements and jobs with a test's settings."""
 
 import json
-import os
 import subprocess
-import tempfile
-import unittest
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(os.environ["MINISPARK_BINARY_DIR"])
-MINISPARK = BUILD / "bin/minispark"
-PATIENCE_SECONDS = 60
+from process_case import ProcessCase
 
 
-class CommandCase(unittest.TestCase, ABC):
-    """A process sees only `environment`, and is killed when the test ends."""
-
+class CommandCase(ProcessCase, ABC):
     maxDiff = None
 
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
-        self.environment = {
-            "PATH": os.environ["PATH"],
-            "HOME": str(self.folder),
-            "MINISPARK_STATE_DIR": str(self.folder / "state"),
-            "MINISPARK_MASTER": "local[2]",
-        }
+        super().setUp()
+        self.environment["MINISPARK_MASTER"] = "local[2]"
         self.settings: dict[str, object] = {}
 
     @abstractmethod
     def filled_in(self, statements: str) -> str:
         """With the test's own paths in place of their placeholders."""
-
-    def launch(
-        self, *arguments: str | Path, program: Path = MINISPARK, **variables: str
-    ) -> subprocess.Popen[str]:
-        process = subprocess.Popen(
-            [program, *arguments],
-            env=self.environment | variables,
-            cwd=self.folder,
-            text=True,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
-
-    def finish(self, process: subprocess.Popen[str]) -> str:
-        out, err = process.communicate(timeout=PATIENCE_SECONDS)
-        self.assertEqual(process.returncode, 0, err)
-        return out
-
-    def assert_failed(self, process: subprocess.Popen[str], *parts: str) -> str:
-        err = process.communicate(timeout=PATIENCE_SECONDS)[1]
-        self.assertEqual(process.returncode, 1, err)
-        for part in parts:
-            self.assertIn(part, err)
-        return err
-
-    def command(self, *arguments: str | Path) -> str:
-        return self.finish(self.launch(*arguments))
-
-    def start_cluster(self) -> None:
-        self.environment.pop("MINISPARK_MASTER", None)
-        self.addCleanup(self.command, "cluster", "stop")
-        self.command("cluster", "start", "--workers=2", "--cores=1", "--port=0")
 
     def flags(self) -> list[str]:
         return [f"--conf={key}={value}" for key, value in self.settings.items()]
@@ -77,7 +30,7 @@ class CommandCase(unittest.TestCase, ABC):
     def start(self, *statements: str, **variables: str) -> subprocess.Popen[str]:
         text = self.filled_in(";\n".join(statements))
         arguments = ["sql", *self.flags(), "--format=json", "-e", text]
-        return self.launch(*arguments, program=MINISPARK, **variables)
+        return self.launch(*arguments, env=self.environment | variables)
 
     def records(self, *statements: str) -> list[dict[str, Any]]:
         """The rows of all results."""
