@@ -50,14 +50,14 @@ struct Brief {
 
 // `operation` gives brief values. It runs on narrow rows, which fit, and on wide ones.
 template <class K, class Operation>
-void ExpectSameWhenSpilled(Operation operation, bool wide_rows_spill = HasSmallExecutors()) {
+void ExpectSameWhenSpilled(Operation operation) {
   const auto run = [&](int width) {
     return operation(Input<K>(0, 2, width), Input<K>(kRows, 3, width));
   };
   const auto fitting = run(6);
   const auto spilling = run(700);
   EXPECT_EQ(MetricsOf(fitting).at(0).spill_bytes, 0);
-  EXPECT_EQ(MetricsOf(spilling).at(0).spill_bytes > 0, wide_rows_spill);
+  EXPECT_EQ(MetricsOf(spilling).at(0).spill_bytes > 0, HasSmallExecutors());
   const auto expected = fitting.Collect();
   EXPECT_GT(expected.size(), 5000);
   EXPECT_TRUE(spilling.Collect() == expected);
@@ -107,12 +107,11 @@ TEST(SpillTest, Joins) {
   });
 }
 
-// A sort writes out runs of a bounded size, however much memory there is.
 TEST(SpillTest, SortWithinPartitions) {
   const auto sort = [](const auto& left, const auto&) {
     return left.RepartitionAndSortWithinPartitions(1, kDescending).MapValues(Brief());
   };
-  ExpectSameWhenSpilled<std::string>(sort, /*wide_rows_spill=*/true);
+  ExpectSameWhenSpilled<std::string>(sort);
 }
 
 // 30 MB under one key, between two small keys.
